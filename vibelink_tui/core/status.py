@@ -1,0 +1,37 @@
+"""What the rest of the program knows about the agent in a pane."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class State(StrEnum):
+    WORKING = "working"
+    WAITING = "waiting"
+    IDLE = "idle"
+
+
+class Outcome(StrEnum):
+    """How a turn ended."""
+
+    ANSWERED = "answered"
+    FAILED = "failed"
+    INTERRUPTED = "interrupted"
+    EXITED = "exited"  # the agent or its pane went away mid-turn
+    UNREPORTED = "unreported"  # it finished, but no hook gave the answer
+
+
+@dataclass(frozen=True, slots=True)
+class AgentStatus:
+    agent: str
+    state: State
+    since: float  # Unix time
+    detail: str = ""  # what a waiting agent asks, such as "approve: rm -r dist"
+    ready: bool = True  # false while it starts up and would drop, or misread, a prompt
+    conversation: str | None = None
+    first_prompt: str = ""
+    resume: tuple[str, ...] | None = None  # the command that reopens this very conversation
+    cwd: str | None = None
+
+    @property
+    def busy(self) -> bool:
+        return self.state is not State.IDLE

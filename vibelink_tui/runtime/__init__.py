@@ -1,0 +1,1 @@
+"""The live things: ptys, panes, reports, prompt delivery, events, saving and restoring."""

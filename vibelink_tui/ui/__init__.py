@@ -1,0 +1,1 @@
+"""The Textual app and its socket driver. The only package that imports Textual."""
