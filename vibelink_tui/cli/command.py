@@ -1,0 +1,74 @@
+"""Any other command: relayed to the server, or run here when it needs none."""
+
+import sys
+import time
+
+from vibelink_tui import __version__
+from vibelink_tui.wire import frames
+from vibelink_tui.wire.argv import CommandLine
+from vibelink_tui.wire.client import Connection, NoServer
+from vibelink_tui.wire.errors import InvalidArguments, VibeLinkError
+from vibelink_tui.wire.paths import Paths
+from vibelink_tui.wire.request import Request
+
+# Named here so that the usual command need not import the table. A test keeps the two in step.
+LOCAL_GROUPS = frozenset({"completion", "demo", "help", "hooks", "server", "skill"})
+WELCOME_SECONDS = 10.0
+GRACE_SECONDS = 2.0  # lets the server's own, more exact, timeout message arrive first
+
+
+def run(argv: list[str], line: CommandLine, paths: Paths) -> int:
+    request = Request.from_this_process(argv)
+    if line.help or line.words[0] in LOCAL_GROUPS:
+        return _run_here(request, paths, NoServer())
+    timeout = line.timeout_seconds()
+    started = time.monotonic()
+    try:
+        connection = Connection(paths.socket, started + (timeout or WELCOME_SECONDS))
+        connection.expect_welcome()
+    except VibeLinkError as absence:
+        return _run_here(request, paths, absence)
+    # Sent only now, so that a command which timed out on a hung server does not run later.
+    connection.send(frames.REQUEST, request.encode())
+    connection.deadline = None if timeout is None else started + timeout + GRACE_SECONDS
+    status = _relay(connection)
+    if status == InvalidArguments.exit_status and connection.server_version != __version__:
+        sys.stderr.write(version_note(connection.server_version))
+    return status
+
+
+def version_note(server_version: str) -> str:
+    return (
+        f"vibelink: The running server is VibeLink {server_version} and this is {__version__}. "
+        "`vibelink server restart` replaces it and restores the panes.\n"
+    )
+
+
+def _relay(connection: Connection) -> int:
+    streams = {frames.STDOUT: sys.stdout.buffer, frames.STDERR: sys.stderr.buffer}
+    while True:
+        kind, body = connection.receive()
+        if kind == frames.EXIT:
+            return body[0]
+        if kind == frames.WANT_STDIN:
+            connection.send(frames.STDIN, _read_stdin())
+        elif kind in streams:
+            streams[kind].write(body)
+            streams[kind].flush()
+
+
+def _read_stdin() -> bytes:
+    data = sys.stdin.buffer.read(frames.MAX_PAYLOAD + 1)
+    if len(data) > frames.MAX_PAYLOAD:
+        raise InvalidArguments(f"Standard input is over the limit of {frames.MAX_PAYLOAD} bytes.")
+    return data
+
+
+def _run_here(request: Request, paths: Paths, absence: VibeLinkError) -> int:
+    from vibelink_tui.commands.dispatch import run_without_server
+
+    reply = run_without_server(request, paths, absence, _read_stdin)
+    sys.stdout.buffer.write(reply.stdout)
+    sys.stdout.flush()
+    sys.stderr.buffer.write(reply.stderr)
+    return reply.status

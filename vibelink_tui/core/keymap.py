@@ -1,0 +1,47 @@
+"""What each key does after the prefix. A binding is a command line, as a script would write it."""
+
+DEFAULT_PREFIX = "ctrl+b"
+
+_DIRECTIONS = {"left": "h", "down": "j", "up": "k", "right": "l"}
+
+DEFAULT_KEYS: dict[str, str] = {
+    "a": "view new-agent",
+    "r": "view review",
+    "o": "view next",
+    "c": "terminal create",
+    "n": "tab next",
+    "p": "tab previous",
+    **{str(number): f"tab select {number}" for number in range(1, 10)},
+    ",": "view rename",
+    "%": "terminal split --direction right",
+    "v": "terminal split --direction right",
+    '"': "terminal split --direction down",
+    "-": "terminal split --direction down",
+    **{
+        key: f"terminal focus --direction {direction}"
+        for direction, letter in _DIRECTIONS.items()
+        for key in (letter, direction)
+    },
+    **{
+        key: f"terminal resize --direction {direction}"
+        for direction, letter in _DIRECTIONS.items()
+        for key in (letter.upper(), f"shift+{direction}")
+    },
+    ";": "terminal last",
+    "z": "terminal zoom",
+    "{": "terminal swap --direction previous",
+    "}": "terminal swap --direction next",
+    "x": "view close",
+    "[": "view copy",
+    "]": "view paste",
+    "/": "view search",
+    "f": "view search-all",
+    "w": "view workspaces",
+    "b": "view sidebar",
+    "i": "view connect",
+    "B": "view browser",
+    "S": "view skills",
+    ":": "view palette",
+    "d": "view detach",
+    "?": "view help",
+}

@@ -1,0 +1,39 @@
+"""What a pane runs."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+SHELLS = frozenset({"ash", "bash", "csh", "dash", "fish", "ksh", "mksh", "nu", "sh", "tcsh", "zsh"})
+_POSIX_SHELLS = SHELLS - {"csh", "fish", "nu", "tcsh"}
+
+
+@dataclass(frozen=True, slots=True)
+class Launch:
+    argv: tuple[str, ...]
+    cwd: str
+    env: Mapping[str, str] = field(default_factory=dict)  # on top of the usual environment
+    title: str | None = None
+    rerun_argv: tuple[str, ...] | None = None  # for a restart, if `argv` holds a first prompt
+
+    @property
+    def program(self) -> str:
+        return os.path.basename(self.argv[0])
+
+    @property
+    def is_shell(self) -> bool:
+        """An interactive shell, as opposed to one given a command or a script."""
+        return self.program in SHELLS and all(
+            word.startswith("--") or (word.startswith("-") and "c" not in word)
+            for word in self.argv[1:]
+        )
+
+
+def inside_shell(shell: tuple[str, ...], command: tuple[str, ...]) -> tuple[str, ...]:
+    """Run `command` as if typed into `shell`, which stays afterwards. No word of it is parsed."""
+    name = os.path.basename(shell[0])
+    if name == "fish":
+        return (shell[0], "-i", "-c", "$argv[2..]; exec $argv[1]", "--", shell[0], *command)
+    if name in _POSIX_SHELLS:
+        return (*shell, "-i", "-c", '"$@"; exec "$0"', shell[0], *command)
+    return ("/bin/sh", "-i", "-c", '"$@"; exec "$0"', shell[0], *command)

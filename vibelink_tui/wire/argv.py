@@ -1,0 +1,47 @@
+"""The little that the client must understand of a command line that the server will parse."""
+
+# The last three are VibeLink Desktop's. They are accepted so that its scripts run, and ignored.
+TIMEOUT_FLAGS = ("--timeout", "--request-timeout-seconds")
+GLOBAL_VALUE_FLAGS = (*TIMEOUT_FLAGS, "--flavor", "--operation-id", "--expected-revision")
+
+
+class CommandLine:
+    """A command line split into its global flags, its own words and what follows `--`."""
+
+    def __init__(self, argv: list[str]) -> None:
+        end = argv.index("--") if "--" in argv else len(argv)
+        self.trailing = argv[end + 1 :]
+        self.words: list[str] = []
+        self.json = False
+        self.help = False
+        self.timeout: str | None = None
+        remaining = iter(argv[:end])
+        for word in remaining:
+            flag, equals, value = word.partition("=")
+            if word == "--json":
+                self.json = True
+            elif word in ("--help", "-h"):
+                self.help = True
+            elif flag in GLOBAL_VALUE_FLAGS:
+                value = value if equals else next(remaining, "")
+                if flag in TIMEOUT_FLAGS:
+                    self.timeout = value
+            else:
+                self.words.append(word)
+
+    def value(self, flag: str) -> str | None:
+        """What `flag` was given, in either spelling."""
+        for word, following in zip(self.words, [*self.words[1:], None], strict=False):
+            if word == flag:
+                return following
+            if word.startswith(flag + "="):
+                return word[len(flag) + 1 :]
+        return None
+
+    def timeout_seconds(self) -> float | None:
+        """The timeout, or None if it is absent or not a positive number."""
+        try:
+            seconds = float(self.timeout or "")
+        except ValueError:
+            return None
+        return seconds if 0 < seconds < 1e9 else None
