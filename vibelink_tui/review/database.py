@@ -1,0 +1,177 @@
+"""The SQLite file behind Review: its schema, and what to do when it is damaged, newer or full."""
+
+import os
+import sqlite3
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from vibelink_tui.wire.errors import NewerFormat, VibeLinkError
+from vibelink_tui.wire.files import set_aside
+
+T = TypeVar("T")
+
+FORMAT_VERSION = 1
+OLDEST_SQLITE = (3, 34)  # the first with the trigram tokenizer
+
+_MAGIC = b"SQLite format 3\0"
+_VERSION_BYTES = slice(60, 64)
+_DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_TABLES = {"items", "bodies", "drafts", "words", "long_texts", "tally"}
+
+# `position` is the time of filing in milliseconds, made unique. As the row id of both the items
+# and the search index, it lets every list stop at its limit without sorting.
+_SCHEMA = f"""
+BEGIN;
+CREATE TABLE items (
+    position INTEGER PRIMARY KEY,
+    id INTEGER NOT NULL UNIQUE,
+    key TEXT NOT NULL UNIQUE,
+    kind TEXT NOT NULL,
+    status TEXT NOT NULL,
+    workspace_id TEXT NOT NULL,
+    workspace_name TEXT NOT NULL,
+    pane_id TEXT NOT NULL,
+    agent TEXT NOT NULL,
+    turn_id TEXT,
+    branch TEXT,
+    cwd TEXT,
+    started_at REAL,
+    created_at REAL NOT NULL,
+    payload_cut INTEGER NOT NULL,
+    summary TEXT NOT NULL,
+    prompt TEXT NOT NULL
+);
+CREATE INDEX items_by_status ON items (status);
+CREATE INDEX items_by_pane ON items (pane_id, status);
+CREATE INDEX items_by_agent ON items (agent, status);
+CREATE INDEX items_by_workspace ON items (workspace_id, status);
+CREATE TABLE bodies (id INTEGER PRIMARY KEY, text TEXT NOT NULL, payload BLOB NOT NULL);
+CREATE TABLE drafts (id INTEGER PRIMARY KEY, draft TEXT NOT NULL);
+CREATE VIRTUAL TABLE words USING fts5 (
+    entry, content='', columnsize=0, tokenize='trigram case_sensitive 1'
+);
+CREATE TABLE long_texts (position INTEGER PRIMARY KEY, folded BLOB NOT NULL);
+
+-- Running totals, so that counts and filter choices cost the same however many items there are.
+CREATE TABLE tally (
+    pane_id TEXT, agent TEXT, workspace_id TEXT, workspace_name TEXT, unread INTEGER NOT NULL,
+    PRIMARY KEY (pane_id, agent, workspace_id)
+);
+CREATE TRIGGER tally_new AFTER INSERT ON items BEGIN
+    INSERT INTO tally
+    VALUES (new.pane_id, new.agent, new.workspace_id, new.workspace_name, new.status = 'unread')
+    ON CONFLICT (pane_id, agent, workspace_id)
+    DO UPDATE SET unread = unread + excluded.unread, workspace_name = excluded.workspace_name;
+END;
+CREATE TRIGGER tally_status AFTER UPDATE OF status ON items BEGIN
+    UPDATE tally SET unread = unread + (new.status = 'unread') - (old.status = 'unread')
+    WHERE (pane_id, agent, workspace_id) = (new.pane_id, new.agent, new.workspace_id);
+END;
+PRAGMA user_version = {FORMAT_VERSION};
+COMMIT;
+"""
+
+
+class StorageError(VibeLinkError):
+    """The database could not be read or written. Nothing was changed."""
+
+
+class _Unrecognised(sqlite3.DatabaseError):
+    """A sound SQLite file that does not hold Review's tables."""
+
+    sqlite_errorcode = sqlite3.SQLITE_NOTADB
+
+
+class Database:
+    """One connection, opened on first use and used from one thread."""
+
+    def __init__(self, path: Path, on_damage: Callable[[str], None]) -> None:
+        self._path = path
+        self._on_damage = on_damage
+        self._connection: sqlite3.Connection | None = None
+
+    def run(self, work: Callable[[sqlite3.Connection], T]) -> T:
+        """Do `work` in one transaction. Damage may show at any time, and starts a new file."""
+        try:
+            try:
+                return self._transact(work)
+            except sqlite3.DatabaseError as error:
+                if _primary_code(error) not in _DAMAGED:
+                    raise
+                self._set_aside(error)
+                return self._transact(work)
+        except (sqlite3.OperationalError, OSError) as error:
+            raise StorageError(self._explain(error)) from error
+
+    def close(self) -> None:
+        if self._connection is not None:
+            self._connection.close()
+            self._connection = None
+
+    def _transact(self, work: Callable[[sqlite3.Connection], T]) -> T:
+        if self._connection is None:
+            self._connection = self._connect()
+        with self._connection:
+            return work(self._connection)
+
+    def _connect(self) -> sqlite3.Connection:
+        if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+            raise StorageError(
+                f"Review needs SQLite 3.34 or newer, and this Python has {sqlite3.sqlite_version}. "
+                "Install VibeLink with a newer Python, such as one from `uv python install`."
+            )
+        # Merely opening and closing a database can write to it, so its header is asked first.
+        with open(os.open(self._path, os.O_RDONLY | os.O_CREAT, 0o600), "rb") as file:
+            header = file.read(_VERSION_BYTES.stop)
+        if header.startswith(_MAGIC):
+            self._refuse_newer(int.from_bytes(header[_VERSION_BYTES]))
+        connection = sqlite3.connect(self._path)
+        try:
+            self._prepare(connection)
+        except BaseException:
+            connection.close()
+            raise
+        return connection
+
+    def _prepare(self, connection: sqlite3.Connection) -> None:
+        (version,) = connection.execute("PRAGMA user_version").fetchone()
+        self._refuse_newer(version)
+        tables = {name for (name,) in connection.execute("SELECT name FROM sqlite_master")}
+        if tables and not tables >= _TABLES:
+            raise _Unrecognised("it lacks Review's tables")
+        connection.execute("PRAGMA journal_mode = WAL")
+        connection.execute("PRAGMA synchronous = FULL")
+        connection.execute("PRAGMA fullfsync = ON")  # macOS needs this to reach the disk
+        connection.execute("PRAGMA journal_size_limit = 8388608")
+        if not tables:
+            connection.executescript(_SCHEMA)
+        connection.row_factory = sqlite3.Row
+        connection.text_factory = lambda data: data.decode(errors="replace")
+
+    def _refuse_newer(self, version: int) -> None:
+        if version > FORMAT_VERSION:
+            raise NewerFormat(self._path, version, FORMAT_VERSION)
+
+    def _set_aside(self, error: sqlite3.DatabaseError) -> None:
+        self.close()
+        kept = set_aside(self._path)
+        for suffix in ("-wal", "-shm"):
+            if os.path.exists(companion := f"{self._path}{suffix}"):
+                os.rename(companion, kept + suffix)
+        self._on_damage(
+            f"Review's database was damaged ({error}). It is kept as {kept}, and Review starts "
+            "empty. The sqlite3 program's .recover command may get the old answers out of it."
+        )
+
+    def _explain(self, error: Exception) -> str:
+        if _primary_code(error) == sqlite3.SQLITE_FULL:
+            return f"The disk is full, so Review cannot write to {self._path}. Free some space."
+        return (
+            f"Review cannot use {self._path}: {error}. "
+            "Check that the disk is not full and that the file is yours to write."
+        )
+
+
+def _primary_code(error: Exception) -> int:
+    return int(getattr(error, "sqlite_errorcode", 0)) & 0xFF

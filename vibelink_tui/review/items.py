@@ -1,0 +1,106 @@
+"""What Review keeps about each finished turn."""
+
+import re
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from enum import StrEnum
+
+SUMMARY_LENGTH = 160
+_SUMMARY_WINDOW = 4000
+_LINE_MARKUP = re.compile(r"^(?:#{1,6}\s+|>\s*|[-*+]\s+)+")
+_SPAN_MARKUP = re.compile(r"`([^`]+)`|(?<!\w)\*\*(\S.*?)\*\*")
+_DECORATION = re.compile(r"(```|~~~).*|[-=*_|:\s]*")
+
+
+class Kind(StrEnum):
+    ANSWER = "answer"
+    ERROR = "error"
+
+
+class Status(StrEnum):
+    UNREAD = "unread"
+    READ = "read"
+    DONE = "done"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Turn:
+    """Who answered, where and when. Times are Unix times."""
+
+    kind: Kind = Kind.ANSWER
+    status: Status = Status.UNREAD
+    workspace_id: str
+    workspace_name: str
+    pane_id: str
+    agent: str
+    prompt: str = ""
+    turn_id: str | None = None
+    branch: str | None = None
+    cwd: str | None = None
+    started_at: float | None = None
+    created_at: float
+    payload_cut: bool = False
+
+    @property
+    def duration(self) -> float | None:
+        return None if self.started_at is None else max(0.0, self.created_at - self.started_at)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class NewItem(Turn):
+    key: str  # one per completion, so that a repeated report is filed once
+    text: str
+    payload: bytes = b""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Item(Turn):
+    id: str
+    position: int  # its place in time: unique, and greater for newer items
+    summary: str
+    has_draft: bool = False
+    text: str = ""  # lists leave it out
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    """Which items are wanted. Every condition that is set must hold."""
+
+    words: str = ""
+    statuses: tuple[Status, ...] = tuple(Status)
+    agent: str | None = None
+    workspace_id: str | None = None
+    pane_id: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Unread:
+    """One pane's unread items."""
+
+    count: int
+    since: int  # the position of the oldest
+    failed: bool  # whether the newest is a failure
+
+
+@dataclass(frozen=True, slots=True)
+class Facets:
+    """The values that a filter can take."""
+
+    agents: tuple[str, ...]
+    workspaces: dict[str, str]  # names by id
+
+
+def summarise(text: str) -> str:
+    """The first line of an answer that says something, without its Markdown."""
+    lines = [line.strip() for line in text.lstrip()[:_SUMMARY_WINDOW].splitlines()]
+    for line in lines:
+        if not _DECORATION.fullmatch(line):
+            plain = _LINE_MARKUP.sub("", line[: SUMMARY_LENGTH * 2])
+            plain = " ".join(_SPAN_MARKUP.sub(lambda span: span[1] or span[2], plain).split())
+            return plain if len(plain) <= SUMMARY_LENGTH else plain[: SUMMARY_LENGTH - 1] + "…"
+    return lines[0][:SUMMARY_LENGTH] if lines else ""
+
+
+def iso_time(time: float) -> str:
+    stamp = datetime.fromtimestamp(time, UTC).isoformat(timespec="milliseconds")
+    return stamp.replace("+00:00", "Z")

@@ -1,0 +1,211 @@
+"""Everything that is asked of Review's database. These functions block; see `store`."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import fields
+from sqlite3 import Connection, Row
+
+from vibelink_tui.review import search
+from vibelink_tui.review.drafts import Draft
+from vibelink_tui.review.items import (
+    Facets,
+    Item,
+    Kind,
+    NewItem,
+    Query,
+    Status,
+    Turn,
+    Unread,
+    summarise,
+)
+from vibelink_tui.wire.errors import NotFound
+
+_LAST_POSITION = 2**63 - 1
+_TURN_COLUMNS = [field.name for field in fields(Turn)]
+_ITEM = "items.*, items.id IN (SELECT id FROM drafts) AS has_draft"
+_ID = re.compile(r"[0-9]{1,18}")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def add(db: Connection, new: NewItem) -> Item | None:
+    if db.execute("SELECT 1 FROM items WHERE key = ?", [_storable(new.key)]).fetchone():
+        return None
+    position = int(new.created_at * 1000)
+    for (taken,) in db.execute("SELECT position FROM items WHERE position >= ?", [position]):
+        if taken > position:
+            break
+        position += 1
+    (number,) = db.execute("SELECT coalesce(max(id), 0) + 1 FROM items").fetchone()
+    row = {name: getattr(new, name) for name in _TURN_COLUMNS}
+    row.update(position=position, id=number, key=new.key, summary=summarise(new.text))
+    row.update(prompt=new.prompt or "")
+    db.execute(
+        f"INSERT INTO items ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})",
+        [_storable(value) for value in row.values()],
+    )
+    db.execute("INSERT INTO bodies VALUES (?, ?, ?)", [number, _storable(new.text), new.payload])
+    _index(db, position, f"{row['prompt']}\n{new.text}")
+    return _item(db.execute(f"SELECT {_ITEM} FROM items WHERE id = ?", [number]).fetchone())
+
+
+def _index(db: Connection, position: int, text: str) -> None:
+    if len(text) <= search.MAX_INDEXED_CHARACTERS:
+        entry = search.index_entry(text)
+        db.execute("INSERT INTO words (rowid, entry) VALUES (?, ?)", [position, entry])
+    else:
+        db.execute("INSERT INTO long_texts VALUES (?, ?)", [position, search.fold(text).encode()])
+
+
+def get(db: Connection, item_id: str) -> Item:
+    sql = f"SELECT {_ITEM}, text FROM items JOIN bodies USING (id) WHERE id = ?"
+    row = _row_by_id(db, sql, item_id)
+    return _item(row, row["text"])
+
+
+def several(db: Connection, item_ids: Iterable[str]) -> list[Item]:
+    sql = f"SELECT {_ITEM} FROM items WHERE id IN (SELECT value FROM json_each(?))"
+    return [_item(row) for row in db.execute(sql, [json.dumps(list(map(int, item_ids)))])]
+
+
+def payload(db: Connection, item_id: str) -> bytes:
+    return bytes(_row_by_id(db, "SELECT payload FROM bodies WHERE id = ?", item_id)[0])
+
+
+def find(db: Connection, query: Query, limit: int, before: int | None = None) -> list[Item]:
+    """The newest items that match, of those older than the position `before`."""
+    filters = {"agent": query.agent, "workspace_id": query.workspace_id, "pane_id": query.pane_id}
+    wanted = {column: _storable(value) for column, value in filters.items() if value is not None}
+    where = " AND ".join(["status = :status", *(f"{column} = :{column}" for column in wanted)])
+    last = _LAST_POSITION if before is None else before - 1
+    words = search.words_of(query.words)
+    positions: list[int] = []
+    # Asking for one status at a time lets each index return its rows already in order.
+    for status in query.statuses:
+        values = {**wanted, "status": status, "last": last, "limit": min(limit, _LAST_POSITION)}
+        positions += _search(db, where, values, words) if words else _newest(db, where, values)
+    rows = db.execute(
+        f"SELECT {_ITEM} FROM items WHERE position IN (SELECT value FROM json_each(?)) "
+        "ORDER BY position DESC",
+        [json.dumps(sorted(positions, reverse=True)[:limit])],
+    )
+    return [_item(row) for row in rows]
+
+
+def _newest(db: Connection, where: str, values: Mapping[str, object]) -> list[int]:
+    sql = f"SELECT position FROM items WHERE {where} AND position <= :last"
+    return [row[0] for row in db.execute(f"{sql} ORDER BY position DESC LIMIT :limit", values)]
+
+
+def _search(
+    db: Connection, where: str, values: Mapping[str, object], words: list[str]
+) -> list[int]:
+    # The index is read only over the stretch of time in which the filters match anything.
+    span = f"FROM items WHERE {where} AND position <= :last"
+    oldest, newest = db.execute(
+        f"SELECT (SELECT min(position) {span}), (SELECT max(position) {span})", values
+    ).fetchone()
+    if oldest is None:
+        return []
+    indexed = db.execute(
+        "SELECT position FROM words CROSS JOIN items ON position = words.rowid "
+        f"WHERE words MATCH :match AND words.rowid BETWEEN :oldest AND :newest AND {where} "
+        "ORDER BY words.rowid DESC LIMIT :limit",
+        {**values, "match": search.match_expression(words), "oldest": oldest, "newest": newest},
+    )
+    scanned = db.execute(
+        "SELECT position FROM long_texts CROSS JOIN items USING (position) "
+        f"WHERE {where} AND position <= :last AND NOT EXISTS ("
+        "    SELECT 1 FROM json_each(:words)"
+        "    WHERE status = :status AND NOT instr(folded, CAST(value AS BLOB))"
+        ") ORDER BY position DESC LIMIT :limit",
+        {**values, "words": json.dumps(words, ensure_ascii=False)},
+    )
+    return [row[0] for row in (*indexed, *scanned)]
+
+
+def set_statuses(db: Connection, statuses: Mapping[str, Status]) -> dict[str, Status]:
+    """Give items new statuses, and return the ones that they had."""
+    previous = {}
+    for item_id, status in statuses.items():
+        row = _row_by_id(db, "SELECT status FROM items WHERE id = ?", item_id)
+        previous[item_id] = Status(row["status"])
+        db.execute("UPDATE items SET status = ? WHERE id = ?", [status, int(item_id)])
+    return previous
+
+
+def ids_matching(db: Connection, query: Query) -> list[str]:
+    return [item.id for item in find(db, query, _LAST_POSITION)]
+
+
+def unread(db: Connection) -> dict[str, Unread]:
+    of_pane = "FROM items WHERE pane_id = tally.pane_id AND status = 'unread'"
+    rows = db.execute(
+        f"SELECT pane_id, sum(unread), (SELECT min(position) {of_pane}),"
+        f"    (SELECT kind {of_pane} ORDER BY position DESC LIMIT 1) "
+        "FROM tally WHERE unread > 0 GROUP BY pane_id"
+    )
+    return {pane: Unread(count, since, kind == Kind.ERROR) for pane, count, since, kind in rows}
+
+
+def facets(db: Connection) -> Facets:
+    agents = db.execute("SELECT DISTINCT agent FROM tally ORDER BY agent")
+    workspaces = db.execute("SELECT workspace_id, workspace_name FROM tally ORDER BY rowid")
+    return Facets(tuple(row[0] for row in agents), {row[0]: row[1] for row in workspaces})
+
+
+def turns_since_done(db: Connection, item: Item) -> tuple[str | None, list[str]]:
+    """The pane's last turn marked done before `item`, and its turns from there to `item`."""
+    done = db.execute(
+        "SELECT position, turn_id FROM items WHERE pane_id = ? AND status = 'done' "
+        "AND position < ? ORDER BY position DESC LIMIT 1",
+        [item.pane_id, item.position],
+    ).fetchone()
+    position, done_turn = done or (-1, None)
+    rows = db.execute(
+        "SELECT turn_id FROM items WHERE pane_id = ? AND position > ? AND position <= ? "
+        "AND turn_id IS NOT NULL ORDER BY position",
+        [item.pane_id, position, item.position],
+    )
+    return done_turn, [row[0] for row in rows]
+
+
+def draft(db: Connection, item_id: str) -> Draft:
+    row = db.execute("SELECT draft FROM drafts WHERE id = ?", [int(item_id)]).fetchone()
+    return Draft.from_json(row[0]) if row else Draft()
+
+
+def save_draft(db: Connection, item_id: str, draft: Draft) -> None:
+    if draft:
+        db.execute("REPLACE INTO drafts VALUES (?, ?)", [int(item_id), draft.to_json()])
+    else:
+        db.execute("DELETE FROM drafts WHERE id = ?", [int(item_id)])
+
+
+def _row_by_id(db: Connection, sql: str, item_id: str) -> Row:
+    row: Row | None = db.execute(sql, [int(item_id)]).fetchone() if _ID.fullmatch(item_id) else None
+    if row is None:
+        raise NotFound(f"There is no Review item {item_id!r}. `vibelink review list` shows them.")
+    return row
+
+
+def _item(row: Row, text: str = "") -> Item:
+    turn = {name: row[name] for name in _TURN_COLUMNS}
+    turn.update(
+        kind=Kind(row["kind"]), status=Status(row["status"]), payload_cut=bool(row["payload_cut"])
+    )
+    return Item(
+        **turn,
+        id=str(row["id"]),
+        position=row["position"],
+        summary=row["summary"],
+        has_draft=bool(row["has_draft"]),
+        text=text,
+    )
+
+
+def _storable(value: object) -> object:
+    """JSON can carry half of a surrogate pair, which UTF-8 and so SQLite cannot."""
+    if isinstance(value, str) and not value.isascii():
+        return _SURROGATE.sub("\ufffd", value)
+    return value

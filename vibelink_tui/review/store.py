@@ -1,0 +1,82 @@
+"""Review's database as the event loop sees it: every call runs, in order, on one thread."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Collection, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from sqlite3 import Connection
+from typing import TypeVar
+
+from vibelink_tui.review import queries
+from vibelink_tui.review.database import Database
+from vibelink_tui.review.drafts import Draft
+from vibelink_tui.review.items import Facets, Item, NewItem, Query, Status, Unread
+
+T = TypeVar("T")
+
+log = logging.getLogger(__name__)
+
+
+class ReviewStore:
+    """Whatever a method writes is on disk when it returns."""
+
+    def __init__(self, path: Path, on_damage: Callable[[str], None] = log.error) -> None:
+        self.path = path
+        self._on_damage = on_damage
+        self._damage: list[str] = []  # found on the thread, reported on the loop
+        self._database = Database(path, self._damage.append)
+        self._thread = ThreadPoolExecutor(1, "review-store")
+
+    async def close(self) -> None:
+        await asyncio.wrap_future(self._thread.submit(self._database.close))
+        self._thread.shutdown()
+
+    async def add(self, new: NewItem) -> Item | None:
+        """File an item, unless its key is already filed. The result carries no text."""
+        return await self._run(lambda db: queries.add(db, new))
+
+    async def get(self, item_id: str) -> Item:
+        """The item with its text. Raises `NotFound`."""
+        return await self._run(lambda db: queries.get(db, item_id))
+
+    async def several(self, item_ids: Collection[str]) -> list[Item]:
+        """Those of the items that exist, without their texts."""
+        return await self._run(lambda db: queries.several(db, item_ids))
+
+    async def payload(self, item_id: str) -> bytes:
+        return await self._run(lambda db: queries.payload(db, item_id))
+
+    async def find(self, query: Query, limit: int, before: int | None = None) -> list[Item]:
+        """Matching items without their texts, newest first. `before` is a position to page from."""
+        return await self._run(lambda db: queries.find(db, query, limit, before))
+
+    async def ids_matching(self, query: Query) -> list[str]:
+        return await self._run(lambda db: queries.ids_matching(db, query))
+
+    async def set_statuses(self, statuses: Mapping[str, Status]) -> dict[str, Status]:
+        """Returns the previous statuses, which undo the change when passed back."""
+        return await self._run(lambda db: queries.set_statuses(db, statuses))
+
+    async def unread(self) -> dict[str, Unread]:
+        """What is unread, by pane id."""
+        return await self._run(queries.unread)
+
+    async def facets(self) -> Facets:
+        return await self._run(queries.facets)
+
+    async def turns_since_done(self, item: Item) -> tuple[str | None, list[str]]:
+        return await self._run(lambda db: queries.turns_since_done(db, item))
+
+    async def draft(self, item_id: str) -> Draft:
+        return await self._run(lambda db: queries.draft(db, item_id))
+
+    async def save_draft(self, item_id: str, draft: Draft) -> None:
+        await self._run(lambda db: queries.save_draft(db, item_id, draft))
+
+    async def _run(self, work: Callable[[Connection], T]) -> T:
+        try:
+            return await asyncio.wrap_future(self._thread.submit(self._database.run, work))
+        finally:
+            while self._damage:
+                self._on_damage(self._damage.pop())
