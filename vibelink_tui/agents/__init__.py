@@ -1,0 +1,1 @@
+"""What each agent is, and what its payloads and transcripts mean."""

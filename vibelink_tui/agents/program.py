@@ -1,0 +1,153 @@
+"""An agent's command line: recognising it, starting it with a prompt, and resuming it."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from vibelink_tui.agents.schema import Table
+
+# Linux refuses a single argument of 128 KiB, so a longer prompt is typed instead.
+MAX_PROMPT_ARGUMENT_BYTES = 100_000
+
+_INTERPRETER = re.compile(r"(node(js)?|bun|deno|python[\d.]*|(ba|da|z)?sh|perl|ruby)(\.exe)?", re.I)
+_SCRIPT_SUFFIX = re.compile(r"\.(exe|[cm]?js|py|sh)$")
+
+
+@dataclass(frozen=True, slots=True)
+class Program:
+    """The `[program]` table."""
+
+    executables: tuple[str, ...]
+    paths: tuple[str, ...]
+    status_apps: tuple[str, ...]
+    headless: frozenset[str]
+    shared_server: frozenset[str]
+    environment: Mapping[str, str]
+
+    @classmethod
+    def parse(cls, table: Table, agent_id: str) -> Self:
+        environment = table.table("environment")
+        return cls(
+            executables=table.strings("executables") or (agent_id,),
+            paths=table.strings("paths"),
+            status_apps=table.strings("status_apps", [agent_id]),
+            headless=frozenset(table.strings("headless")),
+            shared_server=frozenset(table.strings("shared_server")),
+            environment={name: environment.get(name, str) for name in environment.values},
+        )
+
+    def command_in(self, argv: Sequence[str]) -> tuple[str, ...] | None:
+        """The agent's own command within a process's arguments, without any interpreter."""
+        start = _script_index(argv)
+        if start is None:
+            return None
+        name = _SCRIPT_SUFFIX.sub("", os.path.basename(argv[start]))
+        if name in self.executables or any(part in argv[start] for part in self.paths):
+            # A program that renames its process leaves empty strings where its arguments were.
+            return tuple(word for word in argv[start:] if word)
+        return None
+
+    def is_headless(self, command: Sequence[str]) -> bool:
+        return _has_any(command, self.headless)
+
+    def is_shared_server(self, command: Sequence[str]) -> bool:
+        return _has_any(command, self.shared_server)
+
+
+def _script_index(argv: Sequence[str]) -> int | None:
+    if not argv:
+        return None
+    if not _INTERPRETER.fullmatch(os.path.basename(argv[0])):
+        return 0
+    for index, word in enumerate(argv[1:], 1):
+        if re.fullmatch(r"-[a-z]*c|-e", word):
+            return None  # inline code, whose text may well name an agent
+        if not word.startswith("-"):
+            return index
+    return None
+
+
+def _has_any(command: Sequence[str], words: frozenset[str]) -> bool:
+    return any(word.partition("=")[0] in words for word in command[1:])
+
+
+@dataclass(frozen=True, slots=True)
+class LaunchRules:
+    """The `[launch]` table."""
+
+    args: tuple[str, ...]
+    prompt: tuple[str, ...]
+    resume: tuple[str, ...]
+    switches: frozenset[str]
+    lists: frozenset[str]
+    drop: frozenset[str]
+
+    @classmethod
+    def parse(cls, table: Table) -> Self:
+        for key, placeholder in (("prompt", "{prompt}"), ("resume", "{conversation}")):
+            if (words := table.strings(key)) and not any(placeholder in word for word in words):
+                raise table.error(key, f"must contain {placeholder}")
+        return cls(
+            args=table.strings("args"),
+            prompt=table.strings("prompt"),
+            resume=table.strings("resume"),
+            switches=frozenset(table.strings("switches")),
+            lists=frozenset(table.strings("lists")),
+            drop=frozenset(table.strings("drop")),
+        )
+
+    def start(self, args: Sequence[str], prompt: str | None) -> tuple[list[str], bool]:
+        """The arguments of a new run, and whether `prompt` is among them."""
+        words = [*self._missing_from(args), *args]
+        if not prompt or not self._can_pass(prompt):
+            return words, False
+        return words + [word.replace("{prompt}", prompt) for word in self.prompt], True
+
+    def again(self, args: Sequence[str], conversation: str | None, first_prompt: str) -> list[str]:
+        """The arguments that reopen `conversation`: the flags in `args`, and never a prompt."""
+        flags = list(self._flags(args, first_prompt))
+        flags = [*self._missing_from(flags), *flags]
+        if conversation is None or not self.resume:
+            return flags
+        resume = [word.replace("{conversation}", conversation) for word in self.resume]
+        return flags + resume if resume[0].startswith("-") else resume + flags
+
+    def conversation_in(self, args: Sequence[str]) -> str | None:
+        """The conversation that `args` resume, for agents whose hooks stay silent at first."""
+        size = len(self.resume)
+        if size and self.resume[-1] == "{conversation}":
+            for index in range(len(args) - size + 1):
+                *lead, conversation = args[index : index + size]
+                if tuple(lead) == self.resume[:-1] and not conversation.startswith("-"):
+                    return conversation
+        return None
+
+    def _missing_from(self, args: Sequence[str]) -> tuple[str, ...]:
+        return () if self.args and self.args[0] in args else self.args
+
+    def _can_pass(self, prompt: str) -> bool:
+        if not self.prompt or "\0" in prompt:
+            return False
+        looks_like_flag = prompt.startswith("-") and "--" not in self.prompt
+        size = len(prompt.encode(errors="replace"))
+        return not looks_like_flag and size <= MAX_PROMPT_ARGUMENT_BYTES
+
+    def _flags(self, args: Sequence[str], first_prompt: str) -> Iterator[str]:
+        """Each flag with its values. Positional words are prompts or subcommands, and go."""
+        keep, values = False, 0
+        for word in args:
+            if word == "--":
+                return
+            if word.startswith("-"):
+                flag, inline, _ = word.partition("=")
+                keep = flag not in self.drop
+                values = 0 if inline or flag in self.switches else 1
+                values = len(args) if flag in self.lists else values
+            elif values and word.strip() != first_prompt.strip():
+                values -= 1
+            else:
+                continue
+            if keep:
+                yield word
