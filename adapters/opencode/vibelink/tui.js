@@ -1,0 +1,64 @@
+// Installed by VibeLink (`vibelink hooks install`), which replaces this file when it is updated.
+//
+// Reports OpenCode 2's turns to the VibeLink pane it runs in. A TUI plugin is the only kind that
+// has this pane's variables, but it hears the sessions of every other pane as well.
+
+import { INTERRUPTED, Pane, answered, failed, harmless, insidePane, textOf } from "./pane.mjs";
+
+function setup({ data, ui }) {
+  if (!insidePane()) return undefined;
+  const pane = new Pane("opencode");
+
+  function shownSession() {
+    const { sessionID } = ui.router.current();
+    return sessionID && data.session.root(sessionID);
+  }
+
+  // A turn that began here stays ours when the user switches to another session.
+  function isOurs(session) {
+    const root = data.session.root(session);
+    return root === shownSession() || pane.isRunning(root);
+  }
+
+  function begin(session, prompt) {
+    if (data.session.root(session) === session) pane.begin(session, prompt);
+  }
+
+  function end(session, outcome) {
+    pane.end(session, outcome);
+    pane.dropDialogs(session);
+  }
+
+  // Only the newest message counts. After a compaction or a shell command it is not an answer.
+  function outcomeOf(session) {
+    const last = data.session.message.list(session).findLast(({ type }) => type !== "idle");
+    return last?.type === "assistant" ? answered(textOf(last.content)) : INTERRUPTED;
+  }
+
+  const events = {
+    "session.inbox.enqueued": ({ sessionID, item }) =>
+      item.type === "user" && begin(sessionID, item.payload.text),
+    "session.execution.started": ({ sessionID }) => begin(sessionID),
+    "session.execution.succeeded": ({ sessionID }) => end(sessionID, outcomeOf(sessionID)),
+    "session.execution.failed": ({ sessionID, error }) => end(sessionID, failed(error?.message)),
+    "session.execution.interrupted": ({ sessionID }) => end(sessionID, INTERRUPTED),
+    "permission.asked": ({ id, sessionID: session, action, resources }) => {
+      const message = `${action}: ${resources?.join(", ")}`;
+      pane.openDialog(id, { session, kind: "permission", message });
+    },
+    "permission.replied": ({ requestID }) => pane.closeDialog(requestID),
+    "form.created": ({ form: { id, sessionID: session, title, fields } }) =>
+      pane.openDialog(id, { session, kind: "question", message: fields?.[0]?.description ?? title }),
+    "form.replied": ({ id }) => pane.closeDialog(id),
+    "form.cancelled": ({ id }) => pane.closeDialog(id),
+  };
+
+  pane.bind(shownSession());
+  return data.listen(
+    harmless(({ details: { type, data: event } }) => {
+      if (type in events && isOurs(event.sessionID ?? event.form.sessionID)) events[type](event);
+    }),
+  );
+}
+
+export default { id: "vibelink", setup };

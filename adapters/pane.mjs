@@ -1,0 +1,129 @@
+// Installed by VibeLink (`vibelink hooks install`), which replaces this file when it is updated.
+//
+// What the JavaScript plugins share: follow turns and dialogs, and tell the pane about them through
+// `vibelink terminal state|complete`. Nothing here throws or prints, and every wait is bounded.
+
+import { spawn } from "node:child_process";
+
+const PANE_VARIABLES = [
+  "VIBELINK_CLI_EXE",
+  "VIBELINK_SESSION_ID",
+  "VIBELINK_PANE_ID",
+  "VIBELINK_PANE_INSTANCE_ID",
+];
+// A report returns within two seconds by itself. This only bounds the wait for a broken one.
+const LONGEST_WAIT_MS = 2500;
+
+export const INTERRUPTED = { vibelinkInterrupted: true };
+export const answered = (text) => ({ vibelinkFinalResponse: text });
+export const failed = (reason) => ({ vibelinkError: reason || "The turn failed." });
+
+export const insidePane = () => PANE_VARIABLES.every((name) => process.env[name]);
+
+/** The text of a message's content, without its reasoning, tool calls or injected context. */
+export function textOf(content) {
+  if (typeof content === "string") return content;
+  const parts = (content ?? []).filter((part) => part.type === "text" && !part.synthetic);
+  return parts.map((part) => part.text).join("\n\n");
+}
+
+/** A handler that survives an event of unexpected shape, and gives the agent no result to act on. */
+export const harmless =
+  (handler) =>
+  async (...args) => {
+    try {
+      await handler(...args);
+    } catch {
+      // The agent matters more than its status, and the screen is not ours to write on.
+    }
+  };
+
+export class Pane {
+  #agent;
+  #sequence = 0;
+  #prompts = new Map(); // by session, for each turn that is running
+  #dialogs = new Map(); // by request id, oldest first
+  #sent = Promise.resolve();
+
+  constructor(agent) {
+    this.#agent = agent;
+  }
+
+  isRunning(session) {
+    return this.#prompts.has(session);
+  }
+
+  /** Resolves once VibeLink has taken every report made so far. */
+  flush() {
+    return this.#sent;
+  }
+
+  bind(session) {
+    this.#send(["state", "--state", "bind"], { session_id: session });
+  }
+
+  /** Start a turn, or add a prompt to the one that is running. */
+  begin(session, prompt) {
+    if (this.isRunning(session) && !prompt) return;
+    const prompts = [this.#prompts.get(session), prompt].filter(Boolean);
+    this.#prompts.set(session, prompts.join("\n\n"));
+    this.#sendState({ session_id: session, prompt: prompt || undefined });
+  }
+
+  /** `dialog` is `{ session, kind, message }`, where `kind` is "permission" or "question". */
+  openDialog(id, dialog) {
+    this.#dialogs.set(id, dialog);
+    this.#sendState();
+  }
+
+  closeDialog(id) {
+    if (this.#dialogs.delete(id)) this.#sendState();
+  }
+
+  /** Forget the dialogs of a session that has stopped: an interrupt closes them without an event. */
+  dropDialogs(session) {
+    if (this.#forgetDialogs(session)) this.#sendState();
+  }
+
+  /** End a turn with `answered(…)`, `failed(…)` or `INTERRUPTED`. A repeated end is ignored. */
+  end(session, outcome) {
+    if (!this.isRunning(session)) return;
+    const prompt = this.#prompts.get(session) || undefined;
+    this.#prompts.delete(session);
+    this.#forgetDialogs(session);
+    this.#send(["complete"], { session_id: session, prompt, ...outcome });
+    if (this.#prompts.size || this.#dialogs.size) this.#sendState();
+  }
+
+  #forgetDialogs(session) {
+    const stale = [...this.#dialogs].filter(([, dialog]) => dialog.session === session);
+    for (const [id] of stale) this.#dialogs.delete(id);
+    return stale.length > 0;
+  }
+
+  #sendState(payload = {}) {
+    const [dialog] = this.#dialogs.values();
+    const state = dialog ? "waiting" : this.#prompts.size ? "working" : "idle";
+    const asked = { kind: dialog?.kind, message: dialog?.message };
+    this.#send(["state", "--state", state], { ...payload, ...asked });
+  }
+
+  // Each report starts at once, because VibeLink orders them by when their processes started.
+  #send(command, payload) {
+    const flags = ["--agent-id", this.#agent, "--seq", String(++this.#sequence), "--hook-stdin"];
+    const finished = run(["terminal", ...command, ...flags], JSON.stringify(payload));
+    this.#sent = this.#sent.then(() => finished);
+  }
+}
+
+function run(args, input) {
+  return new Promise((resolve) => {
+    // Detached, so that the answer is still filed when the agent exits right after giving it.
+    const options = { detached: true, stdio: ["pipe", "ignore", "ignore"] };
+    const child = spawn(process.env.VIBELINK_CLI_EXE, args, options);
+    const deadline = setTimeout(resolve, LONGEST_WAIT_MS);
+    const finish = () => resolve(clearTimeout(deadline));
+    child.on("error", finish).on("exit", finish).unref();
+    child.stdin.on("error", () => {}).end(input);
+  }).catch(() => {});
+}
