@@ -1,0 +1,63 @@
+"""Questions about the recorded turns. No I/O; time is passed in."""
+
+from collections.abc import Iterable, Iterator
+
+from vibelink_tui.git.turns import Turn
+
+MAX_TURNS = 5000
+
+
+class History:
+    """Turns in the order in which they started."""
+
+    def __init__(self) -> None:
+        self._turns: dict[str, Turn] = {}
+
+    def __iter__(self) -> Iterator[Turn]:
+        return iter(self._turns.values())
+
+    def __len__(self) -> int:
+        return len(self._turns)
+
+    def get(self, turn_id: str | None) -> Turn | None:
+        return self._turns.get(turn_id or "")
+
+    def put(self, turn: Turn) -> None:
+        self._turns[turn.id] = turn
+
+    def drop(self, turns: Iterable[Turn]) -> None:
+        for turn in turns:
+            self._turns.pop(turn.id, None)
+
+    def leading_up_to(self, last: Turn, after: str | None) -> list[Turn]:
+        """The turns of `last`'s pane that follow the turn `after`, ending with `last`."""
+        turns: list[Turn] = []
+        for turn in self:
+            if turn.pane_id == last.pane_id:
+                turns.append(turn)
+            if turn.id == last.id:
+                break
+            if turn.id == after:
+                turns.clear()
+        return turns
+
+    def others_at_work(self, first: Turn, last: Turn) -> list[str]:
+        """The agents of other panes that had a turn in the same checkout meanwhile."""
+        end = last.ended_at or last.started_at
+        agents = {
+            turn.pane_id: turn.agent
+            for turn in self
+            if turn.root == last.root
+            and turn.pane_id != last.pane_id
+            and turn.overlaps(first.started_at, end)
+        }
+        return sorted(agents.values())
+
+    def expired(self, cutoff: float) -> list[Turn]:
+        """Finished turns that ended before `cutoff`, or are beyond the most that are kept."""
+        surplus = len(self) - MAX_TURNS
+        return [
+            turn
+            for position, turn in enumerate(self)
+            if turn.ended_at is not None and (turn.ended_at < cutoff or position < surplus)
+        ]

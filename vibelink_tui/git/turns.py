@@ -1,0 +1,96 @@
+"""The record of each turn's snapshots, and the journal that keeps the records across restarts."""
+
+import json
+import os
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from vibelink_tui.wire.errors import NewerFormat
+from vibelink_tui.wire.files import private_directory, set_aside, write_atomically
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    id: str
+    pane_id: str
+    agent: str
+    started_at: float
+    ended_at: float | None = None
+    root: str | None = None  # the top of the checkout
+    store: str | None = None
+    start_tree: str | None = None
+    end_tree: str | None = None
+    problem: str | None = None  # why a tree is missing
+    notes: tuple[str, ...] = ()
+
+    @property
+    def trees(self) -> list[str]:
+        return [tree for tree in (self.start_tree, self.end_tree) if tree]
+
+    def overlaps(self, start: float, end: float) -> bool:
+        return self.started_at < end and (self.ended_at is None or self.ended_at > start)
+
+
+class Journal:
+    """A line with the version, then a line of JSON for each update. The last update counts.
+
+    Appends are not synced: a power cut may cost the diffs of the last turns, never their answers.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.intact = False  # whether it is safe to append
+
+    def load(self) -> tuple[list[Turn], str | None]:
+        """The turns that can be read, and where the file was put if some could not."""
+        try:
+            header, _, body = self.path.read_bytes().partition(b"\n")
+        except FileNotFoundError:
+            return [], None
+        version = _parse_version(header)
+        if version is not None and version > FORMAT_VERSION:
+            raise NewerFormat(self.path, version, FORMAT_VERSION)
+        *lines, cut_short = body.split(b"\n")
+        updates = list(map(_parse_turn, lines))
+        turns = list({turn.id: turn for turn in updates if turn}.values())
+        if version is None or not all(updates):
+            return turns, set_aside(self.path)
+        self.intact = not cut_short
+        return turns, None
+
+    def append(self, turn: Turn) -> None:
+        if not self.intact:
+            return  # the next rewrite has it
+        self.intact = False
+        with open(os.open(self.path, os.O_WRONLY | os.O_APPEND), "wb") as file:
+            file.write(_line(asdict(turn)))
+        self.intact = True
+
+    def rewrite(self, turns: Iterable[Turn]) -> None:
+        private_directory(self.path.parent)
+        records = [{"version": FORMAT_VERSION}, *map(asdict, turns)]
+        write_atomically(self.path, b"".join(map(_line, records)))
+        self.intact = True
+
+
+def _line(record: object) -> bytes:
+    return json.dumps(record, separators=(",", ":")).encode() + b"\n"
+
+
+def _parse_version(line: bytes) -> int | None:
+    try:
+        return int(json.loads(line)["version"])
+    except (ValueError, TypeError, KeyError):
+        return None
+
+
+def _parse_turn(line: bytes) -> Turn | None:
+    try:
+        record = json.loads(line)
+        typed = {"started_at": float(record["started_at"]), "notes": tuple(record["notes"])}
+        return Turn(**record | typed)
+    except (ValueError, TypeError, KeyError):
+        return None

@@ -1,0 +1,230 @@
+"""Making and removing linked worktrees. Git does all the deleting, and is never forced."""
+
+import json
+import os
+import re
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from vibelink_tui.git.checkout import Checkout
+from vibelink_tui.git.command import Git, GitRefused, nul_separated
+from vibelink_tui.git.store import store_name
+from vibelink_tui.wire.errors import Conflict, InvalidArguments, NewerFormat, NotFound
+from vibelink_tui.wire.files import private_directory, write_atomically
+
+FORMAT_VERSION = 1
+INCLUDE_FILE = ".worktreeinclude"
+MARK_FILE = "vibelink.json"  # in git's own folder for the worktree, so the two vanish together
+
+_TIMEOUT = 1800.0
+_LONGEST_FOLDER_NAME = 60
+_NAMED_FILES = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    """Proof that VibeLink made a worktree."""
+
+    branch: str
+    new_branch: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Worktree:
+    path: Path
+    branch: str | None  # None while its HEAD is detached
+    head: str
+    mark: Mark | None
+
+    @property
+    def name(self) -> str | None:
+        return self.branch or (self.mark.branch if self.mark else None)
+
+
+class Repository:
+    """The worktrees of the repository that `checkout` belongs to."""
+
+    def __init__(self, checkout: Checkout) -> None:
+        self.checkout = checkout
+        self._git = _git_in(checkout.root)
+
+    @classmethod
+    def around(cls, folder: str | Path) -> "Repository":
+        if not os.path.isdir(folder):
+            raise NotFound(f"The folder {folder} no longer exists. Pick another workspace.")
+        if checkout := Checkout.around(folder):
+            return cls(checkout)
+        raise InvalidArguments(
+            f"{folder} is not in a git repository, so it has no worktrees. Run `git init` there, "
+            "or pick another workspace."
+        )
+
+    def worktrees(self) -> list[Worktree]:
+        """The linked ones, without the main checkout."""
+        return self._checkouts()[1:]
+
+    def find(self, branch: str) -> Worktree:
+        found = [tree for tree in self._checkouts() if tree.name == branch]
+        found = found or [t for t in self.worktrees() if t.mark and t.mark.branch == branch]
+        if not found:
+            raise NotFound(f"No worktree has the branch {branch}. See `vibelink worktree list`.")
+        return found[0]
+
+    def has_branch(self, branch: str) -> bool:
+        return self._git.holds("show-ref", "--quiet", "--verify", f"refs/heads/{branch}")
+
+    def check_can_create(self, branch: str) -> None:
+        valid = branch not in ("HEAD", "@") and not branch.startswith("-") and "\0" not in branch
+        if not (valid and self._git.holds("check-ref-format", f"refs/heads/{branch}")):
+            raise InvalidArguments(
+                f"{branch!r} is not a valid branch name. Try one like fix-login."
+            )
+        if not self._git.holds("rev-parse", "--quiet", "--verify", "HEAD"):
+            raise Conflict(f"{self.checkout.root} has no commit to start from. Commit first.")
+        for tree in self._checkouts():
+            if tree.branch == branch:
+                raise Conflict(
+                    f"The branch {branch} is already checked out in {tree.path}. "
+                    "Work there, or pick another name."
+                )
+
+    def create(self, branch: str, parent: Path) -> Worktree:
+        """Check `branch` out below `parent`. A new branch starts at this checkout's HEAD."""
+        self.check_can_create(branch)
+        path = self._free_path(parent, branch)
+        new_branch = not self.has_branch(branch)
+        if not new_branch:
+            arguments = [str(path), branch]
+        elif remote := self._remote_branch(branch):
+            arguments = ["--track", "-b", branch, str(path), remote]
+        else:
+            arguments = ["-b", branch, str(path), "HEAD"]
+        try:
+            self._git.run("worktree", "add", "--quiet", *arguments)
+        except GitRefused as refusal:
+            raise Conflict(f"Git could not make a worktree for {branch}: {refusal}.") from None
+        checkout = Checkout.at(path)
+        assert checkout, "git has just made it"
+        mark = {"version": FORMAT_VERSION, "branch": branch, "newBranch": new_branch}
+        write_atomically(checkout.git_dir / MARK_FILE, json.dumps(mark).encode())
+        return self.find(branch)
+
+    def copy_included(self, target: Path) -> tuple[list[str], list[str]]:
+        """Copy the ignored files that .worktreeinclude lists. Returns (copied, not copied)."""
+        patterns = self.checkout.root / INCLUDE_FILE
+        if not patterns.is_file():
+            return [], []
+        listed = self._git.paths("ls-files", "-z", "-oi", f"--exclude-from={patterns}")
+        # "./" keeps a name that starts with a colon from being read as pathspec magic.
+        files = nul_separated(b"./" + name for name in listed if not name.endswith(b"/"))
+        ignored = self._git.paths("check-ignore", "-z", "--stdin", stdin=files, accept=(0, 1))
+        copied: list[str] = []
+        failed: list[str] = []
+        for name in (os.fsdecode(path[2:]) for path in ignored):
+            (copied if _copy(self.checkout.root / name, target / name) else failed).append(name)
+        return copied, failed
+
+    def check_can_remove(self, tree: Worktree) -> None:
+        if tree.mark is None:
+            raise Conflict(
+                f"VibeLink did not make {tree.path}, so it will not remove it. "
+                "If it is a worktree, `git worktree remove` can."
+            )
+        if tree.path.exists():
+            # Spelled out, since the user's settings can hide files from git's own check.
+            options = ("--porcelain", "-z", "--untracked-files=normal", "--ignore-submodules=none")
+            if changes := _git_in(tree.path).paths("status", "--no-renames", *options):
+                names = ", ".join(os.fsdecode(change[3:]) for change in changes[:_NAMED_FILES])
+                more = ", …" if len(changes) > _NAMED_FILES else ""
+                raise Conflict(
+                    f"{tree.path} has uncommitted changes ({names}{more}). "
+                    "Commit or discard them first."
+                )
+        unreachable = ("rev-list", "-1", tree.head, "--not", "--branches", "--tags", "--remotes")
+        if tree.branch is None and self._git.run(*unreachable):
+            raise Conflict(
+                f"{tree.path} has commits that are on no branch. "
+                "Keep them with `git switch -c NAME` there first."
+            )
+
+    def remove(self, tree: Worktree) -> bool:
+        """Remove a worktree of ours. Its branch goes too, and True says so, only if we made it and
+        the main checkout has all its commits."""
+        self.check_can_remove(tree)
+        git = _git_in(self._checkouts()[0].path)  # our own checkout may be the one that goes
+        try:
+            git.run("worktree", "remove", str(tree.path))
+        except GitRefused as refusal:
+            raise Conflict(f"Git refused to remove {tree.path}: {refusal}.") from None
+        if not (tree.branch and tree.mark == Mark(tree.branch, new_branch=True)):
+            return False
+        try:
+            merged = git.holds("merge-base", "--is-ancestor", f"refs/heads/{tree.branch}", "HEAD")
+            return merged and git.holds("branch", "--delete", tree.branch)
+        except GitRefused:
+            return False
+
+    def _checkouts(self) -> list[Worktree]:
+        marks = self._marks()
+        trees = []
+        for record in self._git.text("worktree", "list", "--porcelain").strip().split("\n\n"):
+            fields = dict(line.partition(" ")[::2] for line in record.split("\n"))
+            path = Path(fields["worktree"])
+            branch = fields.get("branch", "").removeprefix("refs/heads/") or None
+            trees.append(Worktree(path, branch, fields.get("HEAD", ""), marks.get(path)))
+        return trees
+
+    def _marks(self) -> dict[Path, Mark]:
+        marks = {}
+        for file in self.checkout.common_dir.glob(f"worktrees/*/{MARK_FILE}"):
+            try:
+                record = json.loads(file.read_bytes())
+                if record["version"] > FORMAT_VERSION:
+                    raise NewerFormat(file, record["version"], FORMAT_VERSION)
+                link = os.fsdecode(file.with_name("gitdir").read_bytes()).rstrip("\n")
+                path = (file.parent / link).resolve().parent
+                marks[path] = Mark(record["branch"], record["newBranch"])
+            except (OSError, ValueError, TypeError, KeyError):
+                continue  # without proof that it is ours, it is the user's
+        return marks
+
+    def _remote_branch(self, branch: str) -> str | None:
+        """The branch of that name on a remote, if just one has it, as `git switch` would pick."""
+        names = self._git.text("for-each-ref", "--format=%(refname)", f"refs/remotes/*/{branch}")
+        return names if names and "\n" not in names else None
+
+    def _free_path(self, parent: Path, branch: str) -> Path:
+        shared = self.checkout.common_dir
+        project = shared.parent.name if shared.name == ".git" else shared.stem
+        folder = parent / f"{_folder_name(project)}-{store_name(self.checkout)[:6]}"
+        private_directory(parent)
+        private_directory(folder)
+        folder = folder.resolve()
+        taken = {tree.path for tree in self._checkouts()}
+        path, number = folder / _folder_name(branch), 1
+        while path in taken or os.path.lexists(path):
+            number += 1
+            path = folder / f"{_folder_name(branch)}-{number}"
+        return path
+
+
+def _git_in(folder: Path) -> Git:
+    # A hook may come from the repository (`core.hooksPath`), and would run unseen and unapproved.
+    return Git(folder, {"core.hooksPath": os.devnull}, timeout=_TIMEOUT)
+
+
+def _folder_name(text: str) -> str:
+    return re.sub(r"[^\w.-]+", "-", text)[:_LONGEST_FOLDER_NAME].strip(".-") or "work"
+
+
+def _copy(source: Path, target: Path) -> bool:
+    """Copy a file or link, unless the branch has put something there or a link on the way."""
+    if os.path.lexists(target) or Path(os.path.realpath(target.parent)) != target.parent:
+        return False
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy2(source, target, follow_symlinks=False)
+    except OSError:
+        return False
+    return True
