@@ -1,0 +1,9 @@
+# Hermes
+model:
+  default: "mock"   # for now
+plugins:
+  enabled:
+  - log  # mine
+
+# 화면
+display: {streaming: true}
