@@ -8,7 +8,6 @@ from vibelink_tui.wire.argv import CommandLine
 from vibelink_tui.wire.errors import VibeLinkError
 from vibelink_tui.wire.paths import Paths
 
-REPORTS = (["terminal", "state"], ["terminal", "complete"])
 INTERRUPTED = 130
 
 
@@ -35,7 +34,7 @@ def main(paths: Paths | None = None) -> int:
 
 
 def _run(argv: list[str], line: CommandLine, paths: Paths) -> int:
-    if line.words[:2] in REPORTS and not line.help:
+    if line.is_report:
         from vibelink_tui.cli.hook import report
 
         return report(argv, line, paths)

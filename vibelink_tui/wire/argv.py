@@ -29,6 +29,11 @@ class CommandLine:
             else:
                 self.words.append(word)
 
+    @property
+    def is_report(self) -> bool:
+        """Whether it is one of the two commands that hooks run."""
+        return self.words[:2] in (["terminal", "state"], ["terminal", "complete"]) and not self.help
+
     def value(self, flag: str) -> str | None:
         """What `flag` was given, in either spelling."""
         for word, following in zip(self.words, [*self.words[1:], None], strict=False):

@@ -14,7 +14,9 @@ _RETRY_SECONDS = 0.01
 
 class NoServer(Unavailable):
     def __init__(self) -> None:
-        super().__init__("No VibeLink server is running. Run `vibelink` or `vibelink server start`.")
+        super().__init__(
+            "No VibeLink server is running. Run `vibelink` or `vibelink server start`."
+        )
 
 
 class ServerGone(Unavailable):
@@ -98,7 +100,9 @@ class Connection:
         kind, body = self.receive()
         protocol, version, *_ = [*body.decode("ascii", "replace").split(), "?", "?"]
         if kind != frames.WELCOME or protocol != str(frames.PROTOCOL):
-            age = "a newer" if protocol.isdigit() and int(protocol) > frames.PROTOCOL else "an older"
+            age = (
+                "a newer" if protocol.isdigit() and int(protocol) > frames.PROTOCOL else "an older"
+            )
             raise Unavailable(
                 f"The running server is {age} VibeLink ({version}), which this one ({__version__}) "
                 "cannot talk to. Its panes are still running. `vibelink server restart` replaces "

@@ -7,6 +7,15 @@ class VibeLinkError(Exception):
     code = "internal_failure"
     exit_status = 1
 
+    @classmethod
+    def from_code(cls, code: str, message: str) -> "VibeLinkError":
+        kinds = [cls]
+        for kind in kinds:
+            if kind.code == code:
+                return kind(message)
+            kinds += kind.__subclasses__()
+        return cls(message)
+
 
 class InvalidArguments(VibeLinkError):
     code = "invalid_arguments"

@@ -1,0 +1,48 @@
+"""Files the completions that hooks spooled while no server answered."""
+
+import asyncio
+import logging
+import os
+from typing import TYPE_CHECKING
+
+from vibelink_tui.commands.dispatch import run_in_server
+from vibelink_tui.wire import spool
+from vibelink_tui.wire.errors import InvalidArguments, NewerFormat, NotFound
+from vibelink_tui.wire.files import set_aside
+
+if TYPE_CHECKING:
+    from vibelink_tui.runtime.runtime import Runtime
+
+log = logging.getLogger(__name__)
+
+_REFUSED = (InvalidArguments.exit_status, NotFound.exit_status)
+
+
+class SpoolDrain:
+    def __init__(self, runtime: "Runtime") -> None:
+        self._runtime = runtime
+        self._too_new: set[str] = set()
+
+    async def drain(self) -> None:
+        """A report is deleted only after it is filed. Its invocation id makes a repeat harmless."""
+        for path in spool.waiting(self._runtime.paths.spool):
+            if path not in self._too_new and not await self._file(path):
+                return  # the store is failing, so the rest can wait for the next round too
+
+    async def _file(self, path: str) -> bool:
+        try:
+            request = await asyncio.to_thread(spool.load, path)
+        except NewerFormat as error:
+            self._too_new.add(path)
+            self._runtime.notify(str(error), "error")
+            return True
+        except InvalidArguments:
+            self._runtime.notify(f"A damaged report was set aside as {set_aside(path)}.", "error")
+            return True
+        reply = await run_in_server(self._runtime, request)
+        if reply.status in _REFUSED:
+            log.warning("Dropped a spooled report, which was refused with status %d", reply.status)
+        elif reply.status:
+            return False
+        os.unlink(path)
+        return True

@@ -1,0 +1,48 @@
+"""`status` and `config`: how the server is, and what it was told."""
+
+import os
+
+from vibelink_tui import __version__
+from vibelink_tui.commands.call import Call
+from vibelink_tui.commands.parsing import parse_binding
+from vibelink_tui.commands.table import Json, command
+from vibelink_tui.core.text import iso_time
+from vibelink_tui.runtime.configuration import load_settings
+
+
+@command("status", examples=["--json status"])
+async def status(call: Call) -> Json:
+    """Show the running server."""
+    runtime = call.runtime
+    return {
+        "state": "running",
+        "pid": os.getpid(),
+        "version": __version__,
+        "clientVersion": call.request.version,
+        "startedAt": iso_time(runtime.started_at),
+        "socket": call.paths.socket,
+        "dataDir": call.paths.data_dir,
+        "config": call.paths.config,
+        "configProblem": runtime.configuration.problem,
+        "attached": runtime.view.attached,
+        "workspaces": len(runtime.workspaces),
+        "panes": len(runtime.panes),
+        "focusedPaneId": runtime.workspaces.focused_pane_id,
+        "waiting": len(runtime.inbox.waiting()),
+        "unread": runtime.inbox.unread_count,
+    }
+
+
+@command("config path", needs_server=False, render=lambda result: result["path"])
+async def config_path(call: Call) -> Json:
+    """Print where config.toml belongs."""
+    return {"path": call.paths.config, "exists": os.path.exists(call.paths.config)}
+
+
+@command("config check", needs_server=False, render=lambda result: f"{result['path']} is fine.")
+async def config_check(call: Call) -> Json:
+    """Check config.toml, and apply it at once."""
+    if call.has_runtime:
+        call.runtime.reload_settings()
+    load_settings(call.paths.config, parse_binding)
+    return {"path": call.paths.config}

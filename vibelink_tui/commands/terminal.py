@@ -1,0 +1,203 @@
+"""`terminal`: opening, listing, naming and closing panes."""
+
+from dataclasses import replace
+from typing import Annotated, Any, Literal
+
+from vibelink_tui.commands.call import Call
+from vibelink_tui.commands.output import silent, table
+from vibelink_tui.commands.table import Flag, Json, Trailing, command
+from vibelink_tui.core.launch import Launch
+from vibelink_tui.core.saved_layout import MAX_SIZE
+from vibelink_tui.core.text import iso_time
+from vibelink_tui.core.workspaces import Size
+from vibelink_tui.runtime.events import LayoutChanged
+from vibelink_tui.runtime.pane import Pane
+from vibelink_tui.wire.errors import InvalidArguments
+
+PaneFlag = Annotated[str | None, Flag("A pane's id or title (default: the pane this runs in)")]
+WorkspaceFlag = Annotated[str | None, Flag("A workspace's id or name")]
+FocusFlag = Annotated[bool, Flag("Show the new pane at once")]
+_Program = Annotated[str | None, Flag("What to run (default: your shell)")]
+_Arguments = Annotated[list[str], Trailing("The program's arguments")]
+_Folder = Annotated[str | None, Flag("The folder to run it in")]
+_Title = Annotated[str | None, Flag("A name for the pane")]
+
+MIN_SIZE = 2
+
+
+def pane_json(pane: Pane) -> dict[str, object]:
+    status = pane.status
+    pane.check_foreground()
+    return {
+        "id": pane.id,
+        "workspaceId": pane.workspace_id,
+        "instanceId": pane.instance_id,
+        "title": pane.title,
+        "alive": pane.alive,
+        "pid": pane.pid,
+        "exitCode": pane.exit_code,
+        "cwd": pane.cwd,
+        "cols": pane.size.cols,
+        "rows": pane.size.rows,
+        "agent": status.agent if status else None,
+        "state": status.state.value if status else None,
+        "stateSince": iso_time(status.since) if status else None,
+    }
+
+
+def render_id(result: dict[str, Any]) -> str:
+    return str(result["id"])
+
+
+def _render_list(panes: list[dict[str, Any]]) -> str:
+    rows = [
+        [p["id"], p["workspaceId"], p["title"], p["agent"], _condition(p), p["cwd"]] for p in panes
+    ]
+    return table(["id", "workspace", "title", "agent", "state", "folder"], rows, "No panes.")
+
+
+def _condition(pane: dict[str, Any]) -> object:
+    if pane["alive"]:
+        return pane["state"]
+    return "stopped" if pane["exitCode"] is None else f"exit {pane['exitCode']}"
+
+
+@command(
+    "terminal create",
+    examples=["terminal create --program npm --title web -- run dev"],
+    render=render_id,
+    hint="tab",
+)
+async def create(
+    call: Call,
+    args: _Arguments,
+    program: _Program = None,
+    cwd: _Folder = None,
+    title: _Title = None,
+    cols: Annotated[int | None, Flag("Its width until a client shows it")] = None,
+    rows: Annotated[int | None, Flag("Its height until a client shows it")] = None,
+    workspace: WorkspaceFlag = None,
+    focus: FocusFlag = False,
+) -> Json:
+    """Open a new tab."""
+    runtime = call.runtime
+    stage = runtime.panes.stage
+    size = Size(stage.cols if cols is None else cols, stage.rows if rows is None else rows)
+    if (cols, rows) != (None, None) and not all(MIN_SIZE <= cells <= MAX_SIZE for cells in size):
+        raise InvalidArguments(f"--cols and --rows must be from {MIN_SIZE} to {MAX_SIZE}.")
+    first = workspace is None and not runtime.workspaces
+    place = (
+        runtime.projects.create(str(call.path(cwd or "."))) if first else call.workspace(workspace)
+    )
+    here = call.calling_pane
+    folder = _folder_of(here) if here and here.workspace_id == place.id else place.folder
+    launch = _launch(call, program, args, cwd or folder, title)
+    try:
+        pane = runtime.panes.open(
+            launch, place, focus=call.takes_focus(focus), size=size, caller_env=call.caller_env
+        )
+    except Exception:
+        if first:
+            await runtime.projects.delete(place)
+        raise
+    return pane_json(pane)
+
+
+@command(
+    "terminal split",
+    examples=["terminal split --direction down --program make -- test"],
+    render=render_id,
+    hint="split",
+)
+async def split(
+    call: Call,
+    args: _Arguments,
+    direction: Annotated[Literal["right", "down"], Flag("Where the new pane goes")] = "right",
+    program: _Program = None,
+    cwd: _Folder = None,
+    title: _Title = None,
+    pane: PaneFlag = None,
+    focus: FocusFlag = False,
+) -> Json:
+    """Split the pane."""
+    beside = call.pane(pane, or_focused=True)
+    launch = _launch(call, program, args, cwd or _folder_of(beside), title)
+    opened = call.runtime.panes.split(
+        launch,
+        beside,
+        across=direction == "right",
+        focus=call.takes_focus(focus),
+        caller_env=call.caller_env,
+    )
+    return pane_json(opened)
+
+
+@command("terminal list", examples=["--json terminal list"], render=_render_list)
+async def list_panes(
+    call: Call,
+    workspace: WorkspaceFlag = None,
+    everywhere: Annotated[bool, Flag("Every workspace, even from a pane", name="all")] = False,
+) -> Json:
+    """List the panes."""
+    runtime = call.runtime
+    narrowed = workspace is not None or (call.env.get("VIBELINK_SESSION_ID") and not everywhere)
+    places = [call.workspace(workspace)] if narrowed else runtime.workspaces
+    return [pane_json(runtime.panes[pane_id]) for place in places for pane_id in place.pane_ids]
+
+
+@command("terminal show", examples=["terminal show --pane web"])
+async def show(call: Call, pane: PaneFlag = None) -> Json:
+    """Describe a pane."""
+    return pane_json(call.pane(pane, or_focused=True))
+
+
+@command("terminal rename", examples=["terminal rename --title fix-login"], render=silent)
+async def rename(
+    call: Call,
+    title: Annotated[str, Flag("The new name; empty goes back to the program's own")],
+    pane: PaneFlag = None,
+) -> Json:
+    """Name a pane, and so its tab."""
+    renamed = call.pane(pane)
+    renamed.name = title.strip() or None
+    call.runtime.events.publish(LayoutChanged())
+    return pane_json(renamed)
+
+
+@command("terminal restart", examples=["terminal restart --pane web"], render=silent)
+async def restart(call: Call, pane: PaneFlag = None) -> Json:
+    """Run a pane's program again, as a new instance."""
+    restarted = call.pane(pane)
+    call.runtime.panes.restart(restarted, call.caller_env)
+    return pane_json(restarted)
+
+
+@command("terminal close", examples=["terminal close --pane web"], render=silent)
+async def close(
+    call: Call,
+    pane: PaneFlag = None,
+    confirm: Annotated[bool, Flag("Accepted, and not needed: only the key asks first")] = False,
+) -> Json:
+    """Close a pane and end its processes. No file is deleted."""
+    closed = call.pane(pane)
+    await call.runtime.panes.close(closed)
+    return {**pane_json(closed), "closed": closed.id}
+
+
+def _folder_of(pane: Pane) -> str:
+    pane.check_foreground()
+    return pane.cwd
+
+
+def _launch(
+    call: Call, program: str | None, args: list[str], folder: str, title: str | None
+) -> Launch:
+    folder = str(call.path(folder))
+    if program == "":
+        raise InvalidArguments("--program is empty. Leave it out for a shell.")
+    argv = [program, *args] if program else args
+    if not argv:
+        return replace(call.runtime.panes.shell(folder), title=title)
+    if "/" in argv[0] and call.path(argv[0]).exists():
+        argv[0] = str(call.path(argv[0]))
+    return Launch(tuple(argv), folder, title=title)

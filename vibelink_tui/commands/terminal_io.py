@@ -1,0 +1,169 @@
+"""`terminal read|send|wait`: a script's eyes and hands in a pane."""
+
+import asyncio
+import re
+from contextlib import ExitStack
+from typing import Annotated, Any, Literal
+
+from vibelink_tui.commands.call import Call
+from vibelink_tui.commands.output import Verbatim, silent
+from vibelink_tui.commands.table import Flag, Json, command
+from vibelink_tui.commands.terminal import PaneFlag, pane_json
+from vibelink_tui.core.status import State
+from vibelink_tui.runtime.events import PaneClosed, PaneExited, PaneOutput, StatusChanged
+from vibelink_tui.runtime.pane import Pane
+from vibelink_tui.terminal import encode_key_name
+from vibelink_tui.wire.errors import InvalidArguments, NotFound, TimedOut
+
+ENTER_DELAY_SECONDS = 0.05  # agents take an Enter that comes with the text for part of a paste
+LOOK_SECONDS = 0.02  # the least time between two searches of a busy pane
+
+
+def _render_text(result: dict[str, Any]) -> str:
+    return Verbatim(result["text"])  # the emulator wrote it, so it holds only what --ansi asked for
+
+
+@command(
+    "terminal read",
+    examples=["terminal read --pane web --source history --lines 200"],
+    render=_render_text,
+)
+async def read(
+    call: Call,
+    pane: PaneFlag = None,
+    source: Annotated[
+        Literal["screen", "history"], Flag("History adds the scrollback and joins wrapped lines")
+    ] = "screen",
+    lines: Annotated[int | None, Flag("Only this many lines from the end")] = None,
+    ansi: Annotated[bool, Flag("Keep colours and styles")] = False,
+) -> Json:
+    """Print a pane's text."""
+    target = call.pane(pane, or_focused=True)
+    if lines is not None and lines < 1:
+        raise InvalidArguments("--lines must be 1 or more.")
+    if source == "history":
+        return {"paneId": target.id, "text": target.terminal.history_text(lines, ansi=ansi)}
+    rows = target.terminal.screen_text(ansi=ansi).split("\n")
+    if lines is not None:
+        used = len(target.terminal.screen_text().rstrip().split("\n"))
+        rows = rows[:used][-lines:]
+    return {"paneId": target.id, "text": "\n".join(rows)}
+
+
+@command(
+    "terminal send",
+    examples=["terminal send --pane web --text 'ls' --enter", "terminal send --key ctrl+c"],
+    render=silent,
+)
+async def send(
+    call: Call,
+    key: Annotated[list[str], Flag("A key, such as enter, escape, up or ctrl+c; may be repeated")],
+    pane: PaneFlag = None,
+    text: Annotated[str | None, Flag("What to type; - reads standard input", stdin=True)] = None,
+    enter: Annotated[bool, Flag("Press Enter afterwards")] = False,
+) -> Json:
+    """Type into a pane, unguarded. For an agent, `agent prompt` is safer."""
+    if text is None and not key and not enter:
+        raise InvalidArguments(
+            "Give --text, --key or --enter. See `vibelink terminal send --help`."
+        )
+    target = call.pane(pane)
+    typed = (text or "").encode(errors="surrogateescape")
+    presses = [_encode_key(name, target) for name in [*key, *["enter"] * enter]]
+    for index, data in enumerate(filter(None, [typed, *presses])):
+        if index:
+            await asyncio.sleep(ENTER_DELAY_SECONDS)
+        target.write(data, "script")
+    return {"paneId": target.id, "sent": len(typed) + sum(map(len, presses))}
+
+
+def _encode_key(name: str, pane: Pane) -> bytes:
+    try:
+        return encode_key_name(name, pane.terminal.modes)
+    except ValueError:
+        raise InvalidArguments(
+            f"{name!r} is not a key. Write it as in enter, escape, up, f5, ctrl+c or alt+x."
+        ) from None
+
+
+@command(
+    "terminal wait",
+    examples=[
+        "terminal wait --pane web --text Listening --timeout 60",
+        "terminal wait --state idle",
+    ],
+    render=silent,
+)
+async def wait(
+    call: Call,
+    pane: PaneFlag = None,
+    text: Annotated[str | None, Flag("Text in the scrollback or on screen", stdin=True)] = None,
+    regex: Annotated[str | None, Flag("A Python regular expression, likewise")] = None,
+    state: Annotated[State | None, Flag("The state of the pane's agent")] = None,
+    exited: Annotated[bool, Flag("The end of the pane's program", name="exit")] = False,
+) -> Json:
+    """Wait until all that is asked for holds in a pane."""
+    if text is None and regex is None and state is None and not exited:
+        raise InvalidArguments("Give --text, --regex, --state or --exit.")
+    target = call.pane(pane)
+    watch = _Watch(target, text, regex, state, exited)
+    with ExitStack() as subscriptions:
+        for kind in (PaneOutput, StatusChanged, PaneExited, PaneClosed):
+            subscriptions.callback(call.runtime.events.subscribe(kind, watch.note))
+        try:
+            async with asyncio.timeout(call.timeout):
+                while not watch.holds():
+                    if call.runtime.panes.get(target.id) is None:
+                        raise NotFound(f"Pane {target.id} closed while this waited.")
+                    await watch.changed()
+        except TimeoutError:
+            ending = "" if target.alive else f" Its program has {target.ending}."
+            raise TimedOut(
+                f"It did not happen in pane {target.id} within {call.timeout:g} s.{ending}"
+            ) from None
+    return {**pane_json(target), "paneId": target.id, "matched": True}
+
+
+class _Watch:
+    """Remembers what has been seen, since a state or a line may pass between two looks."""
+
+    def __init__(
+        self, pane: Pane, text: str | None, regex: str | None, state: State | None, exited: bool
+    ) -> None:
+        self._pane = pane
+        self._state = state
+        self._exited = exited
+        self._unsearched = pane.first_own_line
+        self._event = asyncio.Event()
+        try:
+            self._patterns = [re.compile(re.escape(text))] if text is not None else []
+            self._patterns += [re.compile(regex, re.MULTILINE)] if regex is not None else []
+        except re.error as error:
+            raise InvalidArguments(f"--regex is not a regular expression: {error}.") from None
+
+    def note(self, event: PaneOutput | StatusChanged | PaneExited | PaneClosed) -> None:
+        if event.pane is self._pane:
+            self._check_state()
+            self._event.set()
+
+    async def changed(self) -> None:
+        await self._event.wait()
+        await asyncio.sleep(LOOK_SECONDS)
+        self._event.clear()
+
+    def holds(self) -> bool:
+        self._check_state()
+        if self._patterns:
+            terminal = self._pane.terminal
+            new_lines = max(0, terminal.screen_top - self._unsearched) + terminal.rows
+            found = (
+                terminal.history_text(new_lines) if self._unsearched else terminal.history_text()
+            )
+            self._patterns = [pattern for pattern in self._patterns if not pattern.search(found)]
+            self._unsearched = terminal.screen_top
+        return not (self._patterns or self._state or self._exited)
+
+    def _check_state(self) -> None:
+        if self._pane.status and self._pane.status.state is self._state:
+            self._state = None
+        self._exited = self._exited and self._pane.alive

@@ -1,0 +1,42 @@
+"""`view`: the screens and modes of the attached terminal, as commands that keys can run."""
+
+from vibelink_tui.commands.call import Call
+from vibelink_tui.commands.output import silent
+from vibelink_tui.commands.table import Json, command
+from vibelink_tui.wire.errors import Unavailable
+
+# The name, its help, and its word in the bottom line.
+VIEWS = (
+    ("new-agent", "Start an agent", "agent"),
+    ("review", "Open Review", "review"),
+    ("next", "Go to the next pane that needs me", "next"),
+    ("rename", "Rename the tab", ""),
+    ("close", "Close the pane, asking first if it is busy", "close"),
+    ("copy", "Scroll back and copy", "copy"),
+    ("paste", "Paste what was last copied", ""),
+    ("search", "Search this pane", ""),
+    ("search-all", "Search all panes", ""),
+    ("workspaces", "Switch workspace", "workspaces"),
+    ("sidebar", "Show or hide the sidebar", ""),
+    ("connect", "Connect this pane's agent to Review", "connect"),
+    ("browser", "Browser Control: set up, activity, pause", ""),
+    ("skills", "Manage skills", ""),
+    ("palette", "Run any command", "palette"),
+    ("detach", "Detach; everything keeps running", "detach"),
+    ("help", "Show the keys", "help"),
+)
+
+
+def _register(name: str, summary: str, hint: str) -> None:
+    async def open_view(call: Call) -> Json:
+        if not call.runtime.view.attached:
+            raise Unavailable("No terminal is attached. Run `vibelink` in one.")
+        call.runtime.view.open(name)
+        return {"view": name}
+
+    open_view.__doc__ = f"{summary}."
+    command(f"view {name}", render=silent, hint=hint)(open_view)
+
+
+for _view in VIEWS:
+    _register(*_view)

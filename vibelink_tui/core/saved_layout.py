@@ -1,0 +1,131 @@
+"""The stored form of the workspaces, their tabs and their panes."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from vibelink_tui.core.launch import Launch
+from vibelink_tui.core.layout import Node, Split
+from vibelink_tui.core.workspaces import Size, Tab, Workspace
+from vibelink_tui.wire.errors import NewerFormat
+
+FORMAT = 1
+MAX_SIZE = 1000  # cells, either way
+
+
+class DamagedLayout(ValueError):
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class SavedPane:
+    launch: Launch
+    cwd: str  # where it was last
+    resume: tuple[str, ...] | None = None  # reopens its agent's conversation
+
+
+@dataclass(frozen=True, slots=True)
+class SavedLayout:
+    workspaces: list[Workspace]
+    current: str | None
+    panes: dict[str, SavedPane]
+
+    def encode(self) -> bytes:
+        document = {
+            "version": FORMAT,
+            "current": self.current,
+            "workspaces": [_workspace_json(workspace) for workspace in self.workspaces],
+            "panes": {pane_id: _pane_json(pane) for pane_id, pane in self.panes.items()},
+        }
+        return json.dumps(document, indent=1).encode()
+
+    @classmethod
+    def decode(cls, data: bytes, path: object) -> "SavedLayout":
+        try:
+            document = json.loads(data)
+            if _typed(document["version"], int) > FORMAT:
+                raise NewerFormat(path, document["version"], FORMAT)
+            workspaces = [_workspace(entry) for entry in document["workspaces"]]
+            panes = {pane_id: _pane(entry) for pane_id, entry in document["panes"].items()}
+            placed = [pane_id for workspace in workspaces for pane_id in workspace.pane_ids]
+            if sorted(placed) != sorted(panes) or not all(map(str.isalnum, panes)):
+                raise ValueError("its tabs and its panes disagree")
+            return cls(workspaces, document["current"], panes)
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+            raise DamagedLayout(str(error)) from None
+
+
+def _workspace_json(workspace: Workspace) -> dict[str, object]:
+    return {
+        "id": workspace.id,
+        "name": workspace.name,
+        "folder": workspace.folder,
+        "tab": workspace.tabs.index(workspace.tab) if workspace.tab else None,
+        "tabs": [
+            {"root": _node_json(t.root), "focused": t.focused, "size": t.size, "zoomed": t.zoomed}
+            for t in workspace.tabs
+        ],
+    }
+
+
+def _workspace(entry: Any) -> Workspace:
+    tabs = [_tab(tab) for tab in entry["tabs"]]
+    workspace_id, name, folder = _words([entry["id"], entry["name"], entry["folder"]])
+    return Workspace(workspace_id, name, folder, tabs, tabs[entry["tab"]] if tabs else None)
+
+
+def _tab(entry: Any) -> Tab:
+    size = Size(*(_typed(cells, int) for cells in entry["size"]))
+    tab = Tab(_node(entry["root"]), entry["focused"], size, bool(entry["zoomed"]))
+    if tab.focused not in tab.pane_ids or not all(0 < cells <= MAX_SIZE for cells in size):
+        raise ValueError("a tab has an impossible focus or size")
+    return tab
+
+
+def _node_json(node: Node) -> object:
+    if isinstance(node, str):
+        return node
+    first, second = _node_json(node.first), _node_json(node.second)
+    return {"across": node.across, "ratio": node.ratio, "first": first, "second": second}
+
+
+def _node(entry: Any) -> Node:
+    if isinstance(entry, str):
+        return entry
+    if not 0 <= entry["ratio"] <= 1:
+        raise ValueError("a split has an impossible ratio")
+    return Split(
+        bool(entry["across"]), _node(entry["first"]), _node(entry["second"]), entry["ratio"]
+    )
+
+
+def _pane_json(pane: SavedPane) -> dict[str, object]:
+    launch = pane.launch
+    return {
+        "argv": launch.rerun_argv or launch.argv,  # a first prompt is never stored, nor run again
+        "startCwd": launch.cwd,
+        "env": dict(launch.env),
+        "title": launch.title,
+        "cwd": pane.cwd,
+        "resume": pane.resume,
+    }
+
+
+def _pane(entry: Any) -> SavedPane:
+    env = {name: _typed(value, str) for name, value in entry["env"].items()}
+    title = entry["title"] and _typed(entry["title"], str)
+    launch = Launch(_words(entry["argv"]), _typed(entry["startCwd"], str), env, title)
+    resume = _words(entry["resume"]) if entry["resume"] else None
+    return SavedPane(launch, _typed(entry["cwd"], str), resume)
+
+
+def _words(value: Any) -> tuple[str, ...]:
+    if not _typed(value, list):
+        raise ValueError("a command is empty")
+    return tuple(_typed(word, str) for word in value)
+
+
+def _typed(value: Any, kind: type) -> Any:
+    if not isinstance(value, kind):
+        raise TypeError(f"expected {kind.__name__}, found {type(value).__name__}")
+    return value

@@ -1,0 +1,205 @@
+"""A place in the layout, with its screen and the instance that now runs in it."""
+
+import asyncio
+import os
+import re
+import secrets
+import signal
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from vibelink_tui.core.launch import Launch
+from vibelink_tui.core.status import AgentStatus
+from vibelink_tui.core.workspaces import Size
+from vibelink_tui.runtime import processes
+from vibelink_tui.runtime.events import (
+    ForegroundChanged,
+    InputSource,
+    PaneInput,
+    PaneOutput,
+    PaneSignal,
+    StatusChanged,
+)
+from vibelink_tui.runtime.pty import Pty
+from vibelink_tui.terminal import Colours, Reply, Signal, Terminal
+from vibelink_tui.wire.errors import Conflict
+
+if TYPE_CHECKING:
+    from vibelink_tui.runtime.runtime import Runtime
+
+FOREGROUND_CHECK_SECONDS = 0.25
+MAX_UNREAD_REPLIES = 1024 * 1024  # bytes; a program that asks and never reads gets no more
+_PROMPT_TITLE = re.compile(r"[\w.-]+@[\w.-]+:")  # the "user@host: folder" that shells set
+
+
+class Pane:
+    def __init__(
+        self, runtime: "Runtime", pane_id: str, workspace_id: str, launch: Launch, size: Size
+    ) -> None:
+        self._runtime = runtime
+        self.id = pane_id
+        self.workspace_id = workspace_id
+        self.launch = launch
+        self.name = launch.title  # given by the user, where `title` may be the program's
+        self.instance_id = secrets.token_hex(16)
+        self.terminal = Terminal(size.cols, size.rows, runtime.settings.scrollback)
+        self.first_own_line = 0  # lines above this are an earlier instance's
+        self.pty: Pty | None = None
+        self.status: AgentStatus | None = None
+        self.cwd = launch.cwd
+        self.job = launch.program  # the name of the foreground process
+        self.last_keys = b""  # what the user last typed into this instance
+        self.alive = False
+        self._held_input: list[tuple[bytes, InputSource]] | None = None
+        self._foreground_check: asyncio.TimerHandle | None = None
+
+    @property
+    def pid(self) -> int | None:
+        return self.pty.pid if self.pty and self.alive else None
+
+    @property
+    def size(self) -> Size:
+        return Size(self.terminal.cols, self.terminal.rows)
+
+    @property
+    def title(self) -> str:
+        if self.name:
+            return self.name
+        own = self.terminal.title.strip()
+        return own if own and not _PROMPT_TITLE.match(own) else self.job
+
+    @property
+    def exit_code(self) -> int | None:
+        """As a shell gives it: 128 plus the number, for a signal."""
+        code = self.pty.exit_code if self.pty else None
+        return 128 - code if code is not None and code < 0 else code
+
+    @property
+    def ending(self) -> str:
+        """In words, why nothing runs here."""
+        code = self.pty.exit_code if self.pty else None
+        if code is None:
+            return "not running"
+        if code < 0:
+            return f"killed by signal {-code} ({signal.strsignal(-code)}), status {self.exit_code}"
+        return f"exited with status {code}"
+
+    def foreground_pid(self) -> int | None:
+        return self.pty.foreground_pid() if self.pty else None
+
+    def spawn(self, argv: tuple[str, ...], cwd: str, env: Mapping[str, str]) -> tuple[Pty, str]:
+        """Start a process for this pane, with a new instance id. `adopt` then makes it current."""
+        instance_id = secrets.token_hex(16)
+        own = {
+            "PWD": cwd,
+            "VIBELINK_SESSION_ID": self.workspace_id,
+            "VIBELINK_PANE_ID": self.id,
+            "VIBELINK_PANE_INSTANCE_ID": instance_id,
+        }
+        env = {**env, **self.launch.env, **own}
+        budget = self._runtime.panes.read_budget
+        return Pty(argv, cwd, env, self.size, self.show, budget), instance_id
+
+    def adopt(self, pty: Pty, instance_id: str, cwd: str) -> None:
+        self.pty, self.instance_id, self.cwd = pty, instance_id, cwd
+        self.job, self.last_keys, self.alive = self.launch.program, b"", True
+        self._check_foreground_soon()
+
+    def set_status(self, status: AgentStatus | None) -> None:
+        if status != self.status:
+            previous, self.status = self.status, status
+            self._runtime.events.publish(StatusChanged(self, previous))
+
+    def write(self, data: bytes, source: InputSource) -> None:
+        """Type into the pane."""
+        if self.pty is None or not self.alive:
+            raise Conflict(f"Nothing runs in pane {self.id}: {self.ending}. Restart it first.")
+        if self._held_input is not None and source != "delivery":
+            self._held_input.append((data, source))
+            return
+        self.pty.write(data)
+        if source == "user":
+            self.last_keys = data[-16:]
+            self._runtime.panes.note_typing()
+        self._runtime.events.publish(PaneInput(self, data, source))
+
+    @contextmanager
+    def exclusive_input(self) -> Iterator[None]:
+        """Hold back other typing, so that no key lands between a prompt and its Enter."""
+        instance_id = self.instance_id
+        held = self._held_input = []
+        try:
+            yield
+        finally:
+            self._held_input = None
+            for data, source in held:
+                if self.alive and self.instance_id == instance_id:
+                    self.write(data, source)
+
+    def unread_input(self) -> int:
+        return self.pty.unread_bytes() if self.pty else 0
+
+    def reads_by_line(self) -> bool:
+        return self.pty is not None and self.pty.reads_by_line()
+
+    def report(self, data: bytes) -> None:
+        """Send what a terminal says by itself: replies, and mouse and focus reports."""
+        if data and self.pty and self.pty.unsent_bytes < MAX_UNREAD_REPLIES:
+            self.pty.write(data)
+
+    def resize(self, size: Size) -> None:
+        if size != self.size:
+            if self.pty:
+                self.pty.resize(size)
+            self.terminal.resize(size.cols, size.rows)
+            self._runtime.events.publish(PaneOutput(self))
+
+    def set_colours(self, colours: Colours) -> None:
+        self._act_on(self.terminal.set_colours(colours))
+
+    def show(self, output: bytes) -> None:
+        try:
+            signals = self.terminal.feed(output)
+        except Exception as error:
+            self._runtime.report_failure(f"drawing pane {self.id}", error)
+        else:
+            self._act_on(signals)
+        self._runtime.events.publish(PaneOutput(self))
+        self._check_foreground_soon()
+
+    def clear_for_new_instance(self) -> None:
+        """Move what is on screen into the scrollback, and forget the old program's modes."""
+        terminal = self.terminal
+        terminal.reset_modes()
+        used = len(terminal.screen_text().rstrip().splitlines())
+        self.show(b"\x1b[%dH%s\x1b[H\x1b]2;\x07" % (terminal.rows, b"\n" * used))
+        self.first_own_line = terminal.screen_top
+
+    def check_foreground(self) -> None:
+        """Look at which job has the terminal and where it works."""
+        if self._foreground_check is not None:
+            self._foreground_check.cancel()
+            self._foreground_check = None
+        for pid in (self.foreground_pid(), self.pid):
+            if pid and (found := processes.name_and_folder(pid)):
+                job, cwd = found[0], found[1] if os.path.isdir(found[1]) else self.cwd
+                if (job, cwd) != (self.job, self.cwd):
+                    self.job, self.cwd = job, cwd
+                    self._runtime.events.publish(ForegroundChanged(self))
+                return
+
+    def _check_foreground_soon(self) -> None:
+        # Output is the cue, so that an idle pane costs nothing.
+        if self._foreground_check is None and self.alive:
+            loop = asyncio.get_running_loop()
+            self._foreground_check = loop.call_later(
+                FOREGROUND_CHECK_SECONDS, self.check_foreground
+            )
+
+    def _act_on(self, signals: list[Signal]) -> None:
+        for raised in signals:
+            if isinstance(raised, Reply):
+                self.report(raised.data)
+            else:
+                self._runtime.events.publish(PaneSignal(self, raised))

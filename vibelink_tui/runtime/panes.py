@@ -1,0 +1,244 @@
+"""All the panes: opening, placing, focusing, restarting and closing them."""
+
+import asyncio
+import os
+import secrets
+import signal
+import time
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING
+
+from vibelink_tui.core import layout
+from vibelink_tui.core.launch import Launch
+from vibelink_tui.core.workspaces import Size, Tab, Workspace
+from vibelink_tui.runtime.events import (
+    FocusChanged,
+    LayoutChanged,
+    PaneClosed,
+    PaneExited,
+    PaneStarted,
+    SettingsChanged,
+)
+from vibelink_tui.runtime.pane import Pane
+from vibelink_tui.runtime.pty import Pty
+from vibelink_tui.terminal import Colours
+from vibelink_tui.wire.errors import NotFound, Unavailable
+
+if TYPE_CHECKING:
+    from vibelink_tui.runtime.runtime import Runtime
+
+DEFAULT_SIZE = Size(120, 30)
+# A flood is parsed fastest in large pieces, but a key waits behind each piece.
+READ_BYTES = 128 * 1024
+READ_BYTES_WHILE_TYPING = 4 * 1024
+TYPING_SECONDS = 0.5
+_END_OF_INPUT = (b"\x04", b"\x1b[100;5u")  # Ctrl+D, plain and in the kitty protocol
+
+
+class Panes:
+    def __init__(self, runtime: "Runtime") -> None:
+        self._runtime = runtime
+        self._workspaces = runtime.workspaces
+        self._panes: dict[str, Pane] = {}
+        self._endings: set[asyncio.Task[None]] = set()
+        self._typing_until = 0.0
+        self._stopping = False
+        self.stage = DEFAULT_SIZE  # the room that the latest client had for panes
+        self.colours = Colours()
+
+    async def start(self) -> None:
+        asyncio.get_running_loop().add_signal_handler(signal.SIGCHLD, self._reap)
+        self._runtime.events.subscribe(SettingsChanged, self._apply_settings)
+
+    async def stop(self) -> None:
+        """End every process. No event says so, for the panes are to be restored as they were."""
+        self._stopping = True
+        await asyncio.gather(*self._endings, *(pane.pty.end() for pane in self if pane.pty))
+
+    def __iter__(self) -> Iterator[Pane]:
+        return iter(list(self._panes.values()))
+
+    def __len__(self) -> int:
+        return len(self._panes)
+
+    def __getitem__(self, pane_id: str) -> Pane:
+        if pane_id not in self._panes:
+            raise NotFound(f"There is no pane {pane_id!r}. `vibelink terminal list` shows them.")
+        return self._panes[pane_id]
+
+    def get(self, pane_id: str | None) -> Pane | None:
+        return self._panes.get(pane_id or "")
+
+    @property
+    def focused(self) -> Pane | None:
+        return self.get(self._workspaces.focused_pane_id)
+
+    def shell(self, cwd: str) -> Launch:
+        runtime = self._runtime
+        return Launch(runtime.settings.shell or runtime.environment.default_shell(), cwd)
+
+    def open(
+        self,
+        launch: Launch,
+        workspace: Workspace,
+        *,
+        focus: bool = False,
+        size: Size | None = None,
+        caller_env: Mapping[str, str] | None = None,
+    ) -> Pane:
+        """Run `launch` in a new tab."""
+        size = size or self.stage
+        pane = Pane(self._runtime, _new_id(), workspace.id, launch, size)
+        self._start(pane, launch.argv, launch.cwd, caller_env)
+        workspace.add_tab(Tab(pane.id, pane.id, size))
+        return self._announce(pane, focus)
+
+    def split(
+        self,
+        launch: Launch,
+        beside: Pane,
+        *,
+        across: bool,
+        focus: bool = False,
+        caller_env: Mapping[str, str] | None = None,
+    ) -> Pane:
+        tab = self._workspaces.locate(beside.id)[1]
+        planned = Tab(tab.root, tab.focused, tab.size)
+        pane_id = _new_id()
+        planned.split(beside.id, pane_id, across=across)
+        pane = Pane(self._runtime, pane_id, beside.workspace_id, launch, sizes(planned)[pane_id])
+        self._start(pane, launch.argv, launch.cwd, caller_env)
+        tab.root, tab.zoomed = planned.root, False
+        return self._announce(pane, focus)
+
+    def add_restored(self, pane: Pane) -> None:
+        """Take in a pane that is already in the layout and runs nothing yet."""
+        self._panes[pane.id] = pane
+
+    def restart(
+        self,
+        pane: Pane,
+        caller_env: Mapping[str, str] | None = None,
+        *,
+        argv: tuple[str, ...] | None = None,
+        cwd: str | None = None,
+    ) -> None:
+        """Run the pane's program again. If it cannot start, what runs there now is left alone."""
+        launch = pane.launch
+        cwd = cwd or (pane.cwd if launch.is_shell and os.path.isdir(pane.cwd) else launch.cwd)
+        self._start(pane, argv or launch.rerun_argv or launch.argv, cwd, caller_env)
+        self._announce(pane, focus=False)
+
+    def close(self, pane: Pane) -> "asyncio.Future[None]":
+        """Remove a pane at once. The result is done when its processes have ended."""
+        ending = self._retire(pane)
+        self._remove(pane)
+        return asyncio.shield(ending)
+
+    def focus(self, pane: Pane) -> None:
+        self._workspaces.focus(pane.id)
+        self.rearrange()
+        self._runtime.events.publish(FocusChanged())
+
+    def set_stage(self, size: Size) -> None:
+        self.stage = size
+        self.rearrange()
+
+    def set_colours(self, colours: Colours) -> None:
+        self.colours = colours
+        for pane in self:
+            pane.set_colours(colours)
+
+    def rearrange(self) -> None:
+        """Give every pane the size of its place, after any change to the layout."""
+        if self._workspaces.tab and self._runtime.view.attached:
+            self._workspaces.tab.size = self.stage
+        for workspace in self._workspaces:
+            for tab in workspace.tabs:
+                for pane_id, size in sizes(tab).items():
+                    self._panes[pane_id].resize(size)
+        self._runtime.events.publish(LayoutChanged())
+
+    def note_typing(self) -> None:
+        self._typing_until = time.monotonic() + TYPING_SECONDS
+
+    def read_budget(self) -> int:
+        return READ_BYTES_WHILE_TYPING if time.monotonic() < self._typing_until else READ_BYTES
+
+    def _start(
+        self, pane: Pane, argv: tuple[str, ...], cwd: str, caller_env: Mapping[str, str] | None
+    ) -> None:
+        runtime = self._runtime
+        if self._stopping:
+            raise Unavailable("The server is stopping.")
+        env = {**runtime.adapters.pane_environment(), **runtime.environment.for_pane(caller_env)}
+        pty, instance_id = pane.spawn(argv, cwd, env)
+        if pane.pty is not None:
+            self._retire(pane)
+            pane.clear_for_new_instance()
+        pane.set_colours(self.colours)
+        pane.adopt(pty, instance_id, cwd)
+        self._panes[pane.id] = pane
+
+    def _announce(self, pane: Pane, focus: bool) -> Pane:
+        self._runtime.events.publish(PaneStarted(pane))
+        self.focus(pane if focus else self.focused or pane)
+        return pane
+
+    def _retire(self, pane: Pane) -> "asyncio.Task[None]":
+        if pane.pty:
+            pane.pty.hang_up()
+        self._mark_exited(pane)
+        ending = asyncio.create_task(_end(pane.pty))
+        self._endings.add(ending)
+        ending.add_done_callback(self._endings.discard)
+        return ending
+
+    def _mark_exited(self, pane: Pane) -> None:
+        if pane.alive:
+            pane.alive = False
+            self._runtime.events.publish(PaneExited(pane))
+            pane.set_status(None)
+
+    def _remove(self, pane: Pane, *, by_itself: bool = False) -> None:
+        if self._panes.pop(pane.id, None):
+            self._workspaces.remove_pane(pane.id)
+            self.rearrange()
+            self._runtime.events.publish(PaneClosed(pane, by_itself))
+            self._runtime.events.publish(FocusChanged())
+
+    def _reap(self) -> None:
+        for pane in self:
+            if pane.pty and pane.pty.reap() and not self._stopping:
+                self._mark_exited(pane)
+                if _was_dismissed(pane):
+                    self._remove(pane, by_itself=True)
+                else:
+                    self._runtime.events.publish(LayoutChanged())
+
+    def _apply_settings(self, _: SettingsChanged) -> None:
+        for pane in self:
+            pane.terminal.set_scrollback(self._runtime.settings.scrollback)
+
+
+def sizes(tab: Tab) -> dict[str, Size]:
+    """The size of each pane of a tab. Those hidden by a zoom keep the size of their place."""
+    hidden = {pane: rect.inset() for pane, rect in layout.arrange(tab.root, tab.area).items()}
+    return {pane: Size(*rect[2:]) for pane, rect in (hidden | tab.contents()).items()}
+
+
+def _was_dismissed(pane: Pane) -> bool:
+    """Whether a program that ended was left on purpose, so that its last screen is of no use."""
+    if pane.exit_code == 0:
+        return pane.launch.is_shell or bool(pane.last_keys)
+    # A shell ends with its last command's status, which says nothing about the shell.
+    return pane.launch.is_shell and pane.last_keys.endswith(_END_OF_INPUT)
+
+
+async def _end(pty: Pty | None) -> None:
+    if pty is not None:
+        await pty.end()
+
+
+def _new_id() -> str:
+    return "p" + secrets.token_hex(4)

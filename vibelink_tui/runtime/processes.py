@@ -1,0 +1,79 @@
+"""Questions about processes whose answers differ between Linux and macOS."""
+
+import fcntl
+import os
+import socket
+import struct
+import sys
+import time
+from contextlib import suppress
+
+import psutil
+
+_TICKS_PER_SECOND = os.sysconf("SC_CLK_TCK")
+_START_TIME_FIELD = 19  # of /proc/PID/stat, counted after the command's name
+_SOL_LOCAL, _LOCAL_PEERPID, _LOCAL_PEERCRED = 0, 2, 1  # <sys/un.h> on macOS
+_TIOCGPTN, _TIOCPTYGNAME = 0x80045430, 0x40807453  # Linux, macOS
+
+
+def clock() -> float:
+    """Now, on the clock of `started_at`."""
+    if sys.platform == "linux":
+        return time.clock_gettime(time.CLOCK_BOOTTIME)
+    return time.time()
+
+
+def started_at(pid: int) -> float | None:
+    """When a process began, to 10 ms on Linux, or None if it is gone."""
+    try:
+        if sys.platform == "linux":
+            with open(f"/proc/{pid}/stat", "rb") as file:
+                fields = file.read().rpartition(b")")[2].split()
+            return int(fields[_START_TIME_FIELD]) / _TICKS_PER_SECOND
+        return psutil.Process(pid).create_time()
+    except (OSError, IndexError, psutil.Error):
+        return None
+
+
+def peer(connection: socket.socket) -> tuple[int, int]:
+    """The pid and uid at the other end of a Unix socket."""
+    if sys.platform == "linux":
+        credentials = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
+        pid, uid, _ = struct.unpack("iII", credentials)
+        return pid, uid
+    credentials = connection.getsockopt(_SOL_LOCAL, _LOCAL_PEERCRED, 76)
+    return connection.getsockopt(_SOL_LOCAL, _LOCAL_PEERPID), struct.unpack_from("II", credentials)[
+        1
+    ]
+
+
+def terminal_path(master: int) -> str:
+    """The device at the program's end of a pty."""
+    if sys.platform == "linux":
+        return f"/dev/pts/{struct.unpack('I', fcntl.ioctl(master, _TIOCGPTN, bytes(4)))[0]}"
+    return fcntl.ioctl(master, _TIOCPTYGNAME, bytes(128)).partition(b"\0")[0].decode()
+
+
+def name_and_folder(pid: int) -> tuple[str, str] | None:
+    try:
+        process = psutil.Process(pid)
+        return process.name(), process.cwd()
+    except psutil.Error:
+        return None
+
+
+def session_members(session: int) -> list[psutil.Process]:
+    """Each remembers when it began, so signalling it later cannot hit a reuse of its pid."""
+    members = []
+    for pid in psutil.pids():
+        with suppress(OSError, psutil.Error):
+            if os.getsid(pid) == session:
+                members.append(psutil.Process(pid))
+    return members
+
+
+def is_running(process: psutil.Process) -> bool:
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.Error:
+        return False

@@ -1,0 +1,84 @@
+"""Brings the saved workspaces back to life when the server starts."""
+
+import asyncio
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from vibelink_tui.core.launch import inside_shell
+from vibelink_tui.core.saved_layout import DamagedLayout, SavedLayout, SavedPane
+from vibelink_tui.core.text import printable
+from vibelink_tui.core.workspaces import Workspace
+from vibelink_tui.runtime.events import PaneStarted
+from vibelink_tui.runtime.pane import Pane
+from vibelink_tui.runtime.panes import sizes
+from vibelink_tui.wire.errors import VibeLinkError
+from vibelink_tui.wire.files import set_aside
+
+if TYPE_CHECKING:
+    from vibelink_tui.runtime.runtime import Runtime
+    from vibelink_tui.runtime.scrollback import ScrollbackFiles
+
+
+def load_layout(runtime: "Runtime", *candidates: Path) -> SavedLayout | None:
+    """The first file that opens. A damaged one is set aside, and a newer one stops the start."""
+    for path in candidates:
+        try:
+            return SavedLayout.decode(path.read_bytes(), path)
+        except FileNotFoundError:
+            continue
+        except DamagedLayout as error:
+            runtime.notify(
+                f"{path.name} was damaged ({error}) and is set aside as {set_aside(path)}. "
+                "The layout before it is restored, if there is one.",
+                "error",
+            )
+    return None
+
+
+async def restore(runtime: "Runtime", saved: SavedLayout, scrollback: "ScrollbackFiles") -> None:
+    for workspace in saved.workspaces:
+        runtime.workspaces.add(workspace)
+        if not os.path.isdir(workspace.folder):
+            message = f"The folder of workspace {workspace.name}, {workspace.folder}, is gone."
+            runtime.notify(message, "error")
+        for tab in workspace.tabs:
+            for pane_id, size in sizes(tab).items():
+                pane = Pane(runtime, pane_id, workspace.id, saved.panes[pane_id].launch, size)
+                pane.cwd = saved.panes[pane_id].cwd
+                runtime.panes.add_restored(pane)
+    if current := runtime.workspaces.get(saved.current or ""):
+        runtime.workspaces.current = current
+    for workspace in saved.workspaces:
+        for pane_id in workspace.pane_ids:
+            pane = runtime.panes[pane_id]
+            pane.terminal.feed(await asyncio.to_thread(scrollback.read, pane_id))
+            _revive(runtime, pane, saved.panes[pane_id], workspace)
+
+
+def _revive(runtime: "Runtime", pane: Pane, saved: SavedPane, workspace: Workspace) -> None:
+    launch = saved.launch
+    try:
+        if saved.resume and os.path.isdir(saved.cwd):
+            argv = inside_shell(launch.argv, saved.resume) if launch.is_shell else saved.resume
+            pane.clear_for_new_instance()
+            pane.first_own_line = 0
+            runtime.panes.restart(pane, argv=argv, cwd=saved.cwd)
+            return
+        if launch.is_shell:
+            folders = (saved.cwd, launch.cwd, workspace.folder, os.path.expanduser("~"), "/")
+            folder = next(filter(os.path.isdir, folders))
+            if folder != saved.cwd:
+                _say(pane, f"The folder {saved.cwd} is gone, so this shell opens in {folder}.")
+            runtime.panes.restart(pane, cwd=folder)
+            return
+        if saved.resume:
+            _say(pane, f"The folder {saved.cwd} is gone, so the conversation was not resumed.")
+    except VibeLinkError as error:
+        _say(pane, str(error))
+    # Any other program may do harm if run unasked, so it waits for a key.
+    runtime.events.publish(PaneStarted(pane))
+
+
+def _say(pane: Pane, message: str) -> None:
+    pane.show(f"\x1b[0;33m{printable(message)}\x1b[m\r\n".encode())

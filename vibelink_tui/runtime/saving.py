@@ -1,0 +1,204 @@
+"""Keeps the layout and the recent scrollback on disk, so that a crash or a reboot loses neither.
+
+When a machine goes down, panes and agents die just before the server does. So gains are saved at
+once and losses late: whatever ended by itself stays in the saved layout for `GRACE_SECONDS`.
+"""
+
+import asyncio
+import os
+import time
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from vibelink_tui.core.saved_layout import SavedLayout, SavedPane
+from vibelink_tui.runtime.events import (
+    ForegroundChanged,
+    LayoutChanged,
+    PaneClosed,
+    PaneExited,
+    PaneOutput,
+    PaneStarted,
+    StatusChanged,
+)
+from vibelink_tui.runtime.pane import Pane
+from vibelink_tui.runtime.restore import load_layout, restore
+from vibelink_tui.runtime.scrollback import ScrollbackFiles, recent_lines
+from vibelink_tui.wire.errors import VibeLinkError
+from vibelink_tui.wire.files import write_atomically
+
+if TYPE_CHECKING:
+    from vibelink_tui.runtime.runtime import Runtime
+
+LAYOUT_DELAY_SECONDS = 0.2
+GRACE_SECONDS = 5.0
+SCROLLBACK_DELAY_SECONDS = 1.0
+SCROLLBACK_BUSY_SECONDS = 30.0  # how often a pane that never falls quiet is saved
+
+
+class Saver:
+    def __init__(self, runtime: "Runtime") -> None:
+        self._runtime = runtime
+        self._path = runtime.data_dir / "layout.json"
+        self._previous_path = runtime.data_dir / "layout.previous.json"
+        self._scrollback = ScrollbackFiles(runtime.data_dir / "scrollback")
+        self._lock = asyncio.Lock()
+        self._restored = False
+        self._written = b""
+        self._layout_timer: asyncio.Task[None] | None = None
+        self._held_until = 0.0
+        self._agents: dict[str, SavedPane] = {}
+        self._agent_gone: set[str] = set()
+        self._scrollback_timer: asyncio.Task[None] | None = None
+        self._unsaved_since: dict[Pane, float] = {}
+        self._noisy: set[Pane] = set()
+        self.stop_is_deliberate = False
+
+    async def start(self) -> None:
+        runtime = self._runtime
+        if saved := load_layout(runtime, self._path, self._previous_path):
+            # Until an agent shows itself again, its conversation must stay in the saved layout.
+            self._agents = {pane_id: pane for pane_id, pane in saved.panes.items() if pane.resume}
+            await restore(runtime, saved, self._scrollback)
+        self._restored = True
+        runtime.events.subscribe(LayoutChanged, self._save_layout_soon)
+        runtime.events.subscribe(ForegroundChanged, self._save_layout_soon)
+        runtime.events.subscribe(StatusChanged, self._note_status)
+        runtime.events.subscribe(PaneStarted, self._release)
+        runtime.events.subscribe(PaneExited, self._note_exit)
+        runtime.events.subscribe(PaneClosed, self._note_close)
+        runtime.events.subscribe(PaneOutput, self._note_output)
+
+    async def stop(self) -> None:
+        if not self._restored:
+            return
+        self._restored = False
+        if self.stop_is_deliberate or not self._held:
+            for pane in self._runtime.panes:
+                pane.check_foreground()
+            await self._save_layout()
+        for pane in list(self._unsaved_since):
+            await self._save_scrollback(pane)
+
+    async def flush(self) -> None:
+        """Save now, if the layout has changed, so that what a command has done survives a crash."""
+        if self._layout_timer is not None and self._restored and not self._held:
+            await self._save_layout()
+
+    @property
+    def _held(self) -> bool:
+        return time.monotonic() < self._held_until
+
+    def _note_status(self, event: StatusChanged) -> None:
+        pane, status = event.pane, event.pane.status
+        if status is None:
+            self._agent_gone.add(pane.id)
+            self._hold()
+            return
+        self._forget_if_gone(pane)
+        if status.resume:
+            agent = SavedPane(pane.launch, status.cwd or pane.cwd, status.resume)
+            if self._agents.get(pane.id) != agent:
+                self._agents[pane.id] = agent
+                self._release()
+
+    def _note_exit(self, event: PaneExited) -> None:
+        if event.pane.exit_code is not None:  # it ended by itself, and was not closed
+            self._hold()
+
+    def _note_close(self, event: PaneClosed) -> None:
+        self._agents.pop(event.pane.id, None)
+        self._agent_gone.discard(event.pane.id)
+        self._unsaved_since.pop(event.pane, None)
+        self._noisy.discard(event.pane)
+        if not event.by_itself:
+            self._release()
+
+    def _forget_if_gone(self, pane: Pane) -> None:
+        if pane.id in self._agent_gone:
+            self._agent_gone.remove(pane.id)
+            self._agents.pop(pane.id, None)
+
+    def _release(self, _: object = None) -> None:
+        """Someone is at work, so this is no shutdown."""
+        self._held_until = 0.0
+        self._save_layout_soon()
+
+    def _hold(self) -> None:
+        self._held_until = time.monotonic() + GRACE_SECONDS
+        self._save_layout_soon()
+
+    def _save_layout_soon(self, _: object = None) -> None:
+        if self._layout_timer is None:
+            self._layout_timer = self._runtime.spawn(self._save_layout_later())
+
+    async def _save_layout_later(self) -> None:
+        await asyncio.sleep(LAYOUT_DELAY_SECONDS)
+        while self._held:
+            await asyncio.sleep(LAYOUT_DELAY_SECONDS)
+        self._layout_timer = None
+        if self._restored:
+            await self._save_layout()
+
+    async def _save_layout(self) -> None:
+        async with self._lock:
+            workspaces = self._runtime.workspaces
+            panes = {pane.id: self._saved(pane) for pane in self._runtime.panes}
+            current = workspaces.current.id if workspaces.current else None
+            data = SavedLayout(list(workspaces), current, panes).encode()
+            if data != self._written:
+                try:
+                    await asyncio.to_thread(self._write_layout, data, set(panes))
+                except OSError as error:
+                    self._report(error)
+                else:
+                    self._written = data
+
+    def _saved(self, pane: Pane) -> SavedPane:
+        launch = replace(pane.launch, title=pane.name)
+        if pane.alive or pane.exit_code == 0:  # else it may have died along with the machine
+            self._forget_if_gone(pane)
+        agent = self._agents.get(pane.id)
+        return replace(agent, launch=launch) if agent else SavedPane(launch, pane.cwd)
+
+    def _write_layout(self, data: bytes, pane_ids: set[str]) -> None:
+        with suppress(OSError):
+            self._previous_path.unlink(missing_ok=True)
+            os.link(self._path, self._previous_path)
+        write_atomically(self._path, data)
+        self._scrollback.keep_only(pane_ids)
+
+    def _note_output(self, event: PaneOutput) -> None:
+        if event.pane not in self._noisy:
+            self._noisy.add(event.pane)
+            self._unsaved_since.setdefault(event.pane, time.monotonic())
+            if self._scrollback_timer is None:
+                self._scrollback_timer = self._runtime.spawn(self._save_scrollback_when_quiet())
+
+    async def _save_scrollback_when_quiet(self) -> None:
+        try:
+            while self._unsaved_since:
+                self._noisy.clear()
+                await asyncio.sleep(SCROLLBACK_DELAY_SECONDS)
+                for pane, since in list(self._unsaved_since.items()):
+                    overdue = time.monotonic() - since > SCROLLBACK_BUSY_SECONDS
+                    if pane in self._unsaved_since and (overdue or pane not in self._noisy):
+                        await self._save_scrollback(pane)
+        finally:
+            self._noisy.clear()
+            self._scrollback_timer = None
+
+    async def _save_scrollback(self, pane: Pane) -> None:
+        self._unsaved_since.pop(pane, None)
+        self._noisy.discard(pane)
+        try:
+            await asyncio.to_thread(self._scrollback.write, pane.id, recent_lines(pane))
+        except OSError as error:
+            self._report(error)
+
+    def _report(self, error: OSError) -> None:
+        problem = (
+            f"The layout cannot be saved in {self._path.parent}: {error.strerror}. "
+            "Your panes run on, but a restart would bring back an older state."
+        )
+        self._runtime.report_failure("saving", VibeLinkError(problem))
