@@ -1,0 +1,126 @@
+"""Text as terminal cells.
+
+A cell holds one grapheme cluster. A wide cluster is followed by a `FILLER` cell, which is the
+empty string, so joining cells gives back the text. Widths come from Rich's tables, the same
+ones the UI measures with.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from rich.cells import cell_len, get_character_cell_size, load_cell_table  # type: ignore[attr-defined]
+
+FILLER = ""
+MAX_CLUSTER_LENGTH = 16  # code points; the longest emoji has ten
+MAX_REMEMBERED_CHARACTERS = 16_384
+
+_JOINER = "\u200d"
+_EMOJI_PRESENTATION = "\ufe0f"
+_FLAG_LETTERS = frozenset(map(chr, range(0x1F1E6, 0x1F200)))
+_PICTOGRAPH = re.compile("[\u2194\u2195\u2600-\u27bf\u2b05-\u2b55\U0001f300-\U0001faff]")
+
+# Characters seen so far that never join the cell before them, and the cells they take.
+_standalone: dict[str, tuple[str, ...]] = {}
+
+
+@cache
+def _not_narrow() -> re.Pattern[str]:
+    # One range for all the astral planes keeps the class a bitmap, which `re` tests at once.
+    ranges = (
+        f"\\u{first:04x}-\\u{last:04x}"
+        for first, last, width in load_cell_table().widths
+        if width != 1 and last <= 0xFFFF
+    )
+    return re.compile(f"[{''.join(ranges)}\\U00010000-\\U0010ffff]")
+
+
+def is_narrow(text: str) -> bool:
+    """Whether each character is known to take exactly one cell."""
+    return text.isascii() or not _not_narrow().search(text)
+
+
+def may_join(character: str) -> bool:
+    """Whether `character` continues some cluster, depending on what precedes it."""
+    return character >= "\u0300" and (
+        character in _FLAG_LETTERS
+        or get_character_cell_size(character) == 0
+        or _PICTOGRAPH.match(character) is not None
+    )
+
+
+def joins(cluster: str, character: str) -> bool:
+    """Whether `character` continues `cluster`."""
+    if character in _FLAG_LETTERS:
+        return cluster in _FLAG_LETTERS
+    if get_character_cell_size(character) == 0:
+        return True
+    return cluster.endswith(_JOINER) and all(map(_PICTOGRAPH.match, (cluster, character)))
+
+
+def append_text(cells: list[str], text: str) -> None:
+    """Add printable `text` to `cells`, continuing their last cluster where it should."""
+    for character in text:
+        if known := _standalone.get(character):
+            cells += known
+        else:
+            _append_character(cells, character)
+
+
+def _append_character(cells: list[str], character: str) -> None:
+    width = get_character_cell_size(character)
+    alone = (character, FILLER)[:width]
+    if not may_join(character):
+        if len(_standalone) >= MAX_REMEMBERED_CHARACTERS:
+            _standalone.clear()
+        _standalone[character] = alone
+    elif cells:
+        last = -2 if cells[-1] == FILLER else -1
+        if joins(cells[last], character):
+            if len(cells[last]) < MAX_CLUSTER_LENGTH:
+                cells[last] += character
+                if last == -1 and _widens(cells[last]):
+                    cells.append(FILLER)
+            return
+    cells += alone
+
+
+def _widens(cluster: str) -> bool:
+    last = cluster[-1]
+    return (last == _EMOJI_PRESENTATION or last in _FLAG_LETTERS) and cell_len(cluster) > 1
+
+
+def to_cells(text: str) -> Sequence[str]:
+    """The cells of printable `text`. Narrow text is its own sequence of cells."""
+    if is_narrow(text):
+        return text
+    cells: list[str] = []
+    append_text(cells, text)
+    return cells
+
+
+def fold(cells: Sequence[str], cols: int) -> Iterator[tuple[int, int]]:
+    """The start and end of each row that `cells` wrap into. A wide cluster is never cut."""
+    start = 0
+    while len(cells) - start > cols:
+        end = start + cols - (cells[start + cols] == FILLER)
+        yield start, end
+        start = end
+    yield start, len(cells)
+
+
+def count_rows(lines: Sequence[str], cols: int) -> int:
+    """How many rows these lines of printable text wrap into."""
+    longest = max(map(len, lines), default=0)
+    if longest * 2 <= cols or (longest <= cols and all(map(str.isascii, lines))):
+        return len(lines)
+    rows = 0
+    for line in lines:
+        # A wide character takes three bytes or more, which bounds the width cheaply.
+        if len(line) + len(line.encode()) <= 2 * cols:
+            rows += 1
+        elif is_narrow(line):
+            rows += -(-len(line) // cols)
+        else:
+            rows += sum(1 for _ in fold(to_cells(line), cols))
+    return rows

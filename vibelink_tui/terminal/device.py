@@ -1,0 +1,276 @@
+"""The terminal as a program negotiates with it: modes, queries, titles and resets."""
+
+from collections import deque
+from collections.abc import Sequence
+from functools import cached_property
+
+from vibelink_tui import __version__
+from vibelink_tui.terminal.colours import Colours
+from vibelink_tui.terminal.modes import InputModes
+from vibelink_tui.terminal.screen import Screen
+from vibelink_tui.terminal.signals import Bell, ProgramStatus, Reply, Signal, TitleChanged
+
+MAX_STACK_DEPTH = 16  # of saved titles and of keyboard flags
+ALL_KITTY_FLAGS = 31
+
+APPLICATION_CURSOR = 1
+COLUMNS_132 = 3
+ORIGIN = 6
+AUTOWRAP = 7
+CURSOR_BLINKS = 12
+CURSOR_VISIBLE = 25
+APPLICATION_KEYPAD = 66
+FOCUS_EVENTS = 1004
+ALTERNATE_SCROLL = 1007
+SAVE_CURSOR = 1048
+BRACKETED_PASTE = 2004
+SYNCHRONIZED = 2026
+GRAPHEME_CLUSTERS = 2027
+THEME_REPORTS = 2031
+INSERT = 4
+NEWLINE = 20
+
+_ALTERNATE_SCREENS = frozenset({47, 1047, 1049})
+_MOUSE_TRACKING = frozenset({9, 1000, 1002, 1003})
+_MOUSE_ENCODINGS = frozenset({1005, 1006, 1015})
+_INPUT_SWITCHES = frozenset(
+    {APPLICATION_CURSOR, APPLICATION_KEYPAD, FOCUS_EVENTS, ALTERNATE_SCROLL, BRACKETED_PASTE}
+)
+_SWITCHES = _INPUT_SWITCHES | {CURSOR_BLINKS, SYNCHRONIZED, THEME_REPORTS}
+
+# DECRPM's answers.
+_UNKNOWN, _SET, _RESET, _ALWAYS_SET = range(4)
+
+
+class Device(Screen):
+    def __init__(self, cols: int, rows: int, scrollback: int) -> None:
+        self.signals: list[Signal] = []
+        self.colours = Colours()
+        self._rang_in: list[Signal] | None = None
+        super().__init__(cols, rows, scrollback)
+
+    def reset(self) -> None:
+        title = getattr(self, "title", "")
+        super().reset()
+        self.title = title
+        self._titles: deque[str] = deque(maxlen=MAX_STACK_DEPTH)
+        self.reset_input_modes()
+
+    def reset_input_modes(self) -> None:
+        self.switches = {ALTERNATE_SCROLL}
+        self.cursor_shape = 0
+        self._saved_modes: dict[int, bool] = {}
+        self._mouse_tracking = self._mouse_encoding = self._modify_other_keys = 0
+        # The main and the alternate screen each have their own stack of flags.
+        self._kitty = [deque([0], maxlen=MAX_STACK_DEPTH) for _ in range(2)]
+        self._input_changed()
+
+    def full_reset(self) -> None:
+        self.reset()
+        self.signals.append(ProgramStatus("state=clear"))
+
+    def soft_terminal_reset(self) -> None:
+        self.soft_reset()
+        self.switches -= {APPLICATION_CURSOR, APPLICATION_KEYPAD}
+        self._input_changed()
+
+    def reply(self, text: str) -> None:
+        self.signals.append(Reply(text.encode()))
+
+    def ring(self) -> None:
+        if self._rang_in is not self.signals:  # once a feed is enough
+            self._rang_in = self.signals
+            self.signals.append(Bell())
+
+    def set_title(self, param: str) -> None:
+        if param != self.title:
+            self.title = param
+            self.signals.append(TitleChanged(param))
+
+    def set_cursor_shape(self, shape: int) -> None:
+        if shape <= 6:
+            self.cursor_shape = shape
+
+    # Modes
+
+    @cached_property
+    def input_modes(self) -> InputModes:
+        switches = self.switches
+        return InputModes(
+            bracketed_paste=BRACKETED_PASTE in switches,
+            focus_events=FOCUS_EVENTS in switches,
+            mouse_tracking=self._mouse_tracking,
+            mouse_encoding=self._mouse_encoding,
+            application_cursor=APPLICATION_CURSOR in switches,
+            application_keypad=APPLICATION_KEYPAD in switches,
+            alternate_scroll=self.alternate and ALTERNATE_SCROLL in switches,
+            kitty_flags=self._kitty[self.alternate][-1],
+            modify_other_keys=self._modify_other_keys,
+        )
+
+    def _input_changed(self) -> None:
+        self.__dict__.pop("input_modes", None)
+
+    def set_private_modes(self, modes: Sequence[int]) -> None:
+        for mode in modes:
+            self._switch(mode, True)
+
+    def reset_private_modes(self, modes: Sequence[int]) -> None:
+        for mode in modes:
+            self._switch(mode, False)
+
+    def save_private_modes(self, modes: Sequence[int]) -> None:
+        for mode in modes:
+            if (on := self._private_mode(mode)) is not None:
+                self._saved_modes[mode] = on
+
+    def restore_private_modes(self, modes: Sequence[int]) -> None:
+        for mode in modes:
+            if mode in self._saved_modes:
+                self._switch(mode, self._saved_modes[mode])
+
+    def set_ansi_modes(self, modes: Sequence[int]) -> None:
+        self.inserting |= INSERT in modes
+        self.newline_mode |= NEWLINE in modes
+
+    def reset_ansi_modes(self, modes: Sequence[int]) -> None:
+        self.inserting &= INSERT not in modes
+        self.newline_mode &= NEWLINE not in modes
+
+    def _switch(self, mode: int, on: bool) -> None:
+        if mode == CURSOR_VISIBLE:
+            self.cursor.hidden = not on
+        elif mode in _SWITCHES:
+            (self.switches.add if on else self.switches.discard)(mode)
+            if mode in _INPUT_SWITCHES:
+                self._input_changed()
+        elif mode == AUTOWRAP:
+            self.autowrap = on
+        elif mode == ORIGIN:
+            self.origin = on
+            self.cursor_position()
+        elif mode in _MOUSE_TRACKING:
+            self._mouse_tracking = mode if on else 0
+            self._input_changed()
+        elif mode in _MOUSE_ENCODINGS and (on or mode == self._mouse_encoding):
+            self._mouse_encoding = mode if on else 0
+            self._input_changed()
+        elif mode in _ALTERNATE_SCREENS:
+            self._switch_screens(mode, on)
+        elif mode == SAVE_CURSOR:
+            (self.save_cursor if on else self.restore_cursor)()
+        elif mode == COLUMNS_132:  # a pane cannot change its own width, but the rest happens
+            self.set_margins()
+            self.erase_display(2)
+
+    def _switch_screens(self, mode: int, alternate: bool) -> None:
+        if alternate and not self.alternate:
+            self.save_cursor()  # a resize needs the main screen's cursor in every case
+        if mode == 1047 and self.alternate and not alternate:
+            self.erase_display(2)
+        self.use_alternate(alternate)
+        if mode == 1049:
+            if alternate:
+                self.erase_display(2)
+            else:
+                self.restore_cursor()
+        self._input_changed()
+
+    def _private_mode(self, mode: int) -> bool | None:
+        if mode in _SWITCHES:
+            return mode in self.switches
+        if mode in _MOUSE_TRACKING or mode in _MOUSE_ENCODINGS:
+            return mode in (self._mouse_tracking, self._mouse_encoding)
+        if mode in _ALTERNATE_SCREENS:
+            return self.alternate
+        visible = not self.cursor.hidden
+        return {ORIGIN: self.origin, AUTOWRAP: self.autowrap, CURSOR_VISIBLE: visible}.get(mode)
+
+    # Keyboard protocols
+
+    def push_kitty_flags(self, flags: int) -> None:
+        self._kitty[self.alternate].append(flags & ALL_KITTY_FLAGS)
+        self._input_changed()
+
+    def pop_kitty_flags(self, count: int) -> None:
+        stack = self._kitty[self.alternate]
+        for _ in range(min(count, len(stack))):
+            stack.pop()
+        if not stack:
+            stack.append(0)
+        self._input_changed()
+
+    def change_kitty_flags(self, parameters: Sequence[int]) -> None:
+        flags, how, *_ = *parameters, 0
+        stack = self._kitty[self.alternate]
+        flags = {2: stack[-1] | flags, 3: stack[-1] & ~flags}.get(how, flags)
+        stack[-1] = flags & ALL_KITTY_FLAGS
+        self._input_changed()
+
+    def set_key_modifiers(self, parameters: Sequence[int]) -> None:
+        resource, level, *_ = *parameters, 0
+        if resource == 4 or (len(parameters) == 1 and resource == 0):
+            self._modify_other_keys = min(level, 2)
+            self._input_changed()
+
+    # Queries
+
+    def report_kitty_flags(self) -> None:
+        self.reply(f"\x1b[?{self.input_modes.kitty_flags}u")
+
+    def report_key_modifiers(self, resource: int) -> None:
+        if resource == 4:
+            self.reply(f"\x1b[>4;{self._modify_other_keys}m")
+
+    def report_private_mode(self, mode: int) -> None:
+        answer = _ALWAYS_SET if mode == GRAPHEME_CLUSTERS else _answer(self._private_mode(mode))
+        self.reply(f"\x1b[?{mode};{answer}$y")
+
+    def report_ansi_mode(self, mode: int) -> None:
+        on = {INSERT: self.inserting, NEWLINE: self.newline_mode}.get(mode)
+        self.reply(f"\x1b[{mode};{_answer(on)}$y")
+
+    def report_primary_attributes(self, request: int) -> None:
+        if request == 0:
+            self.reply("\x1b[?62;22;52c")  # a VT220 with colour and a clipboard
+
+    def report_secondary_attributes(self, request: int) -> None:
+        if request == 0:
+            self.reply("\x1b[>1;10;0c")
+
+    def report_version(self, request: int) -> None:
+        if request == 0:
+            self.reply(f"\x1bP>|VibeLink {__version__}\x1b\\")
+
+    def report_status(self, request: int) -> None:
+        if request == 5:
+            self.reply("\x1b[0n")
+        elif request == 6:
+            self.reply(f"\x1b[{self._position()}R")
+
+    def report_private_status(self, request: int) -> None:
+        if request == 6:
+            self.reply(f"\x1b[?{self._position()}R")
+        elif request == 996:
+            self.report_theme()
+
+    def report_theme(self) -> None:
+        if self.colours.background is not None:
+            self.reply(f"\x1b[?997;{1 if self.colours.dark else 2}n")
+
+    def _position(self) -> str:
+        y = self.cursor.y - (self.top if self.origin else 0)
+        return f"{max(y, 0) + 1};{min(self.cursor.x + 1, self.columns)}"
+
+    def window_operation(self, operation: int) -> None:
+        """XTWINOPS. The title is never reported: that would let output type into the shell."""
+        if operation == 18:
+            self.reply(f"\x1b[8;{self.lines};{self.columns}t")
+        elif operation == 22:
+            self._titles.append(self.title)
+        elif operation == 23 and self._titles:
+            self.set_title(self._titles.pop())
+
+
+def _answer(on: bool | None) -> int:
+    return _UNKNOWN if on is None else _SET if on else _RESET

@@ -1,0 +1,117 @@
+"""The fast path for output that only scrolls.
+
+Lines of text and SGR cause no signals and change no modes, so they can wait. While they keep
+coming, all but the last screenful go to history as they are, never parsed. The rest is drawn when
+other output arrives or somebody looks. The screen is then what drawing everything would give.
+"""
+
+import re
+
+from vibelink_tui.terminal.cells import MAX_CLUSTER_LENGTH, count_rows, to_cells
+from vibelink_tui.terminal.controls import interpret
+from vibelink_tui.terminal.device import Device
+from vibelink_tui.terminal.page import NEWLINE
+from vibelink_tui.terminal.pen import PLAIN, SGR, SGR_BODY, pen_after
+from vibelink_tui.terminal.screen import TAB_WIDTH
+
+MIN_CHUNK = 512  # less than this is an echo or a prompt, and is about to be shown anyway
+SKIP_AT = 32_768  # characters held
+MAX_HELD = 131_072
+
+_PROBE_LENGTH = 400
+_OTHER_SEQUENCE = re.compile(rf"\x1b(?!{SGR_BODY})")
+_C1 = re.compile(rb"\xc2[\x80-\x9f]")
+_HARMLESS_BYTES = bytes([9, *range(0x20, 0x7F), *range(0x80, 0x100)])
+
+
+class Flood:
+    def __init__(self, device: Device) -> None:
+        self._device = device
+        self.held = ""
+        self._plain = ""  # `held` without its SGR
+
+    def absorb(self, text: str) -> bool:
+        """Take `text` if it can wait. If not, the caller must `draw` before interpreting it."""
+        if not (self.held or self._worth_starting(text)):
+            return False
+        plain = SGR.sub("", text) if "\x1b" in text else text
+        # A chunk may end between CR and LF.
+        split_newline = "\r" if self.held.endswith("\r") else ""
+        if not _only_lines(split_newline + plain, split_newline + text):
+            return False
+        self.held += text
+        self._plain += plain
+        if len(self.held) >= SKIP_AT:
+            self._skip()
+            if len(self.held) > MAX_HELD:
+                self.draw()
+        return True
+
+    def draw(self) -> None:
+        """Bring the screen up to date."""
+        self._skip()
+        text, self.held, self._plain = self.held, "", ""
+        interpret(self._device, text)
+
+    def _worth_starting(self, text: str) -> bool:
+        device = self._device
+        if len(text) < MIN_CHUNK or device.margins or device.translation:
+            return False
+        other = _OTHER_SEQUENCE.search(text, 0, 2 * _PROBE_LENGTH)
+        plausible = other is None or other.start() > _PROBE_LENGTH
+        return plausible and "\n" in text and device.autowrap and not device.inserting
+
+    def _skip(self) -> None:
+        """Send the held lines that would only pass over the screen straight to history."""
+        device = self._device
+        # Drawing this many lines leaves the cursor on a new bottom row, below an unwrapped one.
+        lead = 0 if device.placeholders else device.lines - device.cursor.y + 1
+        if self._plain.count("\n") < lead + device.lines:
+            return
+        if lead:
+            rest = self.held.split(NEWLINE, lead)[-1]
+            interpret(device, self.held[: len(self.held) - len(rest)])
+            self.held, self._plain = rest, self._plain.split(NEWLINE, lead)[-1]
+
+        text = self.held.rsplit(NEWLINE, device.lines)[0]
+        plain = self._plain.rsplit(NEWLINE, device.lines)[0]
+        held, held_plain = self.held[len(text) + 2 :], self._plain[len(plain) + 2 :]
+        if "\t" in plain:
+            if not self._tabs_are_spaces(text):
+                return
+            text = plain = text.expandtabs(TAB_WIDTH)
+        self.held, self._plain = held, held_plain
+
+        if device.alternate:
+            device.pen = pen_after(text, device.pen)
+        else:
+            for row in device.grid[device.placeholders : -1]:
+                device.history.push(row)
+            rows = count_rows(plain.split(NEWLINE), device.columns)
+            device.pen = device.history.push_text(text, device.pen, rows)
+        device.grid[-1] = device.blank_row()
+        device.placeholders = device.lines - 1
+        last_line = plain.rstrip(NEWLINE)[-2 * MAX_CLUSTER_LENGTH :].rpartition("\n")[2]
+        device.last_drawn = to_cells(last_line) or device.last_drawn
+
+    def _tabs_are_spaces(self, text: str) -> bool:
+        device = self._device
+        return (
+            device.pen is PLAIN
+            and "\x1b" not in text
+            and device.tabstops == set(range(TAB_WIDTH, device.columns, TAB_WIDTH))
+            and all(
+                line.isascii() and len(line.rpartition("\t")[0].expandtabs()) + 8 < device.columns
+                for line in text.split(NEWLINE)
+                if "\t" in line
+            )
+        )
+
+
+def _only_lines(plain: str, text: str) -> bool:
+    """Whether the only controls in `plain` are tabs and the CR LF pairs that `text` has too."""
+    data = plain.encode()
+    expected = b"\r\n" * text.count(NEWLINE) + (b"\r" if text.endswith("\r") else b"")
+    if data.translate(None, _HARMLESS_BYTES) != expected:
+        return False
+    return plain.isascii() or not _C1.search(data)

@@ -1,0 +1,437 @@
+"""The grid, and everything that draws on it or moves the cursor.
+
+pyte's `Screen` supplies the cursor, margins, tab stops, character sets and horizontal movement.
+Its cell buffer is unused. As in pyte and tmux, a cursor at `x == columns` waits to wrap.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import pyte
+from pyte import charsets
+from pyte.screens import Margins
+
+from vibelink_tui.terminal.cells import FILLER, append_text, joins
+from vibelink_tui.terminal.history import History
+from vibelink_tui.terminal.line import EMPTY_ROW, Row, filled_row
+from vibelink_tui.terminal.pen import PLAIN, Pen, shape_and_remember
+from vibelink_tui.terminal.reflow import crop, reflow, rows_in_use
+
+MIN_COLS = 2  # room for a wide character
+TAB_WIDTH = 8
+# A few bytes can ask for thousands of rows (REP, SU, ED). One feed may spend this many on them;
+# after that the screen is still right, but those rows no longer reach history.
+MAX_BULK_ROWS = 4000
+
+ASCII = charsets.LAT1_MAP
+_CHARSETS = {
+    "0": ASCII[:0x5F] + charsets.VT100_MAP[0x5F:0x7F],
+    "A": ASCII[:0x80].replace("#", "£"),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class SavedCursor:
+    x: int = 0
+    y: int = 0
+    pen: Pen = PLAIN
+    origin: bool = False
+    charsets: tuple[str, str, int] = (ASCII, ASCII, 0)
+
+
+class Screen(pyte.Screen):
+    def __init__(self, cols: int, rows: int, scrollback: int) -> None:
+        cols = max(cols, MIN_COLS)
+        self.history = History(cols, scrollback)
+        self.bulk_rows = MAX_BULK_ROWS
+        self.placeholders = 0  # rows at the top that a flood has already put in history
+        self.origin = False
+        self.top, self.bottom = 0, rows - 1
+        super().__init__(cols, rows)
+
+    # State
+
+    def reset(self) -> None:
+        super().reset()
+        self.history.end_open_line()
+        self.grid = [EMPTY_ROW] * self.lines
+        self.alternate = False
+        self._other_grid = self.grid[:]
+        self._other_saved = SavedCursor()
+        self.last_drawn: Sequence[str] = ""
+        self.soft_reset()
+        self.cursor_position()
+
+    def soft_reset(self) -> None:
+        self.pen = PLAIN
+        self.autowrap = True
+        self.origin = self.inserting = self.newline_mode = self.cursor.hidden = False
+        self._saved = SavedCursor()
+        self._set_charsets(ASCII, ASCII, 0)
+        self._set_region(0, self.lines - 1)
+
+    def resize(self, lines: int | None = None, columns: int | None = None) -> None:
+        rows, cols = lines or self.lines, max(columns or self.columns, MIN_COLS)
+        cursor = self.cursor
+        if self.alternate:
+            saved = self._other_saved
+            self._other_grid, (x, y) = reflow(
+                self._other_grid, self.history, (saved.x, saved.y), cols, rows
+            )
+            self._other_saved = replace(saved, x=x, y=y)
+            self.grid, (cursor.x, cursor.y) = crop(self.grid, (cursor.x, cursor.y), cols, rows)
+        else:
+            self._other_grid = [EMPTY_ROW] * rows
+            self.grid, (cursor.x, cursor.y) = reflow(
+                self.grid, self.history, (cursor.x, cursor.y), cols, rows
+            )
+        self.tabstops.update(x for x in range(self.columns, cols) if x % TAB_WIDTH == 0)
+        self.lines, self.columns = rows, cols
+        self._set_region(0, rows - 1)
+
+    def use_alternate(self, alternate: bool) -> None:
+        if alternate != self.alternate:
+            self.alternate = alternate
+            self.grid, self._other_grid = self._other_grid, self.grid
+            self._saved, self._other_saved = self._other_saved, self._saved
+
+    def save_cursor(self) -> None:
+        sets = self.g0_charset, self.g1_charset, self.charset
+        self._saved = SavedCursor(self.cursor.x, self.cursor.y, self.pen, self.origin, sets)
+
+    def restore_cursor(self) -> None:
+        saved = self._saved
+        self.cursor.x = saved.x if saved.x <= self.columns else self.columns - 1
+        self.cursor.y = min(saved.y, self.lines - 1)
+        self.pen, self.origin = saved.pen.linked(self.pen.style.link), saved.origin
+        self._set_charsets(*saved.charsets)
+
+    def define_charset(self, code: str, mode: str) -> None:
+        sets = [self.g0_charset, self.g1_charset]
+        sets[mode == ")"] = _CHARSETS.get(code, ASCII)
+        self._set_charsets(sets[0], sets[1], self.charset)
+
+    def shift(self, charset: int) -> None:
+        self._set_charsets(self.g0_charset, self.g1_charset, charset)
+
+    def _set_charsets(self, g0: str, g1: str, active: int) -> None:
+        self.g0_charset, self.g1_charset, self.charset = g0, g1, active
+        table = g1 if active else g0
+        self.translation = None if table is ASCII else table
+
+    def set_margins(self, top: int | None = None, bottom: int | None = None) -> None:
+        top, bottom = top or 1, min(bottom or self.lines, self.lines)
+        if top < bottom:
+            self._set_region(top - 1, bottom - 1)
+            self.cursor_position()
+
+    def _set_region(self, top: int, bottom: int) -> None:
+        self.top, self.bottom = top, bottom
+        self.margins = None if (top, bottom) == (0, self.lines - 1) else Margins(top, bottom)
+
+    # Movement
+
+    def cursor_position(self, line: int | None = None, column: int | None = None) -> None:
+        self.move_to(((line or 1) - 1, (column or 1) - 1))
+
+    def move_to(self, position: tuple[int, int]) -> None:
+        y, x = position
+        cursor = self.cursor
+        cursor.x = x if x < self.columns else self.columns - 1
+        if self.origin:
+            cursor.y = min(y + self.top, self.bottom)
+        else:
+            cursor.y = y if y < self.lines else self.lines - 1
+
+    def cursor_to_line(self, line: int | None = None) -> None:
+        self.cursor_position(line, self.cursor.x + 1)
+
+    def cursor_up(self, count: int | None = None) -> None:
+        cursor = self.cursor
+        cursor.y = max(cursor.y - (count or 1), self.top if cursor.y >= self.top else 0)
+        self.ensure_hbounds()
+
+    def cursor_down(self, count: int | None = None) -> None:
+        cursor = self.cursor
+        last = self.bottom if cursor.y <= self.bottom else self.lines - 1
+        cursor.y = min(cursor.y + (count or 1), last)
+        self.ensure_hbounds()
+
+    def tab_forward(self, count: int) -> None:
+        x, last = self.cursor.x, self.columns - 1
+        if x < last:
+            stops = sorted(stop for stop in self.tabstops if x < stop < last)
+            self.cursor.x = stops[count - 1] if count <= len(stops) else last
+
+    def tab_back(self, count: int) -> None:
+        self.ensure_hbounds()
+        stops = sorted(stop for stop in self.tabstops if stop < self.cursor.x)
+        self.cursor.x = stops[-count] if count <= len(stops) else 0
+
+    def index(self) -> None:
+        cursor = self.cursor
+        if cursor.y == self.bottom:
+            grid = self.grid
+            row = grid.pop(self.top)
+            grid.insert(self.bottom, EMPTY_ROW if self.pen is PLAIN else self.blank_row())
+            if self.placeholders:
+                self.placeholders -= 1
+            elif not (self.top or self.alternate):
+                self.history.push(row)
+        elif cursor.y < self.lines - 1:
+            cursor.y += 1
+
+    def linefeed(self) -> None:
+        self.index()
+        if self.newline_mode:
+            self.cursor.x = 0
+
+    def next_line(self) -> None:
+        self.cursor.x = 0
+        self.index()
+
+    def reverse_index(self) -> None:
+        if self.cursor.y == self.top:
+            self.scroll_down(1)
+        elif self.cursor.y:
+            self.cursor.y -= 1
+
+    # Drawing
+
+    def write(self, run: str) -> None:
+        """Draw printable text and SGR. Nearly all output passes through here."""
+        pen = self.pen
+        cells, pens, self.pen, joiner = pen.shaped.get(run) or shape_and_remember(run, pen)
+        if joiner and self._continues_cluster(joiner):
+            self._write_by_character(run, pen)
+            return
+        if not pens:
+            return
+        cursor = self.cursor
+        x = cursor.x
+        end = x + len(pens)
+        if end > self.columns or self.inserting or self.translation:
+            if (self.autowrap and not self.inserting) or isinstance(cells, str):
+                self._place(self._translated(cells), pens)
+            else:
+                self._write_by_character(run, pen)
+            return
+        # What follows is `_edit().put()` written out, which makes redraws a third faster.
+        row = self.grid[cursor.y]
+        if row.shared:
+            row = self._edit()
+        row.line = None
+        old = row.cells
+        length = len(old)
+        if x > length:
+            row.pad(x)
+        elif x < length:
+            if not old[x]:
+                old[x - 1] = " "
+            if end < length and not old[end]:
+                old[end] = " "
+        old[x:end] = self.last_drawn = cells
+        row.pens[x:end] = pens
+        cursor.x = end
+
+    def repeat(self, count: int) -> None:
+        last = self.last_drawn
+        cluster = list(last[-2:] if last and last[-1] == FILLER else last[-1:])
+        if not cluster:
+            return
+        per_row = self.columns // len(cluster)
+        if count > per_row:
+            allowed = max(self.bulk_rows, 1) * per_row
+            if count > allowed:
+                count = allowed + count % per_row  # the cursor ends in the same column
+            self.bulk_rows -= count // per_row
+        self._place(cluster * count, [self.pen] * (count * len(cluster)))
+
+    def _translated(self, cells: Sequence[str]) -> Sequence[str]:
+        table = self.translation
+        return [cell.translate(table) for cell in cells] if table else cells
+
+    def _place(self, cells: Sequence[str], pens: list[Pen]) -> None:
+        """Draw cells that may wrap, overflow or be inserted."""
+        cursor, cols = self.cursor, self.columns
+        self.last_drawn = cells
+        start, total = 0, len(pens)
+        while start < total:
+            end = min(start + cols - cursor.x, total)
+            if end < total and cells[end] == FILLER:
+                end -= 1
+            if end > start:
+                row = self._edit()
+                if self.inserting:
+                    row.insert(cursor.x, end - start, PLAIN, cols)
+                row.put(cursor.x, cells[start:end], pens[start:end])
+                cursor.x += end - start
+                start = end
+            elif self.autowrap:
+                self._wrap(pens[start])
+            elif cells[-1] == FILLER:
+                return  # a wide cluster that does not fit is not drawn
+            else:
+                cursor.x, start = cols - 1, total - 1  # each overwrites the one before
+
+    def _wrap(self, pen: Pen) -> None:
+        row = self._edit()
+        row.crop(self.cursor.x)
+        row.pad(self.cursor.x)
+        row.wrapped = True
+        final, self.pen = self.pen, pen  # a new row takes the background of that moment
+        self.next_line()
+        self.pen = final
+
+    def _previous_cluster(self) -> int | None:
+        """The column of the cluster that ends at the cursor."""
+        x, cells = self.cursor.x, self.grid[self.cursor.y].cells
+        if not 0 < x <= len(cells) or cells[x : x + 1] == [FILLER]:
+            return None
+        return x - 2 if cells[x - 1] == FILLER else x - 1
+
+    def _continues_cluster(self, character: str) -> bool:
+        x = self._previous_cluster()
+        return x is not None and joins(self.grid[self.cursor.y].cells[x], character)
+
+    def _write_by_character(self, run: str, pen: Pen) -> None:
+        self.pen = pen
+        for index, piece in enumerate(run.split("\x1b[")):
+            text = piece
+            if index:
+                parameters, _, text = piece.partition("m")
+                self.pen = self.pen.apply(parameters)
+            for character in text:
+                self._write_character(character)
+
+    def _write_character(self, character: str) -> None:
+        cursor = self.cursor
+        cells: list[str] = []
+        x = self._previous_cluster()
+        if x is None or not joins(self.grid[cursor.y].cells[x], character):
+            append_text(cells, character)
+            if cells:
+                self._place(self._translated(cells), [self.pen] * len(cells))
+            return
+        row = self._edit()
+        cells = self.last_drawn = row.cells[x : cursor.x]
+        append_text(cells, character)
+        row.cells[x] = cells[0]
+        if x + len(cells) == cursor.x:
+            return
+        if self.autowrap or cursor.x < self.columns:  # the cluster has grown wide: redraw it
+            pen = row.pens[x]
+            if self.inserting:
+                row.delete(x, 1)
+            cursor.x = x
+            self._place(cells, [pen, pen])
+        else:
+            row.cells[x] = cells[0][:-1]
+            self.last_drawn = [row.cells[x]]
+
+    def _edit(self) -> Row:
+        """The cursor's row, ready to be changed."""
+        y = self.cursor.y
+        row = self.grid[y]
+        if row.shared:
+            row = self.grid[y] = Row(row.cells[:], row.pens[:])
+        row.line = None
+        return row
+
+    # Erasing and scrolling
+
+    def blank_row(self) -> Row:
+        eraser = self.pen.eraser
+        return EMPTY_ROW if eraser is PLAIN else filled_row(" ", eraser, self.columns)
+
+    def alignment_display(self) -> None:
+        self.grid[:] = [filled_row("E", PLAIN, self.columns)] * self.lines
+        self._set_region(0, self.lines - 1)
+        self.cursor_position()
+
+    def _erase(self, start: int, end: int) -> None:
+        eraser = self.pen.eraser
+        if end < self.columns:
+            self._edit().put(start, " " * (end - start), [eraser] * (end - start))
+        elif start == 0:
+            self.grid[self.cursor.y] = self.blank_row()
+        elif start < self.columns:
+            row = self.grid[self.cursor.y]
+            if eraser is not PLAIN:
+                row, count = self._edit(), self.columns - start
+                row.put(start, " " * count, [eraser] * count)
+            elif start < len(row.cells) or row.wrapped:
+                row = self._edit()
+                row.crop(start)
+            row.wrapped = False
+
+    def erase_line(self, how: int) -> None:
+        if how == 0:
+            self._erase(self.cursor.x, self.columns)
+        elif how <= 2:
+            self._erase(0, self.cursor.x + 1 if how == 1 else self.columns)
+
+    def erase_display(self, how: int) -> None:
+        y = self.cursor.y
+        if how == 0:
+            self.erase_line(0)
+            self.grid[y + 1 :] = [self.blank_row()] * (self.lines - y - 1)
+        elif how == 1:
+            self.erase_line(1)
+            self.grid[:y] = [self.blank_row()] * y
+        elif how == 2:
+            if not self.alternate and self.bulk_rows > 0:
+                self.bulk_rows -= self.lines
+                self._keep(self.grid[: rows_in_use(self.grid)])
+                self.history.end_open_line()
+            self.grid[:] = [self.blank_row()] * self.lines
+        elif how == 3:
+            self.history.clear()
+
+    def erase_characters(self, count: int | None = None) -> None:
+        self.ensure_hbounds()
+        self._erase(self.cursor.x, self.cursor.x + (count or 1))
+
+    def insert_characters(self, count: int | None = None) -> None:
+        self.ensure_hbounds()
+        x = self.cursor.x
+        self._edit().insert(x, min(count or 1, self.columns - x), self.pen.eraser, self.columns)
+
+    def delete_characters(self, count: int | None = None) -> None:
+        self.ensure_hbounds()
+        count = min(count or 1, self.columns - self.cursor.x)
+        self._edit().delete(self.cursor.x, count)
+        self._erase(self.columns - count, self.columns)
+
+    def insert_lines(self, count: int | None = None) -> None:
+        if self.top <= self.cursor.y <= self.bottom:
+            self._insert_rows(self.cursor.y, count or 1)
+
+    def delete_lines(self, count: int | None = None) -> None:
+        if self.top <= self.cursor.y <= self.bottom:
+            self._delete_rows(self.cursor.y, count or 1)
+
+    def scroll_down(self, count: int) -> None:
+        self._insert_rows(self.top, count)
+
+    def scroll_up(self, count: int) -> None:
+        gone = self._delete_rows(self.top, count)
+        if not (self.top or self.alternate) and (count == 1 or self.bulk_rows > 0):
+            self.bulk_rows -= len(gone) - 1
+            self._keep(gone)
+
+    def _keep(self, rows: list[Row]) -> None:
+        for row in rows:
+            self.history.push(row)
+
+    def _insert_rows(self, y: int, count: int) -> None:
+        end = self.bottom + 1
+        count = min(count, end - y)
+        self.grid[y:end] = [self.blank_row()] * count + self.grid[y : end - count]
+
+    def _delete_rows(self, y: int, count: int) -> list[Row]:
+        end = self.bottom + 1
+        count = min(count, end - y)
+        gone = self.grid[y : y + count]
+        self.grid[y:end] = self.grid[y + count : end] + [self.blank_row()] * count
+        return gone
