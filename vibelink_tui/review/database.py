@@ -47,7 +47,7 @@ CREATE INDEX items_by_pane ON items (pane_id, status);
 CREATE INDEX items_by_agent ON items (agent, status);
 CREATE INDEX items_by_workspace ON items (workspace_id, status);
 CREATE TABLE bodies (id INTEGER PRIMARY KEY, text TEXT NOT NULL, payload BLOB NOT NULL);
-CREATE TABLE drafts (id INTEGER PRIMARY KEY, draft TEXT NOT NULL);
+CREATE TABLE drafts (subject TEXT PRIMARY KEY, draft TEXT NOT NULL);
 CREATE VIRTUAL TABLE words USING fts5 (
     entry, content='', columnsize=0, tokenize='trigram case_sensitive 1'
 );

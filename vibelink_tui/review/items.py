@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from enum import StrEnum
 
 SUMMARY_LENGTH = 160
@@ -99,8 +98,3 @@ def summarise(text: str) -> str:
             plain = " ".join(_SPAN_MARKUP.sub(lambda span: span[1] or span[2], plain).split())
             return plain if len(plain) <= SUMMARY_LENGTH else plain[: SUMMARY_LENGTH - 1] + "…"
     return lines[0][:SUMMARY_LENGTH] if lines else ""
-
-
-def iso_time(time: float) -> str:
-    stamp = datetime.fromtimestamp(time, UTC).isoformat(timespec="milliseconds")
-    return stamp.replace("+00:00", "Z")

@@ -23,7 +23,7 @@ from vibelink_tui.wire.errors import NotFound
 
 _LAST_POSITION = 2**63 - 1
 _TURN_COLUMNS = [field.name for field in fields(Turn)]
-_ITEM = "items.*, items.id IN (SELECT id FROM drafts) AS has_draft"
+_ITEM = "items.*, CAST(items.id AS TEXT) IN (SELECT subject FROM drafts) AS has_draft"
 _ID = re.compile(r"[0-9]{1,18}")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -154,32 +154,25 @@ def facets(db: Connection) -> Facets:
     return Facets(tuple(row[0] for row in agents), {row[0]: row[1] for row in workspaces})
 
 
-def turns_since_done(db: Connection, item: Item) -> tuple[str | None, list[str]]:
-    """The pane's last turn marked done before `item`, and its turns from there to `item`."""
-    done = db.execute(
-        "SELECT position, turn_id FROM items WHERE pane_id = ? AND status = 'done' "
-        "AND position < ? ORDER BY position DESC LIMIT 1",
+def last_done_turn(db: Connection, item: Item) -> str | None:
+    row = db.execute(
+        "SELECT turn_id FROM items WHERE pane_id = ? AND status = 'done' AND position < ? "
+        "AND turn_id IS NOT NULL ORDER BY position DESC LIMIT 1",
         [item.pane_id, item.position],
     ).fetchone()
-    position, done_turn = done or (-1, None)
-    rows = db.execute(
-        "SELECT turn_id FROM items WHERE pane_id = ? AND position > ? AND position <= ? "
-        "AND turn_id IS NOT NULL ORDER BY position",
-        [item.pane_id, position, item.position],
-    )
-    return done_turn, [row[0] for row in rows]
+    return row[0] if row else None
 
 
-def draft(db: Connection, item_id: str) -> Draft:
-    row = db.execute("SELECT draft FROM drafts WHERE id = ?", [int(item_id)]).fetchone()
+def draft(db: Connection, subject: str) -> Draft:
+    row = db.execute("SELECT draft FROM drafts WHERE subject = ?", [subject]).fetchone()
     return Draft.from_json(row[0]) if row else Draft()
 
 
-def save_draft(db: Connection, item_id: str, draft: Draft) -> None:
+def save_draft(db: Connection, subject: str, draft: Draft) -> None:
     if draft:
-        db.execute("REPLACE INTO drafts VALUES (?, ?)", [int(item_id), draft.to_json()])
+        db.execute("REPLACE INTO drafts VALUES (?, ?)", [subject, draft.to_json()])
     else:
-        db.execute("DELETE FROM drafts WHERE id = ?", [int(item_id)])
+        db.execute("DELETE FROM drafts WHERE subject = ?", [subject])
 
 
 def _row_by_id(db: Connection, sql: str, item_id: str) -> Row:

@@ -65,14 +65,16 @@ class ReviewStore:
     async def facets(self) -> Facets:
         return await self._run(queries.facets)
 
-    async def turns_since_done(self, item: Item) -> tuple[str | None, list[str]]:
-        return await self._run(lambda db: queries.turns_since_done(db, item))
+    async def last_done_turn(self, item: Item) -> str | None:
+        """The latest turn of the item's pane that is before it and marked done."""
+        return await self._run(lambda db: queries.last_done_turn(db, item))
 
-    async def draft(self, item_id: str) -> Draft:
-        return await self._run(lambda db: queries.draft(db, item_id))
+    async def draft(self, subject: str) -> Draft:
+        """The draft for a subject: an item's id, or any other name for what is replied to."""
+        return await self._run(lambda db: queries.draft(db, subject))
 
-    async def save_draft(self, item_id: str, draft: Draft) -> None:
-        await self._run(lambda db: queries.save_draft(db, item_id, draft))
+    async def save_draft(self, subject: str, draft: Draft) -> None:
+        await self._run(lambda db: queries.save_draft(db, subject, draft))
 
     async def _run(self, work: Callable[[Connection], T]) -> T:
         try:

@@ -1,0 +1,160 @@
+"""The one queue of what needs the user: waiting agents, then unread answers and failures."""
+
+from collections import deque
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Literal
+
+from vibelink_tui.core.status import State
+from vibelink_tui.git.changes import TurnDiff
+from vibelink_tui.review.database import StorageError
+from vibelink_tui.review.items import Item, NewItem, Query, Status, Unread
+from vibelink_tui.review.keeper import DraftKeeper
+from vibelink_tui.review.store import ReviewStore
+from vibelink_tui.runtime.events import (
+    ItemFiled,
+    ItemsChanged,
+    PaneExited,
+    TurnEnded,
+    TurnPrompted,
+    TurnStarted,
+)
+from vibelink_tui.wire.errors import Conflict, StaleTarget
+
+if TYPE_CHECKING:
+    from vibelink_tui.runtime.pane import Pane
+    from vibelink_tui.runtime.runtime import Runtime
+
+DATABASE_NAME = "review.db"
+UNDO_DEPTH = 100
+
+
+class Inbox:
+    def __init__(self, runtime: "Runtime") -> None:
+        self._runtime = runtime
+        self.store = ReviewStore(runtime.data_dir / DATABASE_NAME, self._on_damage)
+        self.drafts = DraftKeeper(self.store, self._complain)
+        self._unread: dict[str, Unread] = {}  # by pane id
+        self._prompts: dict[str, str] = {}  # of the turns in progress, by pane id
+        self._undo: deque[dict[str, Status]] = deque(maxlen=UNDO_DEPTH)
+        self._round: list[str] = []  # the panes that `go_to_next` has just been to
+
+    async def start(self) -> None:
+        events = self._runtime.events
+        events.subscribe(TurnStarted, self._remember_prompt)
+        events.subscribe(TurnPrompted, self._remember_prompt)
+        events.subscribe(TurnEnded, self._forget_prompt)
+        events.subscribe(PaneExited, self._forget_prompt)
+        try:
+            await self._recount()
+        except StorageError as error:
+            self._complain(str(error))  # panes can still run, and every use tries again
+
+    async def stop(self) -> None:
+        await self.drafts.flush()
+        await self.store.close()
+
+    async def file(self, new: NewItem) -> Item | None:
+        """Put a finished turn in Review. None means that it was already there."""
+        if self._runtime.view.is_looking_at(new.pane_id):
+            new = replace(new, status=Status.READ)
+        if new.branch is None and new.cwd:
+            new = replace(new, branch=await self._runtime.branches.read(new.cwd))
+        item = await self.store.add(new)
+        if item is not None:
+            await self._recount()
+            self._runtime.events.publish(ItemFiled(item.id))
+        return item
+
+    @property
+    def unread_count(self) -> int:
+        return sum(unread.count for unread in self._unread.values())
+
+    def mark_of(self, pane_id: str) -> Literal["unread", "failed"] | None:
+        if (unread := self._unread.get(pane_id)) is None:
+            return None
+        return "failed" if unread.failed else "unread"
+
+    def prompt_of(self, pane_id: str) -> str:
+        """What the pane's agent is working on, if a hook has told."""
+        return self._prompts.get(pane_id, "")
+
+    def waiting(self) -> list["Pane"]:
+        """The panes whose agents wait for the user, longest wait first."""
+        since = {
+            pane: pane.status.since
+            for pane in self._runtime.panes
+            if pane.alive and pane.status and pane.status.state is State.WAITING
+        }
+        return sorted(since, key=since.__getitem__)
+
+    def next_pane_needing_me(self) -> "Pane | None":
+        """The most urgent other pane. Asked again from there, it goes round all of them."""
+        panes, here = self._runtime.panes, self._runtime.workspaces.focused_pane_id
+        unread = [pane for pane in panes if pane.id in self._unread]
+        unread.sort(key=lambda pane: self._unread[pane.id].since)
+        needy = self.waiting() + unread
+        been = self._round if self._round[-1:] == [here] else [here]
+        # Those not yet visited come first, and then the one visited longest ago.
+        return min(needy, key=lambda p: been.index(p.id) if p.id in been else -1, default=None)
+
+    async def go_to_next(self) -> "Pane | None":
+        """Focus the next pane that needs the user. Going there reads its answers."""
+        if (pane := self.next_pane_needing_me()) is None:
+            return None
+        here = self._runtime.workspaces.focused_pane_id
+        been = self._round if self._round[-1:] == [here] else []
+        self._round = [*(each for each in been if each != pane.id), pane.id]
+        self._runtime.panes.focus(pane)
+        if pane.id in self._unread:
+            unread = Query(statuses=(Status.UNREAD,), pane_id=pane.id)
+            await self.mark(await self.store.ids_matching(unread), Status.READ)
+        return pane
+
+    def pane_to_reply_to(self, pane_id: str, agent: str) -> "Pane":
+        if (pane := self._runtime.panes.get(pane_id)) is None:
+            raise StaleTarget(f"That {agent} pane has been closed, so it cannot take a reply.")
+        if pane.status and pane.status.agent != agent:
+            raise Conflict(
+                f"That pane runs {pane.status.agent} now, not {agent}. Go there to prompt it."
+            )
+        return pane
+
+    async def diff(self, item: Item, *, since_done: bool = False) -> TurnDiff:
+        """What the item's turn changed, or all turns since its pane's work was last done."""
+        if not since_done:
+            return await self._runtime.diffs.of_turn(item.turn_id)
+        return await self._runtime.diffs.since(await self.store.last_done_turn(item), item.turn_id)
+
+    async def mark(self, item_ids: Iterable[str], status: Status) -> None:
+        previous = await self._change(dict.fromkeys(item_ids, status))
+        changed = {item_id: old for item_id, old in previous.items() if old is not status}
+        if changed and status is Status.DONE:
+            self._undo.append(changed)
+
+    async def undo_done(self) -> list[str]:
+        """Take back the latest marking as done, and say which items that concerned."""
+        return list(await self._change(self._undo.pop())) if self._undo else []
+
+    async def _change(self, statuses: Mapping[str, Status]) -> dict[str, Status]:
+        previous = await self.store.set_statuses(statuses)
+        await self._recount()
+        return previous
+
+    async def _recount(self) -> None:
+        self._unread = await self.store.unread()
+        self._runtime.events.publish(ItemsChanged())
+
+    def _remember_prompt(self, event: TurnStarted | TurnPrompted) -> None:
+        self._prompts[event.pane.id] = event.prompt
+
+    def _forget_prompt(self, event: TurnEnded | PaneExited) -> None:
+        self._prompts.pop(event.pane.id, None)
+
+    def _on_damage(self, message: str) -> None:
+        self._unread.clear()
+        self._undo.clear()
+        self._complain(message)
+
+    def _complain(self, message: str) -> None:
+        self._runtime.notify(message, "error")
