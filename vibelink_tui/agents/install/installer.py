@@ -72,7 +72,8 @@ class Installer:
                 folders.update(old.created_folders if old else ())
                 if recipe.trust_file and after and not (old and after == old.original):
                     note = SHIFTED_HOOKS_NOTE.format(name=adapter.name)
-        return Plan(adapter, tuple(changes), note, tuple(sorted(folders, reverse=True)))
+        innermost_first = tuple(sorted(folders, reverse=True))
+        return Plan(adapter, tuple(changes), note, removes=True, spare_folders=innermost_first)
 
     def apply(self, plan: Plan) -> list[Path]:
         """Make exactly the planned changes, or none if a file has changed since. Gives backups."""

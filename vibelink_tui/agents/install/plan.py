@@ -48,6 +48,7 @@ class Plan:
     adapter: Adapter
     changes: tuple[Change, ...]
     note: str = ""
+    removes: bool = False
     spare_folders: tuple[Path, ...] = ()
 
     @property

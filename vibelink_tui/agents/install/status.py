@@ -24,6 +24,11 @@ class HookState(StrEnum):
     BLOCKED = "blocked"
     INSTALLED = "installed"
 
+    @property
+    def is_current(self) -> bool:
+        """Whether an install would find nothing to change."""
+        return self in (HookState.INSTALLED, HookState.UNTRUSTED, HookState.DISABLED)
+
 
 @dataclass(frozen=True)
 class HookStatus:
