@@ -1,0 +1,268 @@
+"""One command's view of a tab: its documents, the elements in them, and patience for both."""
+
+import asyncio
+import functools
+import itertools
+import json
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from vibelink_tui.browser import refs
+from vibelink_tui.browser.failures import PageChanged
+from vibelink_tui.browser.frames import Frame
+from vibelink_tui.browser.journal import describe_exception
+from vibelink_tui.browser.policy import Policy
+from vibelink_tui.browser.refs import Document, Node
+from vibelink_tui.browser.tab import Tab
+from vibelink_tui.wire.errors import (
+    Ambiguous,
+    Conflict,
+    Denied,
+    InvalidArguments,
+    NotFound,
+    VibeLinkError,
+)
+
+T = TypeVar("T")
+
+_RETRY_SECONDS = (0.02, 0.05, 0.1, 0.1, 0.2)
+_CALL_HELPER = "function (name, ...values) { return this[name](...values); }"
+_object_groups = itertools.count()
+
+
+class NotReady(Conflict):
+    """The element cannot take this input yet: it is hidden, disabled or covered."""
+
+
+class NoMatch(NotFound):
+    """Nothing in the page matches yet."""
+
+
+@dataclass(frozen=True)
+class Locator:
+    ref: str | None = None
+    selector: str | None = None
+
+    def __post_init__(self) -> None:
+        if (self.ref is None) == (self.selector is None):
+            raise InvalidArguments("Name one element, with either --ref e12 or --selector CSS.")
+
+    @classmethod
+    def optional(cls, ref: str | None, selector: str | None) -> "Locator | None":
+        return None if ref is None and selector is None else cls(ref, selector)
+
+    def __str__(self) -> str:
+        return self.ref or json.dumps(self.selector, ensure_ascii=False)
+
+
+@dataclass(frozen=True)
+class Element:
+    document: Document
+    object_id: str
+
+
+class Page:
+    def __init__(self, tab: Tab, policy: Policy, give_up_at: float) -> None:
+        """`give_up_at` is the loop time at which `persist` stops trying."""
+        self.tab = tab
+        self.policy = policy
+        self.touched: str | None = None
+        """The element that the command acted on, in a few words."""
+        self._give_up_at = give_up_at
+        self._group = f"vibelink-{next(_object_groups)}"
+        self._sessions_used: set[str | None] = set()
+
+    @property
+    def patience(self) -> float:
+        return self._give_up_at - asyncio.get_running_loop().time()
+
+    def release(self) -> None:
+        """Let the page collect the nodes that this command held."""
+        for session in self._sessions_used:
+            self.tab.post("Runtime.releaseObjectGroup", session, objectGroup=self._group)
+
+    async def persist(self, attempt: Callable[[], Awaitable[T]]) -> T:
+        """Repeat `attempt` while the page is not ready for it, and then raise its last reason."""
+        delays = itertools.chain(_RETRY_SECONDS, itertools.repeat(_RETRY_SECONDS[-1]))
+        while True:
+            try:
+                return await attempt()
+            except (NotReady, NoMatch, PageChanged):
+                delay = next(delays)
+                if delay > self.patience:
+                    raise
+                await asyncio.sleep(delay)
+
+    async def main_document(self) -> Document:
+        document = (await self.tab.documents())[0]
+        self.policy.check(document.url)
+        return document
+
+    async def documents(self) -> AsyncIterator[Document]:
+        """Every document that agents may use, the main one first."""
+        async for document in self.all_documents():
+            if self.policy.objection(document.url) is None:
+                yield document
+
+    async def all_documents(self) -> AsyncIterator[Document]:
+        local = await self.tab.documents()
+        self.policy.check(local[0].url)
+        for document in local:
+            yield document
+        for session in list(self.tab.frame_sessions.values()):
+            with suppress(PageChanged):
+                for document in await self.tab.documents(session):
+                    yield document
+
+    async def document_of(self, frame_id: str | None) -> Document:
+        async for document in self.all_documents():
+            if document.frame_id == frame_id:
+                return document
+        raise PageChanged("The frame has gone. Try again.")
+
+    async def locate(self, locator: Locator, *, only: bool = False) -> Element:
+        """The element that `locator` names now. With `only`, it must be the one visible match."""
+        if locator.ref is not None:
+            return await self._by_ref(locator.ref)
+        hidden: Element | None = None
+        async for document in self.documents():
+            found = await self._invoke(document, "find", (locator.selector,), by_value=False)
+            if "objectId" not in found:
+                continue
+            element = Element(document, found["objectId"])
+            visible = await self.ask(document, "visibleMatches", element)
+            if only and visible > 1:
+                raise Ambiguous(
+                    f"{locator} matches {visible} visible elements. Narrow it, or use a ref from "
+                    "`vibelink browser find`."
+                )
+            if visible:
+                return element
+            hidden = hidden or element
+        if hidden is None:
+            raise NoMatch(
+                f"No element matches {locator}. `vibelink browser snapshot` shows the page."
+            )
+        return hidden
+
+    async def ask(self, document: Document, name: str, *values: object) -> Any:
+        """Call a function of `page.js`. The values travel as data, never as source text."""
+        return (await self._invoke(document, name, values, by_value=True)).get("value")
+
+    async def ask_for_element(
+        self, document: Document, name: str, *values: object
+    ) -> Element | None:
+        found = await self._invoke(document, name, values, by_value=False)
+        return Element(document, found["objectId"]) if "objectId" in found else None
+
+    async def element_of(self, node: Node) -> Element:
+        world, _ = await self._helper(node.document)
+        self._sessions_used.add(node.document.session)
+        resolved = await self.tab.call(
+            "DOM.resolveNode",
+            node.document.session,
+            backendNodeId=node.backend_id,
+            executionContextId=world,
+            objectGroup=self._group,
+        )
+        if "objectId" not in resolved["object"]:
+            raise PageChanged("The element has gone. Try again.")
+        return Element(node.document, resolved["object"]["objectId"])
+
+    async def node_of(self, element: Element) -> Node:
+        described = await self.tab.call(
+            "DOM.describeNode", element.document.session, objectId=element.object_id
+        )
+        return Node(element.document, described["node"]["backendNodeId"])
+
+    async def frame_inside(self, node: Node) -> str | None:
+        """The id of the frame that `node` holds, if it is an iframe."""
+        described = await self.tab.call(
+            "DOM.describeNode", node.document.session, backendNodeId=node.backend_id
+        )
+        frame_id: str | None = described["node"].get("frameId")
+        return None if frame_id == node.document.frame_id else frame_id
+
+    async def _by_ref(self, ref: str) -> Element:
+        node = self.tab.refs.node(ref)
+        element = None
+        with suppress(PageChanged):
+            element = await self.ask_for_element(
+                node.document, "living", await self.element_of(node)
+            )
+            # Node ids start again in each process. Checking the document last leaves no moment in
+            # which a new page could have taken this one's place unseen.
+            if node.document not in await self.tab.documents(node.document.session):
+                element = None
+        if element is None:
+            raise refs.stale(ref)
+        self.policy.check(node.document.url)
+        return element
+
+    async def _invoke(
+        self, document: Document, name: str, values: tuple[object, ...], *, by_value: bool
+    ) -> Frame:
+        _, helper = await self._helper(document)
+        if not by_value:
+            self._sessions_used.add(document.session)
+        try:
+            reply = await self.tab.call(
+                "Runtime.callFunctionOn",
+                document.session,
+                objectId=helper,
+                functionDeclaration=_CALL_HELPER,
+                arguments=[_argument(value) for value in (name, *values)],
+                returnByValue=by_value,
+                objectGroup=self._group,
+            )
+        except PageChanged:
+            self.tab.helpers.pop(document, None)
+            raise
+        if "exceptionDetails" in reply:
+            raise _objection(describe_exception(reply["exceptionDetails"]))
+        result: Frame = reply["result"]
+        return result
+
+    async def _helper(self, document: Document) -> tuple[int, str]:
+        # In an isolated world, the page's own scripts can neither see the helper nor mislead it.
+        if document not in self.tab.helpers:
+            world = await self.tab.call(
+                "Page.createIsolatedWorld",
+                document.session,
+                frameId=document.frame_id,
+                worldName="VibeLink",
+            )
+            world_id = world["executionContextId"]
+            helper = await self.tab.call(
+                "Runtime.evaluate", document.session, expression=_source(), contextId=world_id
+            )
+            self.tab.helpers[document] = (world_id, helper["result"]["objectId"])
+        return self.tab.helpers[document]
+
+
+_OBJECTIONS: dict[str, type[VibeLinkError]] = {
+    "NotReady": NotReady,
+    "NoMatch": NoMatch,
+    "Invalid": InvalidArguments,
+    "Denied": Denied,
+}
+
+
+def _objection(thrown: str) -> VibeLinkError:
+    """`page.js` objects by throwing a string, "Kind: message"."""
+    kind, _, message = thrown.partition(": ")
+    if kind in _OBJECTIONS:
+        return _OBJECTIONS[kind](message)
+    return Conflict(f"The page could not be read: {thrown[:300]}")
+
+
+def _argument(value: object) -> Frame:
+    return {"objectId": value.object_id} if isinstance(value, Element) else {"value": value}
+
+
+@functools.cache
+def _source() -> str:
+    return Path(__file__).with_name("page.js").read_text(encoding="utf-8")

@@ -1,0 +1,150 @@
+"""Getting things out of a page: properties, the value of a script, pictures."""
+
+import base64
+import struct
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Literal
+
+from vibelink_tui.browser import pointer
+from vibelink_tui.browser.failures import ChromeRefused
+from vibelink_tui.browser.frames import MAX_BULK_BYTES, Frame
+from vibelink_tui.browser.journal import describe_exception
+from vibelink_tui.browser.page import Locator, NoMatch, NotReady, Page
+from vibelink_tui.wire.errors import Denied, InvalidArguments, VibeLinkError
+from vibelink_tui.wire.files import private_directory, write_atomically
+
+Property = Literal[
+    "title", "url", "text", "html", "value", "attribute",
+    "checked", "enabled", "visible", "count", "box",
+]  # fmt: skip
+
+MAX_SCREENSHOT_PIXELS = 16_384
+"""On either side. Chrome cannot draw more at once."""
+KEPT_SCREENSHOTS = 50
+_DECODE_SLICE = 2**20
+
+
+async def get(page: Page, what: Property, locator: Locator | None, name: str | None) -> Any:
+    if what == "count" and not (locator and locator.selector):
+        raise InvalidArguments("`get count` needs --selector.")
+    if what == "attribute" and not name:
+        raise InvalidArguments("`get attribute` needs --name, such as --name href.")
+    if locator is None and what not in ("title", "url", "text", "html"):
+        raise InvalidArguments(f"`get {what}` needs an element: --ref e12 or --selector CSS.")
+
+    async def attempt() -> Any:
+        if what == "url":
+            return (await page.main_document()).url
+        if what == "title":
+            return await page.ask(await page.main_document(), "title")
+        if what == "count" and locator:
+            selector = locator.selector
+            return sum([await page.ask(each, "count", selector) async for each in page.documents()])
+        try:
+            element = await page.locate(locator or Locator(selector=":root"))
+        except NoMatch:
+            if what == "visible":
+                return False
+            raise
+        return await page.ask(element.document, "read", element, what, name)
+
+    return await page.persist(attempt)
+
+
+async def evaluate(page: Page, source: str) -> Any:
+    await page.main_document()
+    try:
+        reply = await page.tab.call(
+            "Runtime.evaluate",
+            expression=source,
+            returnByValue=True,
+            awaitPromise=True,
+            # An endless loop would otherwise hang the tab long after the command gave up.
+            timeout=max(page.patience, 0.1) * 1000,
+        )
+    except ChromeRefused as error:
+        if page.patience <= 0:
+            raise TimeoutError from error
+        raise
+    page.policy.check(page.tab.url)
+    if "exceptionDetails" in reply:
+        thrown = describe_exception(reply["exceptionDetails"])
+        raise InvalidArguments(f"The script failed: {thrown[:1000]}")
+    return reply["result"].get("value", reply["result"].get("unserializableValue"))
+
+
+async def capture(page: Page, locator: Locator | None, *, full: bool) -> str:
+    """A PNG of the viewport, the whole page or one element, in base64."""
+    async for document in page.all_documents():
+        if document.url.startswith("http") and (objection := page.policy.objection(document.url)):
+            raise Denied(f"A frame in this page cannot be shown: {objection}")
+    params: Frame = {"format": "png"}
+    if locator or full:
+        area = await page.persist(lambda: _area_of(page, locator))
+        metrics = await page.tab.call("Page.getLayoutMetrics")
+        view = metrics["cssVisualViewport"]
+        if area is None:
+            area = metrics["cssContentSize"]
+        else:
+            area["x"] += view["pageX"]
+            area["y"] += view["pageY"]
+        # Capturing beyond the viewport resizes the page for a moment, so it is done only if needed.
+        params["captureBeyondViewport"] = not _contains(view, area)
+        zoom = view.get("zoom", 1)
+        params["clip"] = {
+            "x": area["x"] * zoom,
+            "y": area["y"] * zoom,
+            "width": min(area["width"] * zoom, MAX_SCREENSHOT_PIXELS),
+            "height": min(area["height"] * zoom, MAX_SCREENSHOT_PIXELS),
+            "scale": 1,
+        }
+    reply = await page.tab.send("Page.captureScreenshot", None, params, MAX_BULK_BYTES)
+    page.policy.check(page.tab.url)
+    return str(reply["data"])
+
+
+def save_png(encoded: str, path: Path) -> Frame:
+    # In slices, so that the thread this runs in lets go of the GIL between them.
+    image = b"".join(
+        base64.b64decode(encoded[start : start + _DECODE_SLICE])
+        for start in range(0, len(encoded), _DECODE_SLICE)
+    )
+    try:
+        write_atomically(path, image)
+    except OSError as error:
+        raise VibeLinkError(f"Could not write {path}: {error.strerror}.") from error
+    width, height = struct.unpack_from(">II", image, 16)
+    return {"path": str(path), "width": width, "height": height}
+
+
+def save_in_album(encoded: str, album: Path) -> Frame:
+    """Save under a new name, in a folder that keeps only the latest."""
+    private_directory(album)
+    for old in sorted(album.glob("*.png"))[: 1 - KEPT_SCREENSHOTS]:
+        old.unlink(missing_ok=True)
+    return save_png(encoded, album / f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}.png")
+
+
+async def _area_of(page: Page, locator: Locator | None) -> Frame | None:
+    """An element's box in the main viewport, once it is scrolled to."""
+    if locator is None:
+        return None
+    element = await page.locate(locator, only=True)
+    document = element.document
+    box = await page.ask(document, "read", element, "box")
+    if not (
+        box["width"] and box["height"] and await page.ask(document, "read", element, "visible")
+    ):
+        raise NotReady(f"{locator} is not visible.")
+    await page.ask(document, "reveal", element)
+    box = await page.ask(document, "read", element, "box")
+    _, corner = (await pointer.trace_outwards(page, document, box, must_be_free=False))[-1]
+    return {**box, **corner}
+
+
+def _contains(view: Frame, area: Frame) -> bool:
+    return bool(
+        view["pageX"] <= area["x"] <= view["pageX"] + view["clientWidth"] - area["width"]
+        and view["pageY"] <= area["y"] <= view["pageY"] + view["clientHeight"] - area["height"]
+    )

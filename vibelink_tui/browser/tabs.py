@@ -1,0 +1,90 @@
+"""The tabs of one connected browser, and which of them is each pane's own."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from vibelink_tui.browser.failures import TAB_CLOSED, Detached
+from vibelink_tui.browser.frames import Frame
+from vibelink_tui.browser.policy import BLANK
+from vibelink_tui.browser.tab import Tab
+from vibelink_tui.wire.errors import NotFound, StaleTarget, VibeLinkError
+
+if TYPE_CHECKING:
+    from vibelink_tui.browser.link import Link
+
+
+class Tabs:
+    """It lasts as long as its link, since another run of Chrome may reuse the ids."""
+
+    def __init__(self, link: "Link", ref_numbers: Iterator[int]) -> None:
+        self.link = link
+        self.current: dict[str | None, int] = {}
+        """By pane id."""
+        self._ref_numbers = ref_numbers
+        self._used: dict[int, Tab] = {}
+        self._users: dict[int, set[str | None]] = {}
+
+    def get(self, tab_id: int) -> Tab | None:
+        return self._used.get(tab_id)
+
+    async def listing(self) -> list[Frame]:
+        listed: list[Frame] = (await self.link.request("listTabs"))["tabs"]
+        return listed
+
+    async def open(self, pane_id: str | None) -> Tab:
+        # It starts blank, so that the debugger is there to see the first real page load.
+        opened = await self.link.request("newTab", url=BLANK)
+        tab = self._track(opened.get("tab", opened)["tabId"], pane_id)
+        tab.url = BLANK
+        self.current[pane_id] = tab.id
+        return tab
+
+    async def find(self, pane_id: str | None, named: int | None) -> Tab:
+        """The tab that was named, or else the pane's own. Never the one the user is looking at."""
+        tab_id = self.current.get(pane_id) if named is None else named
+        if tab_id is None:
+            raise NotFound(
+                "This pane has no tab. Open one with `vibelink browser new-tab --url URL`, or give "
+                "--tab an id from `vibelink browser tabs`."
+            )
+        if (tab := self._used.get(tab_id)) and tab.attached:
+            return self._track(tab_id, pane_id)
+        listed = next((each for each in await self.listing() if each["tabId"] == tab_id), None)
+        if listed is None:
+            if self._untrack(tab_id) or named is None:
+                raise StaleTarget(TAB_CLOSED)
+            raise NotFound(f"There is no tab {tab_id}. `vibelink browser tabs` lists them.")
+        tab = self._track(tab_id, pane_id)
+        tab.url = listed.get("url") or BLANK
+        tab.discarded = bool(listed.get("discarded"))
+        return tab
+
+    async def close(self, tab: Tab) -> None:
+        # The tab's own end may be reported before the reply is.
+        with suppress(Detached):
+            await self.link.request("closeTab", tabId=tab.id)
+        tab.end(Detached(TAB_CLOSED))
+        self._untrack(tab.id)
+        self.current = {pane: kept for pane, kept in self.current.items() if kept != tab.id}
+
+    async def release(self, pane_id: str) -> None:
+        """A pane has closed. Its tabs stay open, but Chrome's notice need not stay up for them."""
+        self.current.pop(pane_id, None)
+        for users in self._users.values():
+            users.discard(pane_id)
+        for tab_id in [tab_id for tab_id, users in self._users.items() if not users]:
+            if tab := self._untrack(tab_id):
+                tab.end(Detached("The pane that used this tab was closed."))
+                with suppress(VibeLinkError):
+                    await self.link.request("detach", tabId=tab_id)
+
+    def _track(self, tab_id: int, pane_id: str | None) -> Tab:
+        if tab_id not in self._used:
+            self._used[tab_id] = Tab(self.link, tab_id, self._ref_numbers)
+        self._users.setdefault(tab_id, set()).add(pane_id)
+        return self._used[tab_id]
+
+    def _untrack(self, tab_id: int) -> Tab | None:
+        self._users.pop(tab_id, None)
+        return self._used.pop(tab_id, None)

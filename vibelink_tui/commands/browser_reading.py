@@ -1,0 +1,225 @@
+"""`vibelink browser`: reading a page."""
+
+import asyncio
+import json
+from dataclasses import asdict
+from typing import Annotated, Any
+
+from vibelink_tui.browser import reading, snapshot
+from vibelink_tui.browser.failures import DialogOpen
+from vibelink_tui.browser.frames import Frame
+from vibelink_tui.browser.page import Locator, Page
+from vibelink_tui.commands.browser_orders import (
+    LOAD_TIMEOUT,
+    TIMEOUT,
+    Ref,
+    Selector,
+    TabId,
+    opened_dialog,
+    render_outcome,
+    run,
+)
+from vibelink_tui.commands.call import Call
+from vibelink_tui.commands.output import table
+from vibelink_tui.commands.table import Flag, Json, Positional, command
+from vibelink_tui.wire.errors import InvalidArguments
+
+Limit = Annotated[int, Flag("At most this many")]
+Clear = Annotated[bool, Flag("Forget them after showing them")]
+
+
+def _render_value(result: Any) -> str:
+    if "dialog" in result:
+        return render_outcome(result)
+    value = result["value"]
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _at_least_one(flag: str, number: int) -> None:
+    if number < 1:
+        raise InvalidArguments(f"{flag} must be at least 1.")
+
+
+@command(
+    "browser snapshot",
+    examples=["browser snapshot --interactive", "browser snapshot --selector main"],
+    render=lambda result: result["text"] or "Nothing to show.",
+    timeout=TIMEOUT,
+)
+async def take_snapshot(
+    call: Call,
+    interactive: Annotated[bool, Flag("Only what can be clicked or typed into")] = False,
+    ref: Ref = None,
+    selector: Selector = None,
+    max_chars: Annotated[int, Flag("Cut it at this length")] = snapshot.DEFAULT_MAX_CHARS,
+    tab: TabId = None,
+) -> Json:
+    """Outline the page, or one element, with a ref for each line."""
+    scope = Locator.optional(ref, selector)
+    _at_least_one("--max-chars", max_chars)
+
+    async def work(page: Page) -> Frame:
+        outline = await snapshot.snapshot(page, scope, interactive=interactive, max_chars=max_chars)
+        return {"id": page.tab.id, "url": page.tab.url, **outline}
+
+    return await run(call, "snapshot", tab, work)
+
+
+@command(
+    "browser find",
+    examples=["browser find --role button --text save"],
+    render=lambda found: (
+        (found["text"] or "Nothing matches.") + "\n… and more" * found["truncated"]
+    ),
+    timeout=TIMEOUT,
+)
+async def find(
+    call: Call,
+    text: Annotated[str | None, Positional("Part of its name or text, in any case")] = None,
+    role: Annotated[str | None, Flag("As snapshots spell it, such as button or link")] = None,
+    selector: Selector = None,
+    limit: Limit = 20,
+    tab: TabId = None,
+) -> Json:
+    """Find elements by text, role or selector, and give their refs."""
+    if not (text or role or selector):
+        raise InvalidArguments("Find what? Give --text, --role or --selector.")
+    _at_least_one("--limit", limit)
+
+    async def work(page: Page) -> Frame:
+        return await snapshot.find(page, text=text, role=role, selector=selector, limit=limit)
+
+    return await run(call, "find", tab, work)
+
+
+@command(
+    "browser get",
+    examples=["browser get title", "browser get attribute --ref e3 --name href"],
+    render=_render_value,
+    timeout=TIMEOUT,
+)
+async def get(
+    call: Call,
+    what: Annotated[reading.Property, Positional("What to read")] = "text",
+    ref: Ref = None,
+    selector: Selector = None,
+    name: Annotated[str | None, Flag("The attribute's name")] = None,
+    tab: TabId = None,
+) -> Json:
+    """Read one thing about the page or an element."""
+    locator = Locator.optional(ref, selector)
+
+    async def work(page: Page) -> Frame:
+        return {"value": await reading.get(page, what, locator, name)}
+
+    return await run(call, f"get {what}", tab, work)
+
+
+@command(
+    "browser eval",
+    examples=["browser eval --js 'document.links.length'"],
+    render=_render_value,
+    timeout=TIMEOUT,
+)
+async def evaluate(
+    call: Call,
+    js: Annotated[str, Positional("JavaScript; a promise is awaited", stdin=True)],
+    tab: TabId = None,
+) -> Json:
+    """Run JavaScript in the page, and give its value as JSON."""
+
+    async def work(page: Page) -> Frame:
+        try:
+            return {"value": await reading.evaluate(page, js)}
+        except DialogOpen as blocked:
+            return {"value": None, **opened_dialog(page, blocked)}
+
+    return await run(call, "eval", tab, work)
+
+
+@command(
+    "browser screenshot",
+    examples=["browser screenshot", "browser screenshot --full --output page.png"],
+    render=lambda picture: picture["path"],
+    timeout=LOAD_TIMEOUT,
+)
+async def screenshot(
+    call: Call,
+    output: Annotated[str | None, Positional("The PNG to write; else a new file")] = None,
+    full: Annotated[bool, Flag("The whole page, not just the viewport")] = False,
+    ref: Ref = None,
+    selector: Selector = None,
+    tab: TabId = None,
+) -> Json:
+    """Save a picture of the viewport, the whole page or one element."""
+    locator = Locator.optional(ref, selector)
+    if locator and full:
+        raise InvalidArguments("Give either --full or an element, not both.")
+
+    async def work(page: Page) -> Frame:
+        encoded = await reading.capture(page, locator, full=full)
+        if output is not None:
+            return await asyncio.to_thread(reading.save_png, encoded, call.path(output))
+        album = call.runtime.data_dir / "screenshots"
+        return await asyncio.to_thread(reading.save_in_album, encoded, album)
+
+    return await run(call, "screenshot", tab, work)
+
+
+@command(
+    "browser console",
+    examples=["browser console --limit 20"],
+    render=lambda messages: "\n".join(f"{m['level']}: {m['text']}" for m in messages) or "None.",
+    timeout=TIMEOUT,
+)
+async def console(call: Call, limit: Limit = 100, clear: Clear = False, tab: TabId = None) -> Json:
+    """List the tab's latest console messages and uncaught errors, oldest first."""
+    _at_least_one("--limit", limit)
+
+    async def work(page: Page) -> list[Frame]:
+        messages = page.tab.journal.messages
+        shown = [
+            {"level": message.level, "text": message.text}
+            for message in messages
+            if page.policy.objection(message.page_url) is None
+        ]
+        if clear:
+            messages.clear()
+        return shown[-limit:]
+
+    return await run(call, "console", tab, work, watches=True)
+
+
+def _render_requests(requests: Any) -> str:
+    rows = [(r["method"], r["error"] or r["status"], r["type"], r["url"]) for r in requests]
+    return table(("method", "status", "type", "url"), rows)
+
+
+@command(
+    "browser network",
+    examples=["browser network --filter /api/"],
+    render=_render_requests,
+    timeout=TIMEOUT,
+)
+async def network(
+    call: Call,
+    filter: Annotated[str, Flag("Only URLs that contain this")] = "",
+    limit: Limit = 100,
+    clear: Clear = False,
+    tab: TabId = None,
+) -> Json:
+    """List the tab's latest requests, oldest first."""
+    _at_least_one("--limit", limit)
+
+    async def work(page: Page) -> list[Frame]:
+        requests = page.tab.journal.requests
+        shown = [
+            asdict(request)
+            for request in requests
+            if filter in request.url and page.policy.objection(request.url) is None
+        ]
+        if clear:
+            requests.clear()
+        return shown[-limit:]
+
+    return await run(call, "network", tab, work, watches=True)

@@ -1,0 +1,223 @@
+"""`vibelink browser`: tabs, going places, waiting, and dialogs."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import asdict
+from typing import Annotated, Any, Literal
+
+from vibelink_tui.browser import navigation
+from vibelink_tui.browser.failures import DialogOpen
+from vibelink_tui.browser.frames import Frame
+from vibelink_tui.browser.page import Locator, Page
+from vibelink_tui.browser.policy import BLANK, complete_url
+from vibelink_tui.commands.browser_orders import (
+    LOAD_TIMEOUT,
+    TIMEOUT,
+    Ref,
+    Selector,
+    TabId,
+    opened_dialog,
+    order_for,
+    render_outcome,
+    run,
+)
+from vibelink_tui.commands.call import Call
+from vibelink_tui.commands.output import table
+from vibelink_tui.commands.table import Flag, Json, Positional, command
+from vibelink_tui.wire.errors import InvalidArguments, NotFound
+
+
+def _render_tabs(tabs: Any) -> str:
+    def user(tab: Any) -> str:
+        return "this pane" if tab["current"] else tab["paneId"] or ("the user" * tab["active"])
+
+    rows = [(tab["id"], user(tab), tab["title"], tab["url"]) for tab in tabs]
+    return table(("id", "used by", "title", "url"), rows)
+
+
+@command("browser tabs", examples=["browser tabs"], render=_render_tabs, timeout=TIMEOUT)
+async def tabs(call: Call) -> Json:
+    """List the browser's tabs."""
+    return await call.runtime.browser.control.list_tabs(order_for(call, "tabs", None))
+
+
+@command(
+    "browser new-tab",
+    examples=["browser new-tab --url localhost:3000"],
+    render=render_outcome,
+    timeout=LOAD_TIMEOUT,
+)
+async def new_tab(
+    call: Call, url: Annotated[str | None, Positional("What to load")] = None
+) -> Json:
+    """Open a tab in the background, and make it this pane's current one."""
+    address = BLANK if url is None else complete_url(url)
+
+    async def load(page: Page) -> None:
+        if address != BLANK:
+            await navigation.navigate(page, address)
+
+    return await _go(call, "new-tab", None, load, url=address, opens="always")
+
+
+@command(
+    "browser use-tab", examples=["browser use-tab --tab 42"], render=render_outcome, timeout=TIMEOUT
+)
+async def use_tab(call: Call, tab: Annotated[str, Positional("A tab from `browser tabs`")]) -> Json:
+    """Make an existing tab this pane's current one."""
+
+    async def adopt(page: Page) -> Frame:
+        described = await navigation.describe(page)
+        if tabs := call.runtime.browser.control.tabs:
+            tabs.current[order_for(call, "use-tab", tab).caller.pane_id] = page.tab.id
+        return described
+
+    return await run(call, "use-tab", tab, adopt)
+
+
+@command(
+    "browser close-tab",
+    examples=["browser close-tab"],
+    render=lambda closed: f"Closed tab {closed['id']}.",
+    timeout=TIMEOUT,
+)
+async def close_tab(call: Call, tab: TabId = None) -> Json:
+    """Close this pane's current tab, or the one named."""
+    return await call.runtime.browser.control.close_tab(
+        order_for(call, "close-tab", tab, leaves=True)
+    )
+
+
+@command(
+    "browser navigate",
+    examples=["browser navigate --url https://example.com"],
+    render=render_outcome,
+    timeout=LOAD_TIMEOUT,
+)
+async def navigate(
+    call: Call, url: Annotated[str, Positional("What to load")], tab: TabId = None
+) -> Json:
+    """Load a page, in a new tab if this pane has none."""
+    address = complete_url(url)
+
+    async def load(page: Page) -> None:
+        await navigation.navigate(page, address)
+
+    return await _go(call, "navigate", tab, load, url=address, opens="if needed")
+
+
+@command("browser back", examples=["browser back"], render=render_outcome, timeout=LOAD_TIMEOUT)
+async def back(call: Call, tab: TabId = None) -> Json:
+    """Go back one page."""
+    return await _go(call, "back", tab, lambda page: navigation.step_through_history(page, -1))
+
+
+@command(
+    "browser forward", examples=["browser forward"], render=render_outcome, timeout=LOAD_TIMEOUT
+)
+async def forward(call: Call, tab: TabId = None) -> Json:
+    """Go forward one page."""
+    return await _go(call, "forward", tab, lambda page: navigation.step_through_history(page, 1))
+
+
+@command("browser reload", examples=["browser reload"], render=render_outcome, timeout=LOAD_TIMEOUT)
+async def reload(call: Call, tab: TabId = None) -> Json:
+    """Load the page again. This also revives a discarded or crashed tab."""
+    return await _go(call, "reload", tab, navigation.reload)
+
+
+@command(
+    "browser wait",
+    examples=["browser wait --text Saved", "browser wait --selector .spinner --gone"],
+    render=render_outcome,
+    timeout=LOAD_TIMEOUT,
+)
+async def wait(
+    call: Call,
+    ref: Ref = None,
+    selector: Selector = None,
+    text: Annotated[str | None, Flag("Until the page shows this text")] = None,
+    url: Annotated[str | None, Flag("Until the URL contains this")] = None,
+    gone: Annotated[bool, Flag("Until the element, text or URL is no longer there")] = False,
+    for_: Annotated[
+        Literal["load", "idle", "selector", "no-selector", "url", "sleep"] | None,
+        Flag("load: until it has loaded; idle: and then no request for half a second"),
+    ] = None,
+    ms: Annotated[int | None, Flag("For this many milliseconds")] = None,
+    tab: TabId = None,
+) -> Json:
+    """Wait until an element is visible, a text is shown, or the page has loaded."""
+    locator = Locator.optional(ref, selector)
+    gone = gone or for_ == "no-selector"
+    waits: list[Callable[[Page], Awaitable[None]]] = []
+    if ms is not None:
+        waits.append(lambda _: asyncio.sleep(ms / 1000))
+    if url is not None:
+        waits.append(lambda page: navigation.wait_for_url(page, url, gone=gone))
+    if for_ in ("load", "idle"):
+        waits.append(navigation.wait_for_load if for_ == "load" else navigation.wait_for_idle)
+    if locator is not None:
+        waits.append(lambda page: navigation.wait_for_element(page, locator, gone=gone))
+    if text is not None:
+        waits.append(lambda page: navigation.wait_for_text(page, text, gone=gone))
+    if not waits:
+        raise InvalidArguments(
+            "Wait for what? Give --selector, --ref, --text, --url, --for or --ms."
+        )
+
+    async def work(page: Page) -> Frame:
+        for each in waits:
+            await each(page)
+        page.policy.check(page.tab.url)
+        return {"id": page.tab.id, "url": page.tab.url}
+
+    return await run(call, "wait", tab, work, watches=True)
+
+
+def _render_dialog(result: Any) -> str:
+    dialog = result["dialog"]
+    if dialog is None:
+        return "No dialog is open."
+    state = {None: "Open", True: "Accepted", False: "Dismissed"}[result["accepted"]]
+    return f"{state} ({dialog['type']}): {dialog['message']}"
+
+
+@command(
+    "browser dialog",
+    examples=["browser dialog accept", "browser dialog accept --text Ada"],
+    render=_render_dialog,
+    timeout=TIMEOUT,
+)
+async def dialog(
+    call: Call,
+    action: Annotated[
+        Literal["accept", "dismiss"] | None, Positional("With neither, it is only shown")
+    ] = None,
+    text: Annotated[str | None, Flag("The answer to a prompt", stdin=True)] = None,
+    tab: TabId = None,
+) -> Json:
+    """Show, accept or dismiss the page's alert, confirm or prompt."""
+
+    async def work(page: Page) -> Frame:
+        shown = page.tab.dialog
+        accepted = None if action is None else action == "accept"
+        if accepted is not None:
+            if shown is None:
+                raise NotFound("No dialog is open in this tab.")
+            await navigation.answer_dialog(page, accept=accepted, text=text)
+        return {"id": page.tab.id, "dialog": shown and asdict(shown), "accepted": accepted}
+
+    return await run(call, "dialog", tab, work, watches=True)
+
+
+async def _go(
+    call: Call, verb: str, tab: str | None, travel: Callable[[Page], Awaitable[None]], **traits: Any
+) -> Frame:
+    async def work(page: Page) -> Frame:
+        try:
+            await travel(page)
+            return await navigation.describe(page)
+        except DialogOpen as blocked:
+            return {"title": "", **opened_dialog(page, blocked)}
+
+    return await run(call, verb, tab, work, leaves=True, **traits)
