@@ -19,6 +19,7 @@ from vibelink_tui.agents.install import (
 from vibelink_tui.commands.call import Call
 from vibelink_tui.commands.output import table
 from vibelink_tui.commands.table import Flag, Json, Positional, command
+from vibelink_tui.core.findings import Finding
 from vibelink_tui.core.text import duration, iso_time
 from vibelink_tui.wire.errors import NotFound, VibeLinkError
 
@@ -90,6 +91,21 @@ def status(
 ) -> Json:
     """Show whether each agent's hooks are installed, current, trusted and heard from."""
     return [_status_json(each) for each in _statuses(call, agents)]
+
+
+def hook_findings(call: Call) -> list[Finding]:
+    """For `doctor`: one for each agent on this machine. It reads files, so use a thread."""
+    try:
+        statuses = _statuses(call, ())
+    except VibeLinkError as error:
+        return [Finding("hooks", False, "Their status cannot be read", str(error))]
+    findings = []
+    for found in statuses:
+        text = f"{found.adapter.name}: {found.summary}"
+        if found.state is not HookState.NOT_INSTALLED:
+            text += f"; last event: {_last_event(_status_json(found))}"
+        findings.append(Finding("hooks", found.state is HookState.INSTALLED, text, found.fix))
+    return findings or [Finding("hooks", True, "No agent was found on this machine")]
 
 
 def _statuses(call: Call, names: Sequence[str]) -> list[HookStatus]:

@@ -47,6 +47,8 @@ class YamlPlugins:
         names, rest = _split(text)
         if self.name in names:
             return text
+        if re.search(r"\r(?!\n)", text):
+            raise Uneditable("ends its lines with CR alone (save it with LF or CRLF)")
         for candidate in self._additions(text):
             if _means(candidate, [*names, self.name], rest):
                 return candidate

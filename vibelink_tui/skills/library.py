@@ -1,0 +1,225 @@
+"""The skills that VibeLink ships or has installed, seen from one home and one project."""
+
+import contextlib
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from vibelink_tui.agents.adapters import Adapter
+from vibelink_tui.agents.install import is_on_this_machine
+from vibelink_tui.skills.copies import (
+    Copy,
+    CopyState,
+    delete_copy,
+    read_receipt,
+    state_of,
+    write_copy,
+)
+from vibelink_tui.skills.places import Place, Scope, places_of
+from vibelink_tui.skills.skill import (
+    BUILT_IN,
+    MANIFEST,
+    SKILL_ID,
+    InvalidSkill,
+    Skill,
+    built_in_ids,
+)
+from vibelink_tui.wire.errors import Ambiguous, Conflict, InvalidArguments, NotFound
+
+SHARED_FOLDER = ".agents"  # belongs to no one agent, so it may be created before any is installed
+
+_WHY_PROTECTED = {
+    CopyState.EDITED: "has been edited",
+    CopyState.FOREIGN: "was not put there by VibeLink",
+}
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A skill and its copies. `skill` is None when neither its source nor a copy is valid."""
+
+    id: str
+    skill: Skill | None
+    copies: tuple[Copy, ...]
+
+    @property
+    def scopes(self) -> list[Scope]:
+        return [scope for scope in Scope if self.installed(scope)]
+
+    @property
+    def summary(self) -> str:
+        """Where it is installed, such as "global, workspace (stale)"."""
+        parts = []
+        for scope in self.scopes:
+            troubles = {copy.state for copy in self.installed(scope)} - {CopyState.CURRENT}
+            parts.append(f"{scope} ({', '.join(sorted(troubles))})" if troubles else scope.value)
+        return ", ".join(parts) or "no"
+
+    def installed(self, scope: Scope) -> list[Copy]:
+        """The copies in `scope` that we wrote."""
+        copies = (copy for copy in self.copies if copy.place.scope is scope)
+        return [copy for copy in copies if copy.is_untouched or copy.state is CopyState.EDITED]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    entry: Entry
+    scope: Scope
+    changed: tuple[Path, ...]
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Problem:
+    id: str
+    copy: Copy
+    message: str
+    fix: str
+
+
+class Library:
+    def __init__(self, adapters: Iterable[Adapter], env: Mapping[str, str], project: Path) -> None:
+        adapters = list(adapters)
+        self._places = places_of(adapters, env, project)
+        self._present = {adapter.id for adapter in adapters if is_on_this_machine(adapter, env)}
+
+    def entries(self) -> list[Entry]:
+        ids = set(built_in_ids())
+        for place in self._places:
+            with contextlib.suppress(OSError):
+                ids.update(path.name for path in place.folder.iterdir() if read_receipt(path))
+        return [self._entry(name, self._source(name)) for name in sorted(ids)]
+
+    def find(self, id_or_folder: str, cwd: Path, scope: Scope | None = None) -> Entry:
+        """A known skill by its id, or else the skill in a folder, validated."""
+        if entry := self._known(id_or_folder, scope):
+            return entry
+        folder = Path(os.path.abspath(cwd / os.path.expanduser(id_or_folder)))
+        folder = folder.parent if folder.name == MANIFEST else folder
+        if not id_or_folder or not os.path.exists(folder):
+            known = ", ".join(entry.id for entry in self.entries())
+            raise NotFound(f"No skill or folder is named {id_or_folder!r}. The skills are {known}.")
+        skill = Skill.read(folder)
+        if not skill.built_in and skill.id in built_in_ids():
+            raise Conflict(f"{skill.id} is built in. Give yours another name in {MANIFEST}.")
+        return self._entry(skill.id, skill)
+
+    def apply(self, entry: Entry, scope: Scope, agents: Sequence[str] = ()) -> Outcome:
+        """Install or renew the copies for `agents`, by default for those on this machine."""
+        skill = entry.skill
+        if skill is None:
+            raise NotFound(f"The source of {entry.id} is gone. Name its new folder instead.")
+        places = self._places_for(scope, agents)
+        renewable = [] if agents else entry.installed(scope)
+        copies = [copy for copy in entry.copies if copy.place in places or copy in renewable]
+        due = [copy for copy in copies if copy.state in (CopyState.MISSING, CopyState.STALE)]
+        _change(due, lambda copy: write_copy(skill, copy), "Installed", copies)
+        note = ""
+        if due and skill.programs:
+            note = f"Copied without permission to execute: {', '.join(skill.programs)}."
+        return Outcome(self._entry(entry.id, skill), scope, tuple(c.path for c in due), note)
+
+    def delete(self, skill_id: str, scope: Scope | None = None) -> Outcome:
+        """Remove our copies from `scope`, by default from the one scope that has any."""
+        entry = self._entry(skill_id, self._source(skill_id)) if _is_id(skill_id) else None
+        copies = [c for c in (entry.copies if entry else ()) if scope in (None, c.place.scope)]
+        there = [copy for copy in copies if copy.is_untouched or copy.is_protected]
+        scopes = {copy.place.scope for copy in there if copy.state is not CopyState.FOREIGN}
+        if entry is None or not there:
+            where = f" in the {scope} scope" if scope else ""
+            raise NotFound(f"{skill_id!r} is not installed{where}. See `vibelink skill list`.")
+        if len(scopes) > 1:
+            raise Ambiguous(f"{skill_id} is installed in both scopes. Choose one with --scope.")
+        scope = scopes.pop() if scopes else there[0].place.scope
+        there = [copy for copy in there if copy.place.scope is scope]
+        due = [copy for copy in there if copy.is_untouched]
+        _change(due, delete_copy, "Deleted", there)
+        return Outcome(self._entry(skill_id, entry.skill), scope, tuple(c.path for c in due))
+
+    def problems(self) -> list[Problem]:
+        return [problem for entry in self.entries() for problem in self._problems(entry)]
+
+    def _problems(self, entry: Entry) -> Iterator[Problem]:
+        for copy in entry.copies:
+            if not entry.installed(copy.place.scope):
+                continue
+            apply = f"`vibelink skill apply {entry.id} --scope {copy.place.scope}`"
+            agents = ", ".join(agent for agent in copy.place.agents if agent in self._present)
+            if copy.state is CopyState.STALE:
+                yield Problem(entry.id, copy, f"{copy.path} is stale", f"Run {apply}.")
+            elif copy.state is CopyState.MISSING and agents:
+                yield Problem(entry.id, copy, f"not installed for {agents}", f"Run {apply}.")
+            elif copy.is_protected:
+                message = f"{copy.path} {_WHY_PROTECTED[copy.state]}, and gets no updates"
+                yield Problem(entry.id, copy, message, f"Keep it, or move it and run {apply}.")
+
+    def _known(self, skill_id: str, scope: Scope | None) -> Entry | None:
+        if not _is_id(skill_id):
+            return None
+        entry = self._entry(skill_id, self._source(skill_id, scope))
+        return entry if entry.skill or entry.scopes else None
+
+    def _source(self, skill_id: str, scope: Scope | None = None) -> Skill | None:
+        """The built-in skill, else the folder that the copies came from, else one of the copies."""
+        places = sorted(self._places, key=lambda place: place.scope is not scope)
+        paths = [place.folder / skill_id for place in places]
+        sources = [receipt.source for receipt in map(read_receipt, paths) if receipt]
+        untouched = (path for path in paths if state_of(path, None) is CopyState.CURRENT)
+        for folder in (BUILT_IN / skill_id, *filter(None, sources), *untouched):
+            with contextlib.suppress(InvalidSkill):
+                if (skill := Skill.read(folder)).id == skill_id:
+                    return skill
+        return None
+
+    def _entry(self, skill_id: str, skill: Skill | None) -> Entry:
+        paths = {place: place.folder / skill_id for place in self._places}
+        originals = {os.path.realpath(path) for path in paths.values() if read_receipt(path)}
+        if skill:
+            originals.add(os.path.realpath(skill.folder))
+        copies = []
+        for place, path in paths.items():
+            state = state_of(path, skill)
+            if state is CopyState.FOREIGN and os.path.realpath(path) in originals:
+                state = CopyState.LINKED
+            copies.append(Copy(place, path, state))
+        return Entry(skill_id, skill, tuple(copies))
+
+    def _places_for(self, scope: Scope, agents: Sequence[str]) -> list[Place]:
+        places = [place for place in self._places if place.scope is scope]
+        if not places:
+            raise InvalidArguments("This folder's skills are the global ones. Use --scope global.")
+        capable = [agent for place in places for agent in place.agents]
+        if unable := [agent for agent in agents if agent not in capable]:
+            raise NotFound(f"{unable[0]!r} has no {scope} skills. These do: {', '.join(capable)}.")
+        wanted = set(agents) or self._present
+        if chosen := [place for place in places if wanted.intersection(place.agents)]:
+            return chosen
+        if scope is Scope.WORKSPACE:
+            return places
+        return [place for place in places if place.folder.parent.name == SHARED_FOLDER]
+
+
+def _is_id(name: str) -> bool:
+    return SKILL_ID.fullmatch(name) is not None
+
+
+def _change(
+    due: Sequence[Copy], action: Callable[[Copy], None], verb: str, considered: Sequence[Copy]
+) -> None:
+    """Act on each copy that is due. Then fail if any other had to be left alone."""
+    done, left = [], []
+    for copy in due:
+        try:
+            action(copy)
+            done.append(f"{verb} {copy.path}.")
+        except OSError as error:
+            left.append(f"{copy.path} could not be changed: {error.strerror}.")
+    left += [
+        f"{copy.path} {_WHY_PROTECTED[copy.state]}, so it was left alone. "
+        "Move or delete it yourself if it should go."
+        for copy in considered
+        if copy.is_protected
+    ]
+    if left:
+        raise Conflict("\n".join([*left, *done]))
