@@ -14,7 +14,7 @@ from typing import Any, Self
 from vibelink_tui.agents.program import LaunchRules, Program
 from vibelink_tui.agents.rules import HookEvent, Refinement, ScreenRule, ScreenShape, TitleRule
 from vibelink_tui.agents.schema import SchemaError, Table
-from vibelink_tui.core.evidence import Source
+from vibelink_tui.core.evidence import Meaning, Source
 from vibelink_tui.wire.errors import NewerFormat
 from vibelink_tui.wire.paths import bundled
 
@@ -126,6 +126,11 @@ class Adapter:
         )
         table.close()
         return adapter
+
+    @property
+    def children_complete(self) -> bool:
+        """Whether a subagent's completion looks like the agent's own, and must be told apart."""
+        return any(event.means is Meaning.CHILD_STARTED for event in self.hook_events)
 
     def home(self, env: Mapping[str, str]) -> Path:
         """The agent's own folder: the first of `home` whose variables are all set in `env`."""

@@ -3,36 +3,13 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from enum import StrEnum
 from typing import Self
 
 from vibelink_tui.agents.schema import Table
+from vibelink_tui.core.evidence import Meaning
 from vibelink_tui.core.status import State
 
 DEFAULT_SCREEN_ROWS = 20
-
-
-class Meaning(StrEnum):
-    """What a report comes to, once the adapter has looked at it."""
-
-    BIND = "bind"
-    WORKING = "working"
-    WAITING = "waiting"
-    IDLE = "idle"
-    COMPLETE = "complete"
-    PROGRESS = "progress"  # working, within a turn: weaker than an open dialog or an interrupt
-    WAKE = "wake"  # working, and the prompt is the agent's own
-    RESOLVED = "resolved"  # a dialog has closed; says nothing unless the pane is waiting
-    MAY_ASK = "may_ask"  # waiting, unless the agent has an in-band status to say so itself
-    INTERIM = "interim"  # carries an answer, but the turn goes on
-    CONTINUED = "continued"  # completes a turn that another hook had sent back to work
-    FAILED = "failed"
-    INTERRUPTED = "interrupted"
-    ENDED = "ended"  # the conversation is closed
-    CHILD_STARTED = "child_started"
-    CHILD_STOPPED = "child_stopped"
-    NESTED = "nested"  # from a headless run, which counts only as the pane's own program
-    IGNORE = "ignore"
 
 
 # The `--state` that a hook passes for each meaning. None stands for `terminal complete`.
@@ -52,6 +29,7 @@ REPORTED_AS: Mapping[Meaning, str | None] = {
     Meaning.INTERRUPTED: "idle",
     Meaning.ENDED: "idle",
     Meaning.CHILD_STARTED: "working",
+    Meaning.CHILD_ASKS: "waiting",
     Meaning.CHILD_STOPPED: "working",
 }
 

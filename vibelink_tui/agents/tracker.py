@@ -1,0 +1,229 @@
+"""Which agent is in one pane, and what it is doing. No I/O: the runtime brings the evidence."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from vibelink_tui.agents.adapters import Adapter, Adapters
+from vibelink_tui.agents.lineage import Lineage, Run, why_not_the_panes_agent
+from vibelink_tui.agents.reports import Report
+from vibelink_tui.core import program_status
+from vibelink_tui.core.evidence import Meaning, Source, Stamp
+from vibelink_tui.core.program_status import Activity, Record, StatusBoard
+from vibelink_tui.core.state import Hook, Machine
+from vibelink_tui.core.status import AgentStatus, State
+from vibelink_tui.core.text import one_line
+
+MAX_AGENT_NAME_LENGTH = 64
+MAX_FIRST_PROMPT_LENGTH = 200
+
+_CHILD_COUNT = {Meaning.CHILD_STARTED: 1, Meaning.CHILD_STOPPED: -1}
+_SETS_NO_STATE = {Meaning.BIND, Meaning.INTERIM, *_CHILD_COUNT}
+
+
+@dataclass(slots=True)
+class Occupant:
+    """One run of an agent in the pane. A shell may see many come and go."""
+
+    agent: str
+    adapter: Adapter | None
+    run: Run | None = None  # its process, if an adapter recognised that
+    executable: str | None = None  # what starts it again
+    cwd: str | None = None
+    started_up: bool = False
+    hooked: bool = False
+    conversation: str | None = None
+    transcript: Path | None = None
+    unsaved: bool = False  # the conversation has an id, but nothing on disk to resume
+    launch_prompt: str = ""  # the first prompt of the run, which may be among its arguments
+    first_prompt: str = ""  # the first of the present conversation
+    lineage: Lineage = field(default_factory=Lineage)
+    children: int = 0
+
+    @property
+    def resume(self) -> tuple[str, ...] | None:
+        if not (self.adapter and self.executable) or (self.run and self.run.headless):
+            return None
+        conversation = None if self.unsaved else self.conversation
+        if self.run is None and conversation is None:
+            return None
+        args = self.run.command[1:] if self.run else ()
+        return (self.executable, *self.adapter.launch.again(args, conversation, self.launch_prompt))
+
+
+class Tracker:
+    def __init__(self, adapters: Adapters, now: float, new_turn_id: Callable[[], str]) -> None:
+        self.machine = Machine(now, new_turn_id)
+        self.occupant: Occupant | None = None
+        self._adapters = adapters
+        self._board = StatusBoard()
+        self.left_at = float("-inf")  # when the last agent went
+        self._previous: Occupant | None = None
+
+    @property
+    def last_agent(self) -> str:
+        occupant = self.occupant or self._previous
+        return occupant.agent if occupant else "agent"
+
+    @property
+    def reads_screen(self) -> bool:
+        occupant = self.occupant
+        if not (occupant and occupant.adapter):
+            return False
+        if self._board.reading and self.machine.state is State.WORKING:
+            return self.machine.dialog_on_screen
+        return bool(occupant.adapter.screens) or not occupant.started_up
+
+    def status(self, to_unix_time: Callable[[float], float]) -> AgentStatus | None:
+        if (occupant := self.occupant) is None:
+            return None
+        return AgentStatus(
+            agent=occupant.agent,
+            state=self.machine.state,
+            since=to_unix_time(self.machine.since),
+            detail=self.machine.detail,
+            ready=occupant.started_up and not self.machine.dialog_on_screen,
+            conversation=occupant.conversation,
+            first_prompt=occupant.first_prompt,
+            resume=occupant.resume,
+            cwd=occupant.cwd,
+        )
+
+    def process_seen(self, run: Run, executable: str, cwd: str | None, now: float) -> None:
+        if self.occupant and self.occupant.run:
+            return
+        if self._previous and self._previous.run and self._previous.run.pid == run.pid:
+            self.occupant = self._previous  # it was only suspended
+        occupant = self.occupant or self._arrive(run.adapter.id, run.adapter, now)
+        if not occupant.hooked or occupant.adapter not in (None, run.adapter):
+            occupant.agent = run.adapter.id
+        if occupant.adapter not in (None, run.adapter):
+            occupant.conversation, occupant.started_up = None, False
+        occupant.adapter, occupant.run = run.adapter, run
+        occupant.executable, occupant.cwd = executable, cwd
+        resumed = run.adapter.launch.conversation_in(run.command[1:])
+        occupant.conversation = occupant.conversation or resumed
+        self.machine.note(Source.PROCESS, f"{run.adapter.name}, pid {run.pid}", "recognised", now)
+
+    def process_gone(self, why: str, now: float) -> None:
+        self._previous = self.occupant or self._previous
+        self.occupant, self._board, self.left_at = None, StatusBoard(), now
+        self.machine.exited(why, now)
+
+    def status_seen(self, body: str, program: str, now: float) -> None:
+        """An OSC 7501 report. `program` names the agent if nothing else does."""
+        if (record := program_status.parse(body)) is None:
+            return
+        self._board.apply(record)
+        if self.occupant is None and record.activity is not Activity.CLEAR:
+            adapter = self._adapters.for_status_app(record.app)
+            name = adapter.id if adapter else one_line(record.app or program, MAX_AGENT_NAME_LENGTH)
+            self._arrive(name, adapter, now)
+        if self.occupant and not record.path and record.activity is not Activity.CLEAR:
+            self._started_up_by(Source.STATUS, self.occupant)
+        self._follow_board(now)
+
+    def shell_prompt_seen(self, now: float) -> None:
+        if self._board.reading:
+            self._board.drop_busy()
+            self._follow_board(now)
+
+    def title_seen(self, title: str, now: float) -> None:
+        if self.occupant and self.occupant.adapter:
+            rules = (rule for rule in self.occupant.adapter.titles if rule.pattern.search(title))
+            if rule := next(rules, None):
+                self.machine.title(rule.state, now, or_waiting=rule.or_waiting)
+            else:
+                self.machine.title(None, now)
+
+    def screen_seen(self, rows: Sequence[str], now: float) -> None:
+        if not ((occupant := self.occupant) and (adapter := occupant.adapter)):
+            return
+        rule = next((rule for rule in adapter.screens if rule.shape.matches(rows)), None)
+        self.machine.screen(rule.state if rule else None, rule.detail if rule else "", now)
+        box = adapter.input_box
+        if not occupant.started_up and box and box.matches(rows) and not rule:
+            occupant.started_up = True
+            self.machine.note(Source.SCREEN, "the input box", "ready", now)
+
+    def objection(self, report: Report, lineage: Lineage) -> str | None:
+        """Why a report is not the pane's own agent speaking, if it is not."""
+        if report.meaning in (Meaning.IGNORE, Meaning.NESTED):
+            return report.why or "the adapter drops it"
+        if reason := why_not_the_panes_agent(lineage.runs(self._adapters), report.adapter):
+            return reason
+        if (occupant := self.occupant) is None:
+            return "the agent has gone" if report.meaning is Meaning.ENDED else None
+        conversations = {report.conversation, occupant.conversation}
+        other_conversation = None not in conversations and len(conversations) > 1
+        if other_conversation and report.meaning is Meaning.ENDED:
+            return "it closes another conversation"
+        stranger = other_conversation or (occupant.hooked and report.agent != occupant.agent)
+        if stranger and lineage.is_below(occupant.lineage):
+            return "a run that the pane's agent started"
+        return None
+
+    def bind(self, report: Report, lineage: Lineage, stamp: Stamp) -> Occupant:
+        """Learn what a report says about who the agent is."""
+        occupant = self.occupant or self._arrive(report.agent, report.adapter, stamp.time)
+        if report.agent != occupant.agent and occupant.run is None:
+            occupant = self.occupant = Occupant(report.agent, report.adapter)
+        occupant.agent, occupant.hooked = report.agent, True
+        if lineage.inside:
+            occupant.lineage = lineage
+        conversation = report.conversation
+        if conversation and not (occupant.conversation and self.machine.is_stale(stamp)):
+            if occupant.conversation not in (None, conversation):
+                occupant.first_prompt = ""
+            occupant.conversation = conversation
+        self._started_up_by(Source.HOOK, occupant)
+        if report.meaning not in (Meaning.BIND, Meaning.ENDED):
+            occupant.started_up, occupant.unsaved = True, False
+        self.prompt_seen(report.prompt)
+        return occupant
+
+    def prompt_seen(self, prompt: str) -> None:
+        if prompt and (occupant := self.occupant):
+            occupant.launch_prompt = occupant.launch_prompt or prompt
+            start = one_line(
+                prompt.lstrip()[: MAX_FIRST_PROMPT_LENGTH * 2], MAX_FIRST_PROMPT_LENGTH
+            )
+            occupant.first_prompt = occupant.first_prompt or start
+
+    def report_seen(self, report: Report, stamp: Stamp, now: float) -> None:
+        """Apply a report from the occupant that files nothing."""
+        meaning = report.meaning
+        if self.occupant:
+            children = self.occupant.children + _CHILD_COUNT.get(meaning, 0)
+            turn_boundary = meaning in (Meaning.WORKING, Meaning.INTERRUPTED)
+            self.occupant.children = 0 if turn_boundary else max(0, children)
+        if meaning in _SETS_NO_STATE:
+            self.machine.note(
+                Source.HOOK, report.event or meaning, report.why or meaning, stamp.time
+            )
+        else:
+            hook = Hook(meaning, stamp, report.event, report.prompt, report.turn, report.detail)
+            self.machine.hook(hook, now)
+
+    def _arrive(self, agent: str, adapter: Adapter | None, now: float) -> Occupant:
+        self.machine.since = now
+        self.occupant = Occupant(agent, adapter)
+        return self.occupant
+
+    def _started_up_by(self, source: Source, occupant: Occupant) -> None:
+        """An adapter's rule is about its own program. Anything else is ready once it speaks."""
+        occupant.started_up |= occupant.run is None or source in occupant.run.adapter.ready_on
+
+    def _follow_board(self, now: float) -> None:
+        if (occupant := self.occupant) is None:
+            return
+        reading = self._board.reading
+        self.machine.status(reading and _as_meant(reading, occupant.adapter), now)
+        if reading is None and not (occupant.run or occupant.hooked or self._board):
+            self.process_gone("cleared its status", now)
+
+
+def _as_meant(record: Record, adapter: Adapter | None) -> Record:
+    patterns = adapter.idle_messages if adapter and record.activity is Activity.WORKING else ()
+    only_background = any(pattern.search(record.message) for pattern in patterns)
+    return replace(record, activity=Activity.DONE) if only_background else record

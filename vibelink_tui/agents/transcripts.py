@@ -1,0 +1,150 @@
+"""Finds an agent's transcript and reads its last turn. All of it blocks: call it in a thread."""
+
+import itertools
+import json
+import math
+import os
+import re
+import stat
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from vibelink_tui.agents.adapters import Adapter
+from vibelink_tui.agents.transcript_rows import Entry, Row, Step, entry_of, time_of
+
+BLOCK_BYTES = 256 * 1024
+MAX_ROW_BYTES = 17 * 1024 * 1024  # room for an answer as large as a payload
+# Reading stops here once there is an answer: what lies further back can only supply the prompt.
+MAX_PROMPT_SEARCH_BYTES = 4 * 1024 * 1024
+MAX_ROWS = 20_000
+HEADER_BYTES = 4096
+
+# Safe both in a glob and as a program's argument.
+CONVERSATION_ID = re.compile(r"\w[\w.:-]{0,199}", re.ASCII)
+
+
+@dataclass(frozen=True, slots=True)
+class LastTurn:
+    prompt: str = ""
+    id: str = ""
+    answer: str = ""
+    error: str = ""
+    answer_end: int = 0  # the offset in the file at which the answer's row ends
+    delegated: bool = False  # it is waiting for a subagent
+
+
+def find(conversation: str, adapters: Iterable[Adapter], env: Mapping[str, str]) -> Path | None:
+    """The transcript that a conversation id names, if exactly one file does."""
+    if not CONVERSATION_ID.fullmatch(conversation):
+        return None
+    found = set()
+    for adapter in adapters:
+        for template in adapter.payload.transcripts:
+            pattern = template.replace("{conversation}", conversation)
+            pattern = pattern.replace("{conversation8}", conversation[:8])
+            for path in adapter.home(env).glob(pattern):
+                if "{conversation}" in template or _header_names(path, conversation):
+                    found.add(path.resolve())
+    return found.pop() if len(found) == 1 else None
+
+
+def size_of(path: Path) -> int | None:
+    """None unless `path` is a regular file. Merely opening a FIFO or a device can have effects."""
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return None
+    return status.st_size if stat.S_ISREG(status.st_mode) else None
+
+
+def read_last_turn(path: Path, as_of: float = math.inf) -> LastTurn | None:
+    """The last turn begun by Unix time `as_of`, or None if the transcript cannot be read."""
+    if (size := size_of(path)) is None:
+        return None
+    try:
+        descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+        try:
+            entries = _entries_back_to_prompt(descriptor, size, as_of)
+        finally:
+            os.close(descriptor)
+    except OSError:
+        return None
+    return _replay(reversed(entries))
+
+
+def _header_names(path: Path, conversation: str) -> bool:
+    if size_of(path) is None:
+        return False
+    try:
+        with path.open("rb") as file:
+            return f'"{conversation}"'.encode() in file.readline(HEADER_BYTES)
+    except OSError:
+        return False
+
+
+def _entries_back_to_prompt(descriptor: int, size: int, as_of: float) -> list[tuple[Entry, int]]:
+    entries: list[tuple[Entry, int]] = []
+    budget = MAX_ROW_BYTES
+    for line, end in itertools.islice(_lines_backwards(descriptor, size), MAX_ROWS):
+        if size - end > budget:
+            break
+        if not (entry := entry_of(row := _parse(line))):
+            continue
+        entries.append((entry, end))
+        if entry.step is not Step.PROMPT:
+            budget = min(budget, size - end + len(line) + MAX_PROMPT_SEARCH_BYTES)
+        elif time_of(row) > as_of:
+            entries.clear()
+        else:
+            break
+    return entries
+
+
+def _parse(line: bytes) -> Row:
+    try:
+        row = json.loads(line.decode(errors="replace"))
+    except (ValueError, RecursionError):  # half written, as a rule
+        return {}
+    return row if isinstance(row, dict) else {}
+
+
+def _lines_backwards(descriptor: int, size: int) -> Iterator[tuple[bytes, int]]:
+    """Each line with the offset of its end, last first, as far back as any overlong one."""
+    position = end = size
+    pieces: list[bytes] = []
+    while position > 0 and end - position <= MAX_ROW_BYTES:
+        length = min(BLOCK_BYTES, position)
+        position -= length
+        first, *rest = os.pread(descriptor, length, position).split(b"\n")
+        for piece in reversed(rest):
+            line = b"".join([piece, *reversed(pieces)])
+            pieces.clear()
+            yield line, end
+            end -= len(line) + 1
+        pieces.append(first)
+    if position == 0:
+        yield b"".join(reversed(pieces)), end
+
+
+def _replay(entries: Iterable[tuple[Entry, int]]) -> LastTurn:
+    latest = {entry.row or end: (entry, end) for entry, end in entries}
+    turn, draft, message = LastTurn(), "", ""
+    for entry, end in latest.values():
+        turn = replace(turn, delegated=entry.step is Step.DELEGATE)
+        match entry.step:
+            case Step.PROMPT:
+                turn = LastTurn(entry.text, entry.turn)
+            case Step.ANSWER if entry.text.strip():
+                same_message = entry.message and entry.message == message and turn.answer
+                text = f"{turn.answer}\n\n{entry.text}" if same_message else entry.text
+                turn, message = replace(turn, answer=text, error="", answer_end=end), entry.message
+            case Step.DRAFT:
+                draft += entry.text
+            case Step.CONFIRM:
+                turn, draft = replace(turn, answer=draft, answer_end=end), ""
+            case Step.DISCARD:
+                turn, draft = replace(turn, answer=""), ""
+            case Step.FAIL:
+                turn = replace(turn, answer="", error=entry.text, answer_end=end)
+    return turn

@@ -1,0 +1,110 @@
+"""`agent list` and `agent explain`: who is running, and why VibeLink thinks what it thinks."""
+
+import time
+from typing import Any
+
+from vibelink_tui.commands.call import Call
+from vibelink_tui.commands.output import fields, table
+from vibelink_tui.commands.table import Json, command
+from vibelink_tui.commands.terminal import PaneFlag, WorkspaceFlag, pane_json
+from vibelink_tui.core.evidence import Evidence
+from vibelink_tui.core.text import duration, iso_time
+from vibelink_tui.runtime.completions import unix_time
+from vibelink_tui.runtime.pane import Pane
+
+_CLOCK = slice(len("2026-01-01T"), -1)
+
+
+def _render_list(agents: list[dict[str, Any]]) -> str:
+    rows = [
+        [a["id"], a["agent"], _condition(a), duration(a["secondsInState"]), _subject(a)]
+        for a in agents
+    ]
+    empty = "No agent is running. `vibelink agent start NAME` starts one."
+    return table(["pane", "agent", "state", "for", "about"], rows, empty)
+
+
+def _condition(agent: dict[str, Any]) -> str:
+    return "starting" if agent["state"] == "idle" and not agent["ready"] else str(agent["state"])
+
+
+def _subject(agent: dict[str, Any]) -> object:
+    return agent["detail"] or agent["firstPrompt"] or None
+
+
+def _render_adapters(adapters: list[dict[str, Any]]) -> str:
+    rows = [[a["id"], a["name"], a["executable"] or "not found"] for a in adapters]
+    return table(["agent", "name", "executable"], rows)
+
+
+def _render_explanation(result: dict[str, Any]) -> str:
+    rows = [[e["at"][_CLOCK], e["source"], e["saw"], e["effect"]] for e in result["evidence"]]
+    evidence = table(["time (utc)", "source", "saw", "effect"], rows, "No evidence yet.")
+    if result["agent"] is None:
+        return f"No agent runs in pane {result['id']}.\n\n{evidence}"
+    reason = result["reason"]
+    summary = {
+        "agent": result["agent"],
+        "state": f"{_condition(result)} for {duration(result['secondsInState'])}",
+        "because": f"{reason['source']}: {reason['saw']}",
+        "asks": result["detail"],
+        "hooks": "reporting" if result["hooksSeen"] else "none heard from; see `hooks status`",
+        "conversation": result["conversation"],
+    }
+    return f"{fields({name: text for name, text in summary.items() if text})}\n\n{evidence}"
+
+
+@command("agent list", examples=["agent list", "agent list --workspace api"], render=_render_list)
+async def list_agents(call: Call, workspace: WorkspaceFlag = None) -> Json:
+    """List the panes that run an agent, in every workspace."""
+    only = call.workspace(workspace).id if workspace else None
+    panes = (pane for pane in call.runtime.panes if only in (None, pane.workspace_id))
+    return [_agent_json(pane) for pane in panes if pane.status]
+
+
+@command("agent kinds", examples=["agent kinds"], render=_render_adapters)
+async def kinds(call: Call) -> Json:
+    """List the agents that have an adapter, and where each is installed."""
+    return [
+        {
+            "id": adapter.id,
+            "name": adapter.name,
+            "executable": adapter.find_executable(call.env),
+            "adapter": str(adapter.folder),
+        }
+        for adapter in call.runtime.adapters
+    ]
+
+
+@command("agent explain", examples=["agent explain --pane claude"], render=_render_explanation)
+async def explain(call: Call, pane: PaneFlag = None) -> Json:
+    """Show the evidence behind a pane's state, oldest first."""
+    target = call.pane(pane, or_focused=True)
+    tracker = call.runtime.agents.tracker(target)
+    return _agent_json(target) | {
+        "hooksSeen": bool(tracker and tracker.occupant and tracker.occupant.hooked),
+        "reason": _evidence_json(tracker.machine.reason) if tracker else None,
+        "evidence": [_evidence_json(e) for e in tracker.machine.evidence] if tracker else [],
+    }
+
+
+def _agent_json(pane: Pane) -> dict[str, object]:
+    status = pane.status
+    return pane_json(pane) | {
+        "paneId": pane.id,
+        "secondsInState": status and round(max(0.0, time.time() - status.since), 1),
+        "detail": status and status.detail,
+        "ready": status is not None and status.ready,
+        "conversation": status and status.conversation,
+        "firstPrompt": status and status.first_prompt,
+        "resume": status and status.resume,
+    }
+
+
+def _evidence_json(evidence: Evidence) -> dict[str, object]:
+    return {
+        "at": iso_time(unix_time(evidence.time)),
+        "source": evidence.source.value,
+        "saw": evidence.saw,
+        "effect": evidence.effect,
+    }

@@ -1,0 +1,295 @@
+"""The state of the agent in one pane, weighed from every source of evidence.
+
+Two rules. The newest transition wins, where a hook's report is as old as its process and not as
+new as its arrival. And a source that only repeats itself has made no transition: an in-band
+`working` that outlasts the answer does not wake the pane again.
+
+The sources rank as process, in-band status, hook, title, screen, keys. The rank settles near-ties,
+and silences the weak sources while a stronger one is speaking. Time is passed in, on the clock that
+processes start by; call `tick` when `deadline` comes, and collect the changes from `turns`.
+"""
+
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from vibelink_tui.core.evidence import Evidence, Meaning, Source, Stamp
+from vibelink_tui.core.key_watch import INTERRUPT_SECONDS, REDRAW_SECONDS, Key, KeyWatch
+from vibelink_tui.core.program_status import Activity, Record
+from vibelink_tui.core.status import Outcome, State
+from vibelink_tui.core.turns import Ending, Turn, Turns
+
+ANSWER_GRACE_SECONDS = 2.0  # an idle may overtake its completion by this much
+ERROR_GRACE_SECONDS = 1.0  # a failure hook, if the agent has one, tells more than the status
+NEAR_TIE_SECONDS = 0.1  # output is read a little after it was written
+ECHO_SECONDS = 1.0  # a hook can trail the event that it reports by this much
+TITLE_SETTLE_SECONDS = 1.0
+MAX_EVIDENCE = 40
+
+_STATE_OF_ACTIVITY = {
+    Activity.WORKING: State.WORKING,
+    Activity.BLOCKED: State.WAITING,
+}
+_OUTCOME_OF_ACTIVITY = {
+    Activity.DONE: Outcome.UNREPORTED,
+    Activity.ERROR: Outcome.FAILED,
+}
+_STATE_OF_MEANING = {
+    Meaning.WORKING: State.WORKING,
+    Meaning.PROGRESS: State.WORKING,
+    Meaning.WAKE: State.WORKING,
+    Meaning.RESOLVED: State.WORKING,
+    Meaning.WAITING: State.WAITING,
+    Meaning.MAY_ASK: State.WAITING,
+    Meaning.CHILD_ASKS: State.WAITING,
+    Meaning.IDLE: State.IDLE,
+    Meaning.INTERRUPTED: State.IDLE,
+    Meaning.ENDED: State.IDLE,
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Hook:
+    """A hook's report, other than a completion."""
+
+    meaning: Meaning
+    stamp: Stamp
+    label: str = ""
+    prompt: str = ""
+    agent_turn: str | None = None
+    detail: str = ""
+
+
+class Machine:
+    def __init__(self, now: float, new_turn_id: Callable[[], str]) -> None:
+        self.state = State.IDLE
+        self.since = now
+        self.detail = ""
+        self.reason = Evidence(now, Source.PROCESS, "started", "idle")
+        self.evidence: deque[Evidence] = deque(maxlen=MAX_EVIDENCE)
+        self.turns = Turns(new_turn_id)
+        self._newest = Stamp(float("-inf"))
+        self._newest_source = Source.PROCESS
+        self._last_completion = self._newest
+        self._cut_short_at = float("-inf")
+        self._unblocked_at = float("-inf")
+        self._child_asks = False
+        self._status: Record | None = None
+        self._title: State | None = None
+        self._screen: State | None = None
+        self._title_settles: float | None = None
+        self._key: KeyWatch | None = None
+
+    @property
+    def dialog_on_screen(self) -> bool:
+        return self._screen is State.WAITING
+
+    @property
+    def deadline(self) -> float | None:
+        key = self._key.deadline if self._key else None
+        times = (self.turns.deadline, self._title_settles, key)
+        return min((time for time in times if time is not None), default=None)
+
+    def note(self, source: Source, saw: str, effect: str, time: float) -> None:
+        self.evidence.append(Evidence(time, source, saw, effect))
+
+    def is_stale(self, stamp: Stamp) -> bool:
+        if stamp < self._last_completion:
+            return True
+        if self._newest_source in (Source.TITLE, Source.SCREEN, Source.KEYS):
+            return stamp.time + NEAR_TIE_SECONDS < self._newest.time
+        return stamp < self._newest
+
+    def hook(self, hook: Hook, now: float) -> None:
+        state, saw = _STATE_OF_MEANING[hook.meaning], hook.label or hook.meaning
+        if objection := self._objection(hook):
+            self.note(Source.HOOK, saw, f"ignored: {objection}", hook.stamp.time)
+            if hook.prompt and self.turns.current and not self.turns.current.prompt:
+                self.turns.describe(hook.stamp, hook.prompt, hook.agent_turn)
+            return
+        if hook.meaning is Meaning.RESOLVED and not self.turns.running:
+            state = State.IDLE  # a subagent asked after its parent had answered
+        if state is State.WORKING:
+            self._work(hook)
+        elif hook.meaning is Meaning.INTERRUPTED:
+            self._cut_short_at = hook.stamp.time
+            self.turns.abort(Outcome.INTERRUPTED, hook.stamp.time)
+        elif state is State.IDLE:
+            deadline = now + ANSWER_GRACE_SECONDS
+            self.turns.stop(Ending(Outcome.INTERRUPTED, hook.stamp.time, deadline))
+        self._move(state, Source.HOOK, saw, hook.stamp, hook.detail)
+        self._child_asks |= hook.meaning is Meaning.CHILD_ASKS
+
+    def turn_at(self, stamp: Stamp) -> Turn | None:
+        return self.turns.owner(self._with_benefit_of_doubt(stamp))
+
+    def claim(self, stamp: Stamp) -> Turn:
+        """Hold the turn that a completion ends, while its answer is found and filed."""
+        self._last_completion = max(stamp, self._last_completion)
+        turn = self.turns.claim(self._with_benefit_of_doubt(stamp))
+        if self.state is State.WORKING and not self.turns.current and self._overtaken(stamp):
+            self.turns.work(self._newest)  # what looked like more of this turn was the next one
+        return turn
+
+    def complete(self, stamp: Stamp, label: str) -> None:
+        if self._overtaken(stamp):
+            self.note(Source.HOOK, label, "filed; a newer state stands", stamp.time)
+        elif self._child_asks:
+            self.note(Source.HOOK, label, "filed; a subagent still asks", stamp.time)
+        else:
+            self.turns.abort(Outcome.UNREPORTED, stamp.time)
+            self._move(State.IDLE, Source.HOOK, label, stamp)
+
+    def status(self, record: Record | None, now: float) -> None:
+        """The in-band status is now `record`, or has been cleared."""
+        previous, self._status = self._status, record
+        before = previous.activity if previous else Activity.CLEAR
+        activity = record.activity if record else Activity.CLEAR
+        state = _STATE_OF_ACTIVITY.get(activity, State.IDLE)
+        detail = (record.message or record.kind) if record else ""
+        if activity is before:
+            if state is self.state is State.WAITING and record and record.message:
+                self.detail = record.message
+            return
+        if before is Activity.BLOCKED:
+            self._unblocked_at = now
+        if state is State.IDLE and before not in _STATE_OF_ACTIVITY and self._is_no_news(activity):
+            self.note(Source.STATUS, activity, "no change", now)
+            return
+        outcome = _OUTCOME_OF_ACTIVITY.get(activity, Outcome.INTERRUPTED)
+        grace = ERROR_GRACE_SECONDS if outcome is Outcome.FAILED else ANSWER_GRACE_SECONDS
+        self._signal(state, Source.STATUS, activity, Ending(outcome, now, now + grace, detail))
+        if record and state is State.WAITING:
+            self.detail = record.message or self.detail or record.kind
+            self._child_asks |= bool(record.path)
+
+    def title(self, state: State | None, now: float, *, or_waiting: bool = False) -> None:
+        previous, self._title = self._title, state
+        if state is previous or state is None or self._status:
+            return
+        self._title_settles = None
+        if state is State.IDLE and previous is None:
+            return  # a first title is no transition, and may come after the first prompt's hook
+        if not or_waiting:
+            self._signal(state, Source.TITLE, state, self._ending(now))
+        elif self.state is State.WORKING:
+            self._title_settles = now + TITLE_SETTLE_SECONDS
+
+    def screen(self, state: State | None, detail: str, now: float) -> None:
+        """What the screen rules make of the screen now; None if no rule matches."""
+        previous, self._screen = self._screen, state
+        if state is previous or self._status:
+            return
+        ending = self._ending(now, guessed=True)
+        if state is not None:
+            self._signal(state, Source.SCREEN, state, ending, self.detail or detail)
+        elif self.state is previous and self._title is not previous:
+            resumes = previous is State.WAITING and self.turns.running
+            after = State.WORKING if resumes else State.IDLE
+            self._signal(after, Source.SCREEN, f"no longer {previous}", ending)
+            if resumes and self._title is State.IDLE:
+                self._title_settles = now + TITLE_SETTLE_SECONDS
+
+    def key(self, key: Key, now: float) -> None:
+        if self._status or State.WAITING in (self._title, self._screen):
+            return  # a better source will say what the key did
+        if key is Key.INTERRUPT and self.state is not State.IDLE:
+            waiting = self.state is State.WAITING
+            self._key = KeyWatch(now, State.IDLE, INTERRUPT_SECONDS, needs_redraw=waiting)
+        elif key is Key.ANSWER and self.state is State.WAITING:
+            # With a title that says idle, an answer followed by silence was a refusal.
+            if_silent = State.IDLE if self._title is State.IDLE else None
+            self._key = KeyWatch(now, if_silent, REDRAW_SECONDS, needs_redraw=True)
+
+    def output(self, now: float) -> None:
+        if self._key:
+            self._key.last_output = now
+
+    def exited(self, why: str, now: float) -> None:
+        self._status = self._title = self._screen = None
+        # Its last act may have been to spawn the process that carries its answer.
+        self.turns.stop(Ending(Outcome.EXITED, now, now + ERROR_GRACE_SECONDS))
+        self._move(State.IDLE, Source.PROCESS, why, Stamp(now))
+
+    def tick(self, now: float) -> None:
+        guess = self._ending(now, guessed=True)
+        if self._title_settles is not None and now >= self._title_settles:
+            self._signal(State.IDLE, Source.TITLE, "idle, with no dialog", guess)
+        if self._key and (state := self._key.verdict(now)):
+            self._key = None
+            if state is not self.state:
+                saw = "silence after a key" if state is State.IDLE else "output after a key"
+                self._signal(state, Source.KEYS, saw, guess)
+        self.turns.expire(now)
+
+    def _objection(self, hook: Hook) -> str | None:
+        """Why a report must not set the state, if it must not."""
+        meaning, time = hook.meaning, hook.stamp.time
+        blocked = self._status is not None and self._status.activity is Activity.BLOCKED
+        if self.is_stale(hook.stamp):
+            return "raised before the latest change"
+        if meaning is Meaning.RESOLVED and self.state is not State.WAITING:
+            return "no dialog is open"
+        if meaning is Meaning.MAY_ASK and self._status:
+            return "the in-band status tells of dialogs"
+        if meaning in (Meaning.PROGRESS, Meaning.RESOLVED) and blocked:
+            return "the in-band status says that a dialog is open"
+        just_cut_short = time - self._cut_short_at < ECHO_SECONDS
+        if meaning is Meaning.PROGRESS and self.state is State.IDLE and just_cut_short:
+            return "it trails an interrupt"
+        just_unblocked = not blocked and time - self._unblocked_at < ECHO_SECONDS
+        if meaning in (Meaning.WAITING, Meaning.CHILD_ASKS) and hook.label and just_unblocked:
+            return "that dialog has been answered already"
+        return None
+
+    def _work(self, hook: Hook) -> None:
+        turn = self.turns.work(hook.stamp, hook.prompt, hook.agent_turn)
+        turn.hooked = True
+        if hook.meaning is Meaning.WAKE:
+            turn.prompt = turn.prompt or self.turns.last_prompt
+
+    def _is_no_news(self, activity: Activity) -> bool:
+        """A first `idle`, or `done` fading to `idle`, must not end a turn that a hook began."""
+        return activity is Activity.CLEAR or (activity is Activity.IDLE and self.turns.running)
+
+    def _overtaken(self, stamp: Stamp) -> bool:
+        return self._with_benefit_of_doubt(stamp) < self._newest
+
+    def _with_benefit_of_doubt(self, stamp: Stamp) -> Stamp:
+        if self._newest_source is Source.HOOK:
+            return stamp
+        return replace(stamp, time=stamp.time + NEAR_TIE_SECONDS)
+
+    def _ending(self, now: float, *, guessed: bool = False) -> Ending:
+        hooked = self.turns.current is not None and self.turns.current.hooked
+        outcome = Outcome.INTERRUPTED if hooked else Outcome.UNREPORTED
+        return Ending(outcome, now, now + ANSWER_GRACE_SECONDS, guessed=guessed)
+
+    def _signal(
+        self, state: State, source: Source, saw: str, ending: Ending, detail: str = ""
+    ) -> None:
+        """Follow a source that speaks at once. `ending` gives the time, and applies if idle."""
+        stamp = Stamp(ending.at)
+        if state is State.WORKING and self.state is not State.WORKING:
+            self.turns.work(stamp)
+        elif state is State.IDLE:
+            if self.turns.running and not ending.guessed:
+                self._cut_short_at = ending.at
+            self.turns.stop(ending)
+        if state is self.state:
+            self._title_settles = None
+            self.note(source, saw, "agrees", ending.at)
+        else:
+            self._move(state, source, saw, stamp, detail)
+
+    def _move(self, state: State, source: Source, saw: str, stamp: Stamp, detail: str = "") -> None:
+        self._newest, self._newest_source = max(stamp, self._newest), source
+        changed = state is not self.state
+        self.note(source, saw, state if changed else "agrees", stamp.time)
+        if changed:
+            self.state, self.since, self.reason = state, stamp.time, self.evidence[-1]
+            self.detail, self._child_asks = "", False
+            self._key = self._title_settles = None
+        if state is State.WAITING:
+            told_in_band = self._status is not None and self._status.message == self.detail != ""
+            self.detail = self.detail if told_in_band else detail or self.detail

@@ -1,0 +1,106 @@
+"""Notices an agent's process arriving in a pane and leaving it."""
+
+import os
+from typing import TYPE_CHECKING
+
+from vibelink_tui.agents.adapters import Adapters
+from vibelink_tui.agents.lineage import Lineage, Process, Run, run_of
+from vibelink_tui.agents.tracker import Tracker
+from vibelink_tui.runtime import ancestry, processes
+
+if TYPE_CHECKING:
+    from vibelink_tui.runtime.pane import Pane
+
+MAX_SEARCHES_PER_JOB = 3
+
+
+class AgentProcess:
+    def __init__(self, pane: "Pane", tracker: Tracker, adapters: Adapters) -> None:
+        self._pane = pane
+        self._tracker = tracker
+        self._adapters = adapters
+        self._host: int | None = None  # the process whose end is the agent's end
+        self._displaces_shell = False
+        self._searched_job: int | None = None
+        self._searches = 0
+
+    @property
+    def in_foreground(self) -> bool:
+        foreground = self._pane.foreground_pid()
+        return self._host is None or foreground in (None, ancestry.group_of(self._host))
+
+    def look(self, *, behind_wrappers: bool = False) -> None:
+        """See whether the agent is still there, or whether one has come."""
+        self._check_still_there()
+        occupant = self._tracker.occupant
+        if occupant and occupant.run:
+            occupant.cwd = _folder_of(occupant.run.pid) or occupant.cwd
+        elif job := ancestry.describe(self._pane.foreground_pid() or self._pane.pid):
+            run = run_of(job, self._adapters) or (behind_wrappers and self._search(job))
+            if run and not run.headless:
+                self._recognise(run)
+
+    def _check_still_there(self) -> None:
+        if self._tracker.occupant is None:
+            self._host, self._displaces_shell = None, False
+        elif (self._host and not ancestry.is_at_work(self._host)) or self._shell_is_back():
+            self._host, self._displaces_shell = None, False
+            self._tracker.process_gone("exited, or was suspended", processes.clock())
+
+    def reported_from(self, lineage: Lineage) -> None:
+        """Learn from a report's ancestors which process the agent is."""
+        if runs := lineage.runs(self._adapters):
+            self._recognise(runs[-1])
+        elif lineage.inside and self._host is None:
+            job = self._pane.foreground_pid()
+            if job != self._pane.pid and any(process.pid == job for process in lineage.ancestors):
+                self._host = job
+            self._displaces_shell = not lineage.ancestors[-1].is_interactive_shell
+
+    def is_headless_job(self, lineage: Lineage) -> bool:
+        """Whether a report is from a headless run that the user started as the pane's own job."""
+        runs = lineage.runs(self._adapters)
+        own = (self._pane.pid, self._pane.foreground_pid())
+        return bool(runs) and runs[-1].pid in own and all(run.headless for run in runs)
+
+    def status_came(self) -> None:
+        """An unknown program's in-band status lasts as long as the job that sent it."""
+        job = self._pane.foreground_pid()
+        if self._tracker.occupant and self._host is None and job != self._pane.pid:
+            self._host = job
+
+    def _shell_is_back(self) -> bool:
+        """With no job control, as in `sh -c 'agent; exec sh'`, this is the only sign."""
+        if not self._displaces_shell or self._pane.foreground_pid() != self._pane.pid:
+            return False
+        program = ancestry.describe(self._pane.pid)
+        return program is not None and program.is_interactive_shell
+
+    def _search(self, job: Process) -> Run | None:
+        """Find an agent under `npx`, or under a script of the user's."""
+        if job.pid != self._searched_job:
+            self._searched_job, self._searches = job.pid, 0
+        if job.is_interactive_shell or self._searches >= MAX_SEARCHES_PER_JOB:
+            return None
+        self._searches += 1
+        in_job = (p for p in ancestry.descendants(job.pid) if ancestry.group_of(p.pid) == job.pid)
+        return next(filter(None, (run_of(process, self._adapters) for process in in_job)), None)
+
+    def _recognise(self, run: Run) -> None:
+        if self._tracker.occupant and self._tracker.occupant.run:
+            return
+        folder = _folder_of(run.pid)
+        executable = run.command[0]
+        if os.sep in executable:
+            executable = os.path.normpath(os.path.join(folder or os.sep, executable))
+            if not os.access(executable, os.X_OK):  # a script that was handed to its interpreter
+                executable = run.adapter.program.executables[0]
+        self._tracker.process_seen(run, executable, folder, processes.clock())
+        # The pane reports the end of its own program.
+        self._host = None if run.pid == self._pane.pid else run.pid
+        self._displaces_shell = True
+
+
+def _folder_of(pid: int) -> str | None:
+    found = processes.name_and_folder(pid)
+    return found[1] if found and os.path.isdir(found[1]) else None

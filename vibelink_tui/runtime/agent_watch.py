@@ -1,0 +1,152 @@
+"""Brings the evidence from one instance to its tracker, and publishes what comes of it.
+
+Everything here is set off by output, input or a report, so a quiet pane costs nothing.
+"""
+
+import asyncio
+import secrets
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from vibelink_tui.agents.ledger import Instance
+from vibelink_tui.agents.tracker import Tracker
+from vibelink_tui.core import key_watch, turns
+from vibelink_tui.core.status import Outcome
+from vibelink_tui.runtime import processes
+from vibelink_tui.runtime.agent_process import AgentProcess
+from vibelink_tui.runtime.completions import Completions, unix_time
+from vibelink_tui.runtime.events import TurnEnded, TurnPrompted, TurnStarted
+from vibelink_tui.terminal import ProgramStatus, PromptMark, Signal, TitleChanged
+
+if TYPE_CHECKING:
+    from vibelink_tui.runtime.pane import Pane
+    from vibelink_tui.runtime.runtime import Runtime
+
+LOOK_SECONDS = 0.2
+# After Enter in a shell: soon, before an agent renames its process; and again, for a slow start.
+LOOKS_AFTER_ENTER = (0.05, 0.5)
+MAX_KEY_BYTES = 4096
+
+
+def new_turn_id() -> str:
+    return secrets.token_hex(8)
+
+
+class AgentWatch:
+    def __init__(self, runtime: "Runtime", pane: "Pane", instance: Instance) -> None:
+        self._runtime = runtime
+        self.pane = pane
+        self.instance = instance
+        self.tracker = Tracker(runtime.adapters, processes.clock(), new_turn_id)
+        self.process = AgentProcess(pane, self.tracker, runtime.adapters)
+        self.completions = Completions(runtime, instance, self.tracker, self.publish)
+        self._timers: dict[str, asyncio.TimerHandle] = {}
+        self._since = (0.0, 0.0)  # on our clock and as Unix time, converted once
+
+    @property
+    def live(self) -> bool:
+        return self.pane.alive and self.pane.instance_id == self.instance.id
+
+    def output(self) -> None:
+        self.tracker.machine.output(processes.clock())
+        if "look" not in self._timers and self.live:
+            self._after("look", LOOK_SECONDS, self.look)
+
+    def input(self, data: bytes) -> None:
+        if (key := key_watch.classify(data[-MAX_KEY_BYTES:])) is None:
+            return
+        if self.tracker.occupant:
+            self.tracker.machine.key(key, processes.clock())
+            self.publish()
+        elif key is key_watch.Key.ANSWER:
+            for delay in LOOKS_AFTER_ENTER:
+                self._after(f"enter+{delay}", delay, self.look)
+
+    def signal(self, signal: Signal) -> None:
+        if not self.live or not isinstance(signal, ProgramStatus | TitleChanged | PromptMark):
+            return
+        tracker = self.tracker
+        if not (tracker.occupant and tracker.occupant.run):
+            self.process.look(behind_wrappers=True)
+        if isinstance(signal, ProgramStatus):
+            tracker.status_seen(signal.body, self.pane.job, processes.clock())
+            self.process.status_came()
+        elif isinstance(signal, TitleChanged):
+            tracker.title_seen(signal.title, processes.clock())
+        elif signal.kind == "A":
+            tracker.shell_prompt_seen(processes.clock())
+        self.publish()
+
+    def look(self) -> None:
+        """Look at the processes and the screen."""
+        if self.live:
+            self.process.look()
+            if self.tracker.reads_screen:
+                rows = self.pane.terminal.screen_text().splitlines()
+                self.tracker.screen_seen(rows, processes.clock())
+            self.publish()
+
+    def exited(self) -> None:
+        self.tracker.process_gone("the pane's program ended", processes.clock())
+        self.publish()
+
+    def retire(self) -> None:
+        """The pane has closed, or has a new instance: no report can end a turn any more."""
+        self.tracker.machine.turns.abort(Outcome.EXITED, processes.clock())
+        self.publish()
+        self.cancel_timers()
+
+    def cancel_timers(self) -> None:
+        while self._timers:
+            self._timers.popitem()[1].cancel()
+
+    def publish(self) -> None:
+        """Turns start before the status says working, and end after it says idle."""
+        machine = self.tracker.machine
+        changes = machine.turns.take_changes()
+        starts = [i for i, change in enumerate(changes) if isinstance(change, turns.Started)]
+        split = starts[-1] + 1 if starts else 0
+        for change in changes[:split]:
+            self._announce(change)
+        if self.live:
+            self.pane.set_status(self.tracker.status(self._unix_time_of_change))
+        for change in changes[split:]:
+            self._announce(change)
+        if (deadline := machine.deadline) is not None:
+            self._after("tick", deadline - processes.clock(), self._tick)
+
+    def _announce(self, change: turns.TurnChange) -> None:
+        publish, turn = self._runtime.events.publish, change.turn
+        match change:
+            case turns.Started():
+                at = unix_time(turn.start.time) if turn.start else time.time()
+                publish(TurnStarted(self.pane, turn.id, turn.prompt, at))
+            case turns.Prompted():
+                publish(TurnPrompted(self.pane, turn.id, turn.prompt))
+            case turns.Failed(ending=ending):
+                self.completions.file_unreported_failure(turn, ending)
+            case turns.Ended(outcome=outcome, at=at):
+                publish(TurnEnded(self.pane, turn.id, outcome, turn.item_id, unix_time(at)))
+                self.completions.turn_ended(outcome)
+
+    def _tick(self) -> None:
+        self.tracker.machine.tick(processes.clock())
+        self.publish()
+
+    def _unix_time_of_change(self, since: float) -> float:
+        if since != self._since[0]:
+            self._since = (since, unix_time(since))
+        return self._since[1]
+
+    def _after(self, name: str, delay: float, action: Callable[[], None]) -> None:
+        def run() -> None:
+            del self._timers[name]
+            try:
+                action()
+            except Exception as error:
+                self._runtime.report_failure(f"watching pane {self.pane.id}", error)
+
+        if earlier := self._timers.get(name):
+            earlier.cancel()
+        self._timers[name] = asyncio.get_running_loop().call_later(max(0.0, delay), run)

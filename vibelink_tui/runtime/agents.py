@@ -1,0 +1,244 @@
+"""The agents in all panes: it hears their reports, and keeps a watch on each pane's instance."""
+
+import asyncio
+import contextlib
+import os
+import time
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from vibelink_tui.agents.ledger import Instance, Ledger
+from vibelink_tui.agents.lineage import Lineage
+from vibelink_tui.agents.payload import Payload
+from vibelink_tui.agents.reports import Report, interpret
+from vibelink_tui.agents.rules import REPORTED_AS
+from vibelink_tui.agents.tracker import Occupant, Tracker
+from vibelink_tui.core.evidence import Meaning, Source, Stamp
+from vibelink_tui.core.status import State
+from vibelink_tui.runtime import ancestry, events, processes
+from vibelink_tui.runtime.agent_watch import AgentWatch, new_turn_id
+from vibelink_tui.runtime.completions import Completion, Completions
+from vibelink_tui.wire.errors import Conflict, NewerFormat
+from vibelink_tui.wire.request import Request
+
+if TYPE_CHECKING:
+    from vibelink_tui.runtime.pane import Pane
+    from vibelink_tui.runtime.runtime import Runtime
+
+LEDGER_NAME = "instances.jsonl"
+MAX_PAYLOAD_ON_LOOP = 64 * 1024  # bytes; a larger one is parsed in a thread
+# A report waits for the git snapshot that it sets off, but only until this long after its start.
+SNAPSHOT_SECONDS = 1.3
+MAX_RETIRED = 32
+
+
+class Agents:
+    def __init__(self, runtime: "Runtime") -> None:
+        self._runtime = runtime
+        self.ledger = Ledger(runtime.data_dir / LEDGER_NAME)
+        self._watches: dict[str, AgentWatch] = {}  # by pane id
+        self._retired: dict[str, Completions] = {}  # by instance id, for what the spool holds
+        self._warned_of_sharing: set[str] = set()
+
+    async def start(self) -> None:
+        try:
+            if moved := self.ledger.load():
+                self._runtime.notify(f"{LEDGER_NAME} was damaged; it is now {moved}.", "error")
+        except (NewerFormat, OSError) as error:
+            self._runtime.notify(str(error), "error")
+        for problem in self._runtime.adapters.problems:
+            self._runtime.notify(problem, "error")
+        subscribe = self._runtime.events.subscribe
+        subscribe(events.PaneStarted, self._on_started)
+        subscribe(events.PaneExited, self._on_exited)
+        subscribe(events.PaneClosed, self._on_closed)
+        subscribe(events.PaneOutput, self._on_output)
+        subscribe(events.PaneInput, self._on_input)
+        subscribe(events.PaneSignal, self._on_signal)
+
+    async def stop(self) -> None:
+        """Let the items that are being written reach the store."""
+        watches, self._watches = list(self._watches.values()), {}
+        for watch in watches:
+            watch.cancel_timers()
+        everyone = (*(watch.completions for watch in watches), *self._retired.values())
+        if unfinished := [task for completions in everyone for task in completions.unfinished]:
+            await asyncio.wait(unfinished)
+
+    def tracker(self, pane: "Pane") -> Tracker | None:
+        """What is known about the pane's agent, after a fresh look."""
+        if watch := self._watches.get(pane.id):
+            watch.look()
+        return watch.tracker if watch else None
+
+    def in_foreground(self, pane: "Pane") -> bool:
+        """Whether keys typed into the pane right now would reach its agent."""
+        if watch := self._watches.get(pane.id):
+            watch.look()
+        return bool(watch and pane.status and watch.process.in_foreground)
+
+    async def report(
+        self, instance: Instance, agent: str, state: str | None, seq: int, request: Request
+    ) -> str | None:
+        """Act on a report whose ids are valid: a `state`, or a completion if that is None.
+
+        Returns the id of the item that it filed, if it filed one.
+        """
+        watch = self._watches.get(instance.pane_id)
+        if watch and watch.instance.id != instance.id:
+            watch = None
+        stamp = _stamp_of(request, seq)
+        lineage = Lineage()
+        if watch and not request.spooled:
+            lineage = ancestry.lineage_of(request.pid, watch.pane.pid)
+        payload = await _parse(request)
+        adapter = self._runtime.adapters.get(agent)
+        headless = watch is not None and watch.process.is_headless_job(lineage)
+        report = interpret(agent, adapter, state, payload, request.env, headless_pane=headless)
+        if watch is None:
+            completion = Completion(report, request, stamp)
+            return await _file(self._completions_of_retired(instance), completion)
+        self._runtime.events.publish(events.ReportReceived(watch.pane, agent))
+        if not self._admit(watch, report, lineage, stamp):
+            return None
+        if lineage.inside:
+            # Its ancestors are alive, so it is not from an agent whose exit was only just noticed.
+            stamp = replace(stamp, time=max(stamp.time, watch.tracker.left_at))
+        item_id = await self._apply(watch, Completion(report, request, stamp), lineage)
+        if REPORTED_AS[report.meaning] in (None, State.WORKING) and not request.spooled:
+            await self._snapshots_settled(watch.pane, stamp)
+        return item_id
+
+    def _admit(self, watch: AgentWatch, report: Report, lineage: Lineage, stamp: Stamp) -> bool:
+        label, machine = report.event or report.meaning, watch.tracker.machine
+        if report.adapter and lineage.passes_through_shared_server(report.adapter):
+            machine.note(Source.HOOK, label, "refused: from a shared server", stamp.time)
+            problem = (
+                f"{report.adapter.name} reports through a server that several terminals share, so "
+                "its pane cannot be known and its answers are not filed. "
+                f"Start it with `{' '.join(report.adapter.launch_command()[0])}`."
+            )
+            if watch.instance.id not in self._warned_of_sharing:
+                self._warned_of_sharing.add(watch.instance.id)
+                self._runtime.notify(problem, "warning")
+            raise Conflict(problem)
+        if watch.live:
+            watch.process.look()
+        if objection := watch.tracker.objection(report, lineage):
+            machine.note(Source.HOOK, label, f"ignored: {objection}", stamp.time)
+            watch.publish()
+        return objection is None
+
+    async def _apply(
+        self, watch: AgentWatch, completion: Completion, lineage: Lineage
+    ) -> str | None:
+        report, stamp = completion.report, completion.stamp
+        files = REPORTED_AS[report.meaning] is None
+        if report.meaning is Meaning.WORKING and report.prompt:
+            await watch.completions.file_interim()
+        if watch.live and stamp.time >= watch.tracker.left_at:
+            watch.process.reported_from(lineage)
+            occupant = watch.tracker.bind(report, lineage, stamp)
+            _locate(occupant, report, self._runtime.environment.latest | completion.request.env)
+            if not files or report.meaning is Meaning.INTERIM:
+                watch.tracker.report_seen(report, stamp, processes.clock())
+                watch.publish()
+        return await _file(watch.completions, completion)
+
+    async def _snapshots_settled(self, pane: "Pane", stamp: Stamp) -> None:
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(min(1.0, stamp.time + SNAPSHOT_SECONDS - processes.clock())):
+                await self._runtime.diffs.settled(pane.id)
+
+    def _completions_of_retired(self, instance: Instance) -> Completions:
+        if instance.id not in self._retired:
+            tracker = Tracker(self._runtime.adapters, processes.clock(), new_turn_id)
+            self._retired[instance.id] = Completions(self._runtime, instance, tracker, lambda: None)
+            if len(self._retired) > MAX_RETIRED:
+                del self._retired[next(iter(self._retired))]
+        return self._retired[instance.id]
+
+    def _on_started(self, event: events.PaneStarted) -> None:
+        pane = event.pane
+        self._retire(pane)
+        workspace = self._runtime.workspaces.get(pane.workspace_id)
+        name = workspace.name if workspace else ""
+        instance = Instance(pane.instance_id, pane.id, pane.workspace_id, name, pane.cwd)
+        watch = self._watches[pane.id] = AgentWatch(self._runtime, pane, instance)
+        with self._writing_ledger():
+            self.ledger.begin(instance, time.time())
+            self._runtime.spawn(asyncio.to_thread(self.ledger.sync))
+        watch.look()
+
+    def _on_exited(self, event: events.PaneExited) -> None:
+        if watch := self._watches.get(event.pane.id):
+            watch.exited()
+
+    def _on_closed(self, event: events.PaneClosed) -> None:
+        self._retire(event.pane)
+        with self._writing_ledger():
+            self.ledger.end(event.pane.id, time.time())
+
+    def _on_output(self, event: events.PaneOutput) -> None:
+        if watch := self._watches.get(event.pane.id):
+            watch.output()
+
+    def _on_input(self, event: events.PaneInput) -> None:
+        if event.source != "delivery" and (watch := self._watches.get(event.pane.id)):
+            watch.input(event.data)
+
+    def _on_signal(self, event: events.PaneSignal) -> None:
+        if watch := self._watches.get(event.pane.id):
+            watch.signal(event.signal)
+
+    def _retire(self, pane: "Pane") -> None:
+        if watch := self._watches.pop(pane.id, None):
+            self._warned_of_sharing.discard(watch.instance.id)
+            watch.retire()
+
+    @contextlib.contextmanager
+    def _writing_ledger(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            self._runtime.notify(
+                f"Cannot write {LEDGER_NAME}: {error.strerror}. Answers that arrive while the "
+                "server is down may be lost; free some disk space.",
+                "error",
+            )
+
+
+def _stamp_of(request: Request, seq: int) -> Stamp:
+    started = None if request.spooled else processes.started_at(request.pid)
+    if started is None:
+        started = processes.clock() - max(0.0, time.time() - request.raised_at)
+    return Stamp(started, seq, request.pid)
+
+
+async def _parse(request: Request) -> Payload:
+    if len(request.payload) <= MAX_PAYLOAD_ON_LOOP:
+        return Payload.parse(request.payload, cut=request.payload_cut)
+    return await asyncio.to_thread(Payload.parse, request.payload, cut=request.payload_cut)
+
+
+async def _file(completions: Completions, completion: Completion) -> str | None:
+    meaning = completion.report.meaning
+    if meaning is Meaning.INTERIM:
+        await completions.keep_interim(completion)
+    elif meaning in (Meaning.COMPLETE, Meaning.CONTINUED, Meaning.FAILED):
+        return await completions.complete(completion)
+    return None
+
+
+def _locate(occupant: Occupant, report: Report, env: Mapping[str, str]) -> None:
+    """Find what resuming needs: the executable, and whether the conversation is on disk yet."""
+    if (adapter := occupant.adapter) is None:
+        return
+    if occupant.executable is None and occupant.conversation:
+        occupant.executable = adapter.find_executable(env)
+    if (named := report.payload.text("transcript_path")) and "\0" not in named:
+        occupant.transcript = Path(named)
+        if report.meaning is Meaning.BIND and occupant.transcript.is_relative_to(adapter.home(env)):
+            occupant.unsaved = not os.path.exists(named)

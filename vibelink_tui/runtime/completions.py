@@ -1,0 +1,264 @@
+"""Turns the completions of one instance into Review items: exactly one for each turn."""
+
+import asyncio
+import contextlib
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from vibelink_tui.agents import payload, transcripts
+from vibelink_tui.agents.answers import Answer, Search
+from vibelink_tui.agents.ledger import Instance
+from vibelink_tui.agents.reports import Report
+from vibelink_tui.agents.tracker import Tracker
+from vibelink_tui.core.evidence import Meaning, Source, Stamp
+from vibelink_tui.core.state import ANSWER_GRACE_SECONDS
+from vibelink_tui.core.status import Outcome
+from vibelink_tui.core.turns import Ending, Turn
+from vibelink_tui.review.items import Kind, NewItem
+from vibelink_tui.runtime import processes
+from vibelink_tui.wire.request import Request
+
+if TYPE_CHECKING:
+    from vibelink_tui.runtime.runtime import Runtime
+
+# Counted from the reporter's start, which waits no more than 1.65 s for its reply.
+SEARCH_SECONDS = 1.2
+MIN_SEARCH_SECONDS = 0.6  # a report that comes late still deserves a wait; at worst it is spooled
+REMEMBERED_KEYS = 256
+
+
+def unix_time(clock_time: float) -> float:
+    return time.time() - (processes.clock() - clock_time)
+
+
+@dataclass(frozen=True, slots=True)
+class Completion:
+    report: Report
+    request: Request
+    stamp: Stamp
+
+    @property
+    def turn_key(self) -> str | None:
+        report = self.report
+        if report.turn is None or report.meaning is Meaning.CONTINUED:
+            return None
+        return f"{report.conversation}/{report.turn}"
+
+    @property
+    def lasting_key(self) -> str:
+        """The same in every replay. A turn's id is unique only within its conversation."""
+        return (self.report.conversation and self.turn_key) or self.request.invocation
+
+
+class Completions:
+    def __init__(
+        self, runtime: "Runtime", instance: Instance, tracker: Tracker, publish: Callable[[], None]
+    ) -> None:
+        self._runtime = runtime
+        self._instance = instance
+        self._tracker = tracker
+        self._machine = tracker.machine
+        self._publish = publish
+        self._filings: dict[str, asyncio.Task[str | None]] = {}
+        self._previous: Answer | None = None
+        self._interim: Completion | None = None
+        self._interim_came = asyncio.Event()
+        self._awaiting_text: asyncio.Task[str | None] | None = None
+        self._failure_filed: Turn | None = None
+
+    @property
+    def unfinished(self) -> list["asyncio.Task[str | None]"]:
+        tasks = (*self._filings.values(), self._awaiting_text)
+        return [task for task in tasks if task and not task.done()]
+
+    async def complete(self, completion: Completion) -> str | None:
+        """File the turn's item and return its id; None if nothing new was filed."""
+        if earlier := self._filing(completion.request.invocation):
+            await asyncio.shield(earlier)
+            return None
+        if earlier := self._filing(completion.turn_key):
+            await asyncio.shield(earlier)
+            self._repeated(completion)
+            return None
+        # In a task of its own, so that a reporter that gives up cannot cancel it.
+        filing = self._runtime.spawn(self._complete(completion))
+        self._remember(completion.request.invocation, filing)
+        self._remember(completion.turn_key, filing)
+        return await asyncio.shield(filing)
+
+    async def keep_interim(self, completion: Completion) -> None:
+        """Keep an answer in case the turn ends without a later one."""
+        if self._awaiting_text or not self._filing(completion.turn_key):
+            self._interim = completion
+            self._interim_came.set()
+        if self._awaiting_text:
+            await asyncio.shield(self._awaiting_text)
+
+    async def file_interim(self) -> None:
+        """The user has moved on, so the answer that was kept is the one they saw."""
+        if interim := self._interim:
+            self._interim = None
+            await self.complete(interim)
+
+    def turn_ended(self, outcome: Outcome) -> None:
+        if outcome is Outcome.UNREPORTED and self._interim:
+            self._runtime.spawn(self.file_interim())
+        else:
+            self._interim = None
+
+    def file_unreported_failure(self, turn: Turn, ending: Ending) -> None:
+        self._failure_filed = turn
+        self._remember(turn.id, self._runtime.spawn(self._file_failure(turn, ending)))
+
+    async def _complete(self, completion: Completion) -> str | None:
+        report, stamp = completion.report, completion.stamp
+        turn = self._machine.turn_at(stamp)
+        if report.meaning is Meaning.FAILED and turn and turn is self._failure_filed:
+            return None
+        answer = None
+        if (
+            report.adapter
+            and report.adapter.children_complete
+            and report.meaning is not Meaning.FAILED
+        ):
+            answer = await self._search(completion, turn)
+            if self._is_a_subagents(answer):
+                self._machine.note(Source.HOOK, report.event, "ignored: a subagent's", stamp.time)
+                return None
+            if answer.seen_before and not (
+                turn and turn.hooked and turn.prompt and not turn.item_id
+            ):
+                self._repeated(completion)
+                return None
+        turn = self._machine.claim(stamp)
+        self._publish()
+        try:
+            answer = answer or await self._search(completion, turn)
+        except BaseException:
+            self._finish(turn, stamp, Outcome.UNREPORTED, None)
+            raise
+        if report.rules.answer_may_follow and not answer.text and not answer.failed:
+            self._machine.complete(stamp, report.event or "complete")
+            self._publish()
+            self._awaiting_text = self._runtime.spawn(self._await_text(completion, turn))
+            return None
+        return await self._file(completion, turn, answer)
+
+    async def _await_text(self, completion: Completion, turn: Turn) -> str | None:
+        self._interim_came.clear()
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(self._interim_came.wait(), ANSWER_GRACE_SECONDS)
+        try:
+            return await self._file(completion, turn, await self._search(completion, turn))
+        finally:
+            self._awaiting_text = None
+
+    async def _search(self, completion: Completion, turn: Turn | None) -> Answer:
+        report, request = completion.report, completion.request
+        prompt = report.prompt or (turn.prompt if turn and not turn.item_id else "")
+        interim = self._interim if report.rules.answer_may_follow else None
+        if interim and interim.report.turn == report.turn and report.meaning is Meaning.COMPLETE:
+            report = interim.report
+        search = Search(
+            report,
+            self._runtime.adapters,
+            self._runtime.environment.latest | request.env,
+            request.cwd,
+            prompt,
+            self._previous,
+            request.raised_at if request.spooled else math.inf,
+        )
+        left = max(MIN_SEARCH_SECONDS, completion.stamp.time + SEARCH_SECONDS - processes.clock())
+        return await search.run(0.0 if request.spooled or report.rules.answer_may_follow else left)
+
+    def _is_a_subagents(self, answer: Answer) -> bool:
+        occupant = self._tracker.occupant
+        return answer.delegated or bool(occupant and occupant.children and not answer.text)
+
+    async def _file(self, completion: Completion, turn: Turn, answer: Answer) -> str | None:
+        report, request, stamp = completion.report, completion.request, completion.stamp
+        if answer.text:
+            self._previous = answer.remembered()
+        self._interim = None
+        self._tracker.prompt_seen(answer.prompt)
+        item_id, outcome = None, Outcome.UNREPORTED
+        try:
+            item = self._item(completion.lasting_key, report.agent, turn, answer, stamp.time)
+            kept = payload.without(request.payload, report.rules.private)
+            item_id = await self._store(
+                replace(item, payload=kept, payload_cut=request.payload_cut)
+            )
+            outcome = Outcome.FAILED if answer.failed else Outcome.ANSWERED
+        finally:
+            self._finish(turn, stamp, outcome, item_id, report.event)
+        return item_id
+
+    async def _file_failure(self, turn: Turn, ending: Ending) -> str | None:
+        item_id = None
+        try:
+            agent = self._tracker.last_agent
+            text = ending.message or await self._error_in_transcript()
+            answer = Answer(text, failed=True, prompt=turn.prompt)
+            item_id = await self._store(self._item(turn.id, agent, turn, answer, ending.at))
+        finally:
+            self._machine.turns.finish(turn, Outcome.FAILED, ending.at, item_id)
+            self._publish()
+        return item_id
+
+    async def _error_in_transcript(self) -> str:
+        occupant = self._tracker.occupant
+        if occupant is None or occupant.transcript is None:
+            return ""
+        last = await asyncio.to_thread(transcripts.read_last_turn, occupant.transcript)
+        return last.error if last else ""
+
+    def _item(self, key: str, agent: str, turn: Turn, answer: Answer, at: float) -> NewItem:
+        instance, occupant = self._instance, self._tracker.occupant
+        workspace = self._runtime.workspaces.get(instance.workspace_id)
+        pane = self._runtime.panes.get(instance.pane_id)
+        return NewItem(
+            key=f"{instance.id}/{key}",
+            kind=Kind.ERROR if answer.failed else Kind.ANSWER,
+            workspace_id=instance.workspace_id,
+            workspace_name=workspace.name if workspace else instance.workspace_name,
+            pane_id=instance.pane_id,
+            agent=agent,
+            prompt=answer.prompt,
+            text=answer.shown,
+            turn_id=turn.id,
+            cwd=(occupant and occupant.cwd) or (pane.cwd if pane else instance.cwd),
+            started_at=unix_time(turn.start.time) if turn.start else None,
+            created_at=unix_time(at),
+        )
+
+    async def _store(self, new: NewItem) -> str | None:
+        item = await self._runtime.inbox.file(new)
+        return item.id if item else None
+
+    def _finish(
+        self, turn: Turn, stamp: Stamp, outcome: Outcome, item_id: str | None, event: str = ""
+    ) -> None:
+        self._machine.turns.finish(turn, outcome, stamp.time, item_id)
+        self._machine.complete(stamp, event or "complete")
+        self._publish()
+
+    def _repeated(self, completion: Completion) -> None:
+        """A repeat files nothing, but still ends the work, unless that is another turn's."""
+        current = self._machine.turns.current
+        if current is None or current.agent_turn in (None, completion.report.turn):
+            self._machine.complete(completion.stamp, "a repeated completion")
+            self._publish()
+
+    def _filing(self, key: str | None) -> "asyncio.Task[str | None] | None":
+        """The filing under `key`, unless it failed and so deserves another try."""
+        task = self._filings.get(key or "")
+        return None if task and task.done() and (task.cancelled() or task.exception()) else task
+
+    def _remember(self, key: str | None, filing: "asyncio.Task[str | None]") -> None:
+        if key:
+            self._filings[key] = filing
+        if len(self._filings) > REMEMBERED_KEYS:
+            del self._filings[next(iter(self._filings))]
