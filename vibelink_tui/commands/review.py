@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 from vibelink_tui.commands.call import Call
 from vibelink_tui.commands.output import Verbatim, table
+from vibelink_tui.commands.prompt import deliver, render_delivery
 from vibelink_tui.commands.table import Flag, Json, Positional, command
 from vibelink_tui.core.text import printable
 from vibelink_tui.review.export import CUT_NOTE, item_json, item_markdown
@@ -125,6 +126,7 @@ async def diff(
 @command(
     "review reply",
     examples=["review reply 12 --text 'Add a test for that'", "review reply 12 --text - --wait"],
+    render=render_delivery,
     timeout=None,
 )
 async def reply(
@@ -134,8 +136,6 @@ async def reply(
     wait: Annotated[bool, Flag("Wait for the answer to it, and print that")] = False,
 ) -> Json:
     """Send a prompt to the agent that gave an answer, as `agent prompt` does."""
-    from vibelink_tui.commands.prompt import deliver
-
     inbox = call.runtime.inbox
     item = await inbox.store.get(id)
     pane = inbox.pane_to_reply_to(item.pane_id, item.agent)
