@@ -1,0 +1,22 @@
+"""The escape sequence that makes a terminal raise a desktop notification. They do not agree."""
+
+import re
+from collections.abc import Mapping
+
+from vibelink_tui.core.text import one_line
+
+_OSC_777_TERMS = ("foot", "rxvt", "contour")
+_OSC_777_PROGRAMS = ("ghostty", "wezterm", "warpterminal")
+
+
+def desktop_notification(title: str, body: str, env: Mapping[str, str]) -> str:
+    """`env` is that of the client in the terminal. Over ssh, only TERM and LC_TERMINAL arrive."""
+    title, body = one_line(title), one_line(body)
+    term, program = env.get("TERM", ""), env.get("TERM_PROGRAM", "").lower()
+    if "kitty" in term or "KITTY_WINDOW_ID" in env:
+        return f"\x1b]99;i=vibelink:d=0;{title}\x1b\\\x1b]99;i=vibelink:p=body;{body}\x1b\\"
+    if term.startswith(_OSC_777_TERMS) or program in _OSC_777_PROGRAMS or "VTE_VERSION" in env:
+        return f"\x1b]777;notify;{title.replace(';', ',')};{body}\x1b\\"
+    # Some terminals read "9;4;..." and the like as commands, so the text never starts with a digit.
+    text = re.sub(r"^(?=\d)", "VibeLink: ", f"{title}: {body}" if body else title)
+    return f"\x1b]9;{text}\x1b\\"

@@ -1,0 +1,196 @@
+"""The pane's side of prompt delivery: when it is safe to write, and the writing itself."""
+
+import asyncio
+import time
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from vibelink_tui.core.draft import Draft
+from vibelink_tui.core.input_box import read_input_box
+from vibelink_tui.core.prompts import Doubt, Hold, agent_hold, as_typed
+from vibelink_tui.core.status import AgentStatus, Outcome, State
+from vibelink_tui.terminal import InputParser, Key, Paste, encode_paste
+
+if TYPE_CHECKING:
+    from vibelink_tui.runtime.pane import Pane
+    from vibelink_tui.runtime.runtime import Runtime
+
+# After a key or a change of state, the agent needs a moment to draw its box.
+SETTLE_SECONDS = 0.3
+# After the user's own Enter, the agent needs a moment to say that it is working.
+SUBMIT_SECONDS = 3.0
+# Agents take an Enter that follows other input too closely for a newline within a paste.
+ENTER_GAP_SECONDS = 0.3
+READ_SECONDS = 4.0
+POLL_SECONDS = 0.02
+RECHECK_SECONDS = 0.1
+MAX_CANONICAL_LINE = 1023  # bytes that a terminal in line mode keeps, on macOS; Linux keeps more
+
+
+class Courier:
+    """Follows one run of one pane."""
+
+    def __init__(self, runtime: "Runtime", pane: "Pane") -> None:
+        self._runtime = runtime
+        self.pane = pane
+        self.draft = Draft(lambda: read_input_box(pane.terminal))
+        self.reports_turn_starts = False
+        self._had_agent = pane.status is not None
+        self._keys = InputParser()
+        self._news = asyncio.Event()
+        self._watching_screen = False
+        self._settled_at = 0.0
+        self._submit_reported_by = 0.0
+        self._open_turn: str | None = None
+        self._last_prompt = ""
+        self._last_paste = ""
+        self._disturbed = False
+
+    @property
+    def at_shell_prompt(self) -> bool:
+        pane = self.pane
+        is_shell = pane.launch.is_shell or self._had_agent
+        return pane.status is None and is_shell and pane.foreground_pid() == pane.pid
+
+    def hold(self, text: str) -> Hold | None:
+        """What keeps `text` from going in now."""
+        if (hold := self._agent_hold()) is not None:
+            return hold
+        # An idle agent's turn stays open a little, in case its answer is still on the way.
+        if self._open_turn or time.monotonic() < self._quiet_at:
+            return Hold.SETTLING
+        return Hold.DRAFT if self.draft.exists() and not self._is_pasted(text) else None
+
+    async def wait_out(self, hold: Hold) -> None:
+        """Return when `hold` may have ended."""
+        self._news.clear()
+        self._watching_screen = hold in (Hold.DRAFT, Hold.BACKGROUND)
+        remaining = self._quiet_at - time.monotonic()
+        timed = hold is Hold.SETTLING and (remaining > 0 or not self._open_turn)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(remaining if timed else None):
+                await self._news.wait()
+        if self._watching_screen:
+            self._watching_screen = False
+            await asyncio.sleep(RECHECK_SECONDS)  # A busy screen must not make us busy too.
+
+    def wake(self) -> None:
+        self._news.set()
+
+    def would_cut(self, text: str) -> bool:
+        return len(text.encode()) > MAX_CANONICAL_LINE and self.pane.reads_by_line()
+
+    def is_open(self, turn_id: str) -> bool:
+        return turn_id == self._open_turn
+
+    async def submit(self, text: str) -> Doubt | None:
+        """Paste `text` and press Enter, or say why Enter was withheld. Check `hold` first."""
+        modes = self.pane.terminal.modes
+        typed = as_typed(text, bracketed=modes.bracketed_paste)
+        self._disturbed = False
+        with self.pane.exclusive_input():
+            if not self._is_pasted(text):
+                self.draft.clear()
+                self.draft.type(typed)
+                self._last_paste = self._last_prompt = typed
+                self.pane.write(encode_paste(typed.encode(), modes), "delivery")
+            if not await self._was_read():
+                return Doubt.UNREAD
+            await asyncio.sleep(ENTER_GAP_SECONDS)
+            if self._disturbed or self._agent_hold() is not None:
+                return Doubt.NO_ENTER
+            self.pane.write(b"\r", "delivery")
+            self.draft.submitted()
+        return None
+
+    def on_input(self, data: bytes) -> bool:
+        """Follow what the user or a script typed, and say whether it submitted something."""
+        events = self._keys.feed(data)
+        if self._keys.pending:
+            events += self._keys.flush()
+        submitted = False
+        at_dialog = self.pane.status is not None and self.pane.status.state is State.WAITING
+        for event in events:
+            if not isinstance(event, Key | Paste) or (isinstance(event, Key) and event.released):
+                continue
+            self._unsettle()
+            text = _text_of(event)
+            if at_dialog:
+                self.draft.type_at_dialog(text)
+            elif text:
+                self.draft.type(text)
+            elif isinstance(event, Key):
+                submitted |= self.draft.press(event.name)
+        if submitted and self.pane.status is not None and not self.pane.status.busy:
+            self._submit_reported_by = time.monotonic() + SUBMIT_SECONDS
+        return submitted
+
+    def on_output(self) -> None:
+        self.draft.output()
+        if self._watching_screen:
+            self.wake()
+
+    def on_status(self, previous: AgentStatus | None) -> None:
+        status = self.pane.status
+        if status is not None and not (previous and previous.ready):
+            self._had_agent = True
+            self.draft.agent_appeared()
+        if agent_hold(status) is not agent_hold(previous):
+            # Even a dialog that came and went may have swallowed the paste.
+            self._disturbed = True
+            self._unsettle()
+        self.wake()
+
+    def on_turn_started(self, turn_id: str) -> None:
+        self._open_turn, self._submit_reported_by = turn_id, 0.0
+        self.reports_turn_starts = True
+
+    def on_prompt_taken(self, prompt: str) -> None:
+        self._last_prompt = prompt or self._last_prompt
+        self.draft.turn_started(prompt)
+
+    def on_turn_ended(self, turn_id: str, outcome: Outcome) -> None:
+        if turn_id == self._open_turn:
+            self._open_turn = None
+        self._submit_reported_by = 0.0
+        # Claude Code puts the prompt back in the box after an early Esc.
+        self.draft.turn_ended(self._last_prompt if outcome is Outcome.INTERRUPTED else "")
+        self._unsettle()
+
+    @property
+    def _quiet_at(self) -> float:
+        return max(self._settled_at, self._submit_reported_by)
+
+    def _is_pasted(self, text: str) -> bool:
+        """Whether the box holds just `text`, from a paste of ours that Enter did not submit."""
+        typed = as_typed(text, bracketed=self.pane.terminal.modes.bracketed_paste)
+        return typed == self._last_paste and self.draft.is_just(typed)
+
+    def _unsettle(self) -> None:
+        self._settled_at = time.monotonic() + SETTLE_SECONDS
+        self.wake()
+
+    def _agent_hold(self) -> Hold | None:
+        if not self.pane.alive:
+            return Hold.NO_AGENT
+        if (hold := agent_hold(self.pane.status)) is not None:
+            return hold
+        return None if self._runtime.agents.in_foreground(self.pane) else Hold.BACKGROUND
+
+    async def _was_read(self) -> bool:
+        """Wait until the agent has read all that was written, for as long as it makes headway."""
+        unread, deadline = None, 0.0
+        while True:
+            await asyncio.sleep(POLL_SECONDS)
+            if not self.pane.alive or not (left := self.pane.unread_input()):
+                return True
+            if left != unread:
+                unread, deadline = left, time.monotonic() + READ_SECONDS
+            elif time.monotonic() > deadline:
+                return False
+
+
+def _text_of(event: Key | Paste) -> str:
+    if isinstance(event, Paste):
+        return event.data.decode(errors="replace").replace("\r", "\n")
+    return event.text if event.text.isprintable() else ""

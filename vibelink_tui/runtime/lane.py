@@ -1,0 +1,236 @@
+"""Feeds one pane its queued prompts, one turn at a time, and learns what became of each."""
+
+import asyncio
+import time
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from vibelink_tui.core.attempt import Attempt
+from vibelink_tui.core.prompts import Doubt, Hold, Pause, Prompt, PromptStatus
+from vibelink_tui.core.status import Outcome
+from vibelink_tui.runtime.courier import Courier
+from vibelink_tui.runtime.events import (
+    PaneInput,
+    StatusChanged,
+    TurnEnded,
+    TurnPrompted,
+    TurnStarted,
+)
+from vibelink_tui.runtime.outbox import Outbox
+from vibelink_tui.wire.errors import Conflict, StaleTarget, VibeLinkError
+
+if TYPE_CHECKING:
+    from vibelink_tui.runtime.pane import Pane
+    from vibelink_tui.runtime.runtime import Runtime
+
+CONFIRM_SECONDS = 5.0
+# A caller that waits for the answer gives a slow hook this much longer.
+LATE_CONFIRM_SECONDS = 10.0
+# An agent's last act may be to spawn the process that carries its answer.
+LAST_WORD_SECONDS = 3.0
+
+_PAUSES = {
+    Outcome.INTERRUPTED: Pause.INTERRUPTED,
+    Outcome.FAILED: Pause.FAILED,
+    Outcome.EXITED: Pause.EXITED,
+}
+
+
+class Lane:
+    def __init__(self, runtime: "Runtime", outbox: Outbox, pane: "Pane") -> None:
+        self._runtime = runtime
+        self._outbox = outbox
+        self._pane = pane
+        self.courier = Courier(runtime, pane)
+        self._attempt: Attempt | None = None
+        self._confirmed = asyncio.Event()
+        self._worker: asyncio.Task[None] | None = None
+
+    def advance(self) -> None:
+        """The queue has changed."""
+        self.courier.wake()
+        if self._worker is None or self._worker.done():
+            self._worker = self._runtime.spawn(self._work()) if self._next() else None
+        elif any(self._is(PromptStatus.SENDING, p) for p in self._outbox.queue.of(self._pane.id)):
+            self._explain(Hold.BEHIND)
+
+    def release(self) -> None:
+        self.courier.draft.clear()
+        if self._attempt:
+            self._attempt.see_rival()
+        self._unpause(None)
+
+    def forget(self, prompt: Prompt) -> None:
+        """The user has dealt with `prompt`, so no later report is about it."""
+        if self._attempt and self._attempt.prompt.id == prompt.id:
+            self._attempt = None
+            self._unpause(Pause.UNCONFIRMED)
+
+    def stop(self) -> None:
+        if self._worker:
+            self._worker.cancel()
+
+    def on_restart(self) -> None:
+        self.courier.wake()
+        self.courier, self._attempt = Courier(self._runtime, self._pane), None
+        self.advance()
+
+    def on_input(self, event: PaneInput) -> None:
+        submitted = event.source != "delivery" and self.courier.on_input(event.data)
+        if submitted and self._attempt and self._is(PromptStatus.UNCONFIRMED, self._attempt.prompt):
+            self._attempt.see_rival()
+
+    def on_status(self, event: StatusChanged) -> None:
+        self.courier.on_status(event.previous)
+        if self._pane.status is None:
+            self.on_agent_gone()
+
+    def on_agent_gone(self) -> None:
+        self._pause(Pause.EXITED, time.time())
+        for ticket in self._outbox.tickets_of(self._pane.id):
+            if ticket.prompt.status is PromptStatus.DELIVERED:
+                loop = asyncio.get_running_loop()
+                loop.call_later(LAST_WORD_SECONDS, ticket.end, Outcome.EXITED, None)
+            elif ticket.wants_answer:
+                problem = f"The agent exited before it took prompt {ticket.prompt.id}."
+                ticket.close(StaleTarget(f"{problem} `vibelink queue list` still has it."))
+
+    def on_turn_started(self, event: TurnStarted) -> None:
+        self.courier.on_turn_started(event.turn_id)
+        self.courier.on_prompt_taken(event.prompt)
+        self._see_turn(event.turn_id, event.prompt, event.at)
+
+    def on_turn_prompted(self, event: TurnPrompted) -> None:
+        self.courier.on_prompt_taken(event.prompt)
+        self._see_turn(event.turn_id, event.prompt, time.time())
+
+    def on_turn_ended(self, event: TurnEnded) -> None:
+        if not self.courier.is_open(event.turn_id) and event.item_id:
+            self._see_turn(event.turn_id, "", event.at)  # The agent reports only its answers.
+        self.courier.on_turn_ended(event.turn_id, event.outcome)
+        for ticket in self._outbox.tickets_of(self._pane.id):
+            if ticket.turn_id == event.turn_id:
+                ticket.end(event.outcome, event.item_id)
+        if why := _PAUSES.get(event.outcome):
+            self._pause(why, event.at)
+
+    def on_report(self) -> None:
+        """A /command such as /clear makes the agent report, and starts no turn."""
+        attempt = self._attempt
+        is_command = attempt is not None and attempt.prompt.text.startswith("/")
+        if attempt and is_command and attempt.entered_at and attempt.turn_id is None:
+            self._confirm(attempt)
+
+    def _next(self) -> Prompt | None:
+        first = next(iter(self._outbox.queue.queued(self._pane.id)), None)
+        if first and first.paused:
+            self._explain(Hold.PAUSED)
+        return None if first is None or first.paused else first
+
+    async def _work(self) -> None:
+        while prompt := self._next():
+            if hold := self._hold(prompt):
+                self._explain(hold)
+                await self.courier.wait_out(hold)
+                continue
+            self._explain(Hold.SETTLING)
+            await self._runtime.diffs.settled(self._pane.id)
+            if (prompt := self._next()) is None or self._hold(prompt):
+                continue
+            if obstacle := self._obstacle(prompt):
+                self._pause(obstacle, prompt.created_at)
+            else:
+                await self._deliver(prompt)
+
+    def _hold(self, prompt: Prompt) -> Hold | None:
+        # With no word of a turn's start, the next answer could be to either prompt.
+        earlier = self._attempt
+        if (
+            earlier
+            and earlier.entered_at
+            and not self.courier.reports_turn_starts
+            and self._is(PromptStatus.UNCONFIRMED, earlier.prompt)
+            and any(map(self._outbox.is_awaited, (earlier.prompt, prompt)))
+        ):
+            return Hold.BEHIND
+        return self.courier.hold(prompt.text)
+
+    def _obstacle(self, prompt: Prompt) -> Pause | None:
+        if self._pane.status and prompt.agent not in ("", self._pane.status.agent):
+            return Pause.OTHER_AGENT
+        return Pause.TOO_LONG if self.courier.would_cut(prompt.text) else None
+
+    async def _deliver(self, prompt: Prompt) -> None:
+        outbox = self._outbox
+        prompt = outbox.move(prompt, PromptStatus.SENDING)
+        try:
+            await outbox.save()
+        except VibeLinkError as error:
+            self._runtime.notify(str(error), "error")
+            outbox.move(prompt, PromptStatus.QUEUED)
+            self._pause(Pause.UNSAVED, time.time())
+            return
+        if self.courier.hold(prompt.text):  # Something happened during the save.
+            outbox.move(prompt, PromptStatus.QUEUED)
+            outbox.save_soon()
+            return
+        self._explain(Hold.BEHIND)
+        self._confirmed.clear()
+        attempt = self._attempt = Attempt(prompt)
+        doubt = await self.courier.submit(prompt.text)
+        if doubt is None:
+            attempt.entered_at = time.time()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(CONFIRM_SECONDS):
+                    await self._confirmed.wait()
+        if self._is(PromptStatus.SENDING, prompt):
+            self._doubt(attempt, doubt or Doubt.NO_REPORT)
+
+    def _see_turn(self, turn_id: str, reported_prompt: str, at: float) -> None:
+        if (attempt := self._attempt) is None:
+            return
+        before = attempt.turn_id
+        attempt.see_turn(turn_id, reported_prompt, at)
+        if attempt.turn_id and not before:
+            self._confirm(attempt)
+        elif before and not attempt.turn_id:
+            self._doubt(attempt, Doubt.OTHER_PROMPT)
+
+    def _confirm(self, attempt: Attempt) -> None:
+        self._outbox.move(attempt.prompt, PromptStatus.DELIVERED, turn_id=attempt.turn_id)
+        self._confirmed.set()
+        self._unpause(Pause.UNCONFIRMED)
+
+    def _doubt(self, attempt: Attempt, doubt: Doubt) -> None:
+        prompt = self._outbox.move(attempt.prompt, PromptStatus.UNCONFIRMED, doubt)
+        self._pause(Pause.UNCONFIRMED, time.time())
+        self._runtime.notify(f"A prompt is unconfirmed: {doubt}. It is kept in Review.", "warning")
+        may_only_report_answers = attempt.entered_at and not self.courier.reports_turn_starts
+        if not may_only_report_answers:
+            delay = LATE_CONFIRM_SECONDS if attempt.entered_at else 0
+            asyncio.get_running_loop().call_later(delay, self._give_up_on, prompt)
+
+    def _give_up_on(self, prompt: Prompt) -> None:
+        ticket = self._outbox.tickets.get(prompt.id)
+        if ticket and self._is(PromptStatus.UNCONFIRMED, prompt):
+            problem = f"Prompt {prompt.id} is unconfirmed: {prompt.reason}. Look at the pane"
+            ticket.close(Conflict(f"{problem}, then use `vibelink queue resend` or `cancel`."))
+
+    def _is(self, status: PromptStatus, prompt: Prompt) -> bool:
+        current = self._outbox.queue.get(prompt.id)
+        return current is not None and current.status is status
+
+    def _explain(self, hold: Hold) -> None:
+        self._outbox.announce(self._outbox.queue.explain(self._pane.id, hold))
+
+    def _pause(self, why: Pause, written_before: float) -> None:
+        paused = self._outbox.queue.pause(self._pane.id, why, written_before)
+        self._outbox.announce(paused)
+        self.courier.wake()
+        if paused or why is Pause.UNCONFIRMED:
+            self._outbox.save_soon()
+
+    def _unpause(self, why: Pause | None) -> None:
+        self._outbox.announce(self._outbox.queue.release(self._pane.id, why))
+        self._outbox.save_soon()
+        self.advance()

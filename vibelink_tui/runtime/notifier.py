@@ -1,0 +1,169 @@
+"""Tells the user when an agent waits or finishes out of sight."""
+
+import asyncio
+import os
+import signal
+import subprocess
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from vibelink_tui.core.alerts import Alert, AlertKind, Message, merge, window_title
+from vibelink_tui.core.desktop import desktop_notification
+from vibelink_tui.core.status import Outcome, State
+from vibelink_tui.core.text import one_line
+from vibelink_tui.runtime import events
+from vibelink_tui.wire.errors import VibeLinkError
+
+if TYPE_CHECKING:
+    from vibelink_tui.runtime.pane import Pane
+    from vibelink_tui.runtime.runtime import Runtime
+
+# The first alert of a burst waits this long, for its detail and for others close behind it.
+GATHER_SECONDS = 0.25
+COMMAND_SECONDS = 30.0
+MAX_RUNNING_COMMANDS = 8
+BELL = "\a"
+
+
+class Notifier:
+    def __init__(self, runtime: "Runtime") -> None:
+        self._runtime = runtime
+        self._due: dict[str, Alert] = {}  # by pane: only its latest news counts
+        self._announcer: asyncio.Task[None] | None = None
+        self._commands: set[asyncio.Task[None]] = set()
+        self._subscriptions: list[Callable[[], None]] = []
+        self._title: str | None = None
+
+    async def start(self) -> None:
+        subscribe = self._runtime.events.subscribe
+        retitling = (events.StatusChanged, events.ItemsChanged, events.SettingsChanged)
+        self._subscriptions = [
+            subscribe(events.StatusChanged, self._on_status),
+            subscribe(events.TurnEnded, self._on_turn_ended),
+            subscribe(events.ItemFiled, lambda event: self._runtime.spawn(self._on_item(event))),
+            *(subscribe(kind, self._retitle) for kind in retitling),
+        ]
+        self._retitle()
+
+    async def stop(self) -> None:
+        for unsubscribe in self._subscriptions:
+            unsubscribe()
+        for task in filter(None, (self._announcer, *self._commands)):
+            task.cancel()
+
+    def _on_status(self, event: events.StatusChanged) -> None:
+        pane, status = event.pane, event.pane.status
+        is_due = pane.id in self._due and self._due[pane.id].kind is AlertKind.WAITING
+        if status and status.state is State.WAITING:
+            if is_due or not (event.previous and event.previous.state is State.WAITING):
+                self._raise(self._about(pane, AlertKind.WAITING, status.detail))
+        elif is_due:
+            del self._due[pane.id]  # It was answered before we could tell of it.
+
+    def _on_turn_ended(self, event: events.TurnEnded) -> None:
+        """An agent without hooks files nothing, and has finished all the same."""
+        if event.outcome is Outcome.UNREPORTED and not event.item_id and event.pane.status:
+            self._raise(self._about(event.pane, AlertKind.FINISHED))
+
+    async def _on_item(self, event: events.ItemFiled) -> None:
+        item = await self._runtime.store.get(event.item_id)
+        kind = AlertKind.FAILED if item.kind == "error" else AlertKind.FINISHED
+        where = (item.workspace_id, item.workspace_name)
+        self._raise(Alert(kind, item.pane_id, item.agent, *where, item.summary, item.id))
+
+    def _about(self, pane: "Pane", kind: AlertKind, detail: str = "") -> Alert:
+        workspace = self._runtime.workspaces.get(pane.workspace_id)
+        agent = pane.status.agent if pane.status else pane.title
+        name = workspace.name if workspace else ""
+        return Alert(kind, pane.id, agent, pane.workspace_id, name, detail)
+
+    def _raise(self, alert: Alert) -> None:
+        settings = self._runtime.settings.notifications
+        wanted = settings.on_waiting if alert.kind is AlertKind.WAITING else settings.on_finished
+        if not wanted or self._runtime.view.is_looking_at(alert.pane_id):
+            return
+        earlier = self._due.get(alert.pane_id)
+        if not (earlier and earlier.kind is AlertKind.WAITING) or alert.kind is AlertKind.WAITING:
+            self._due[alert.pane_id] = alert
+        if self._announcer is None or self._announcer.done():
+            self._announcer = self._runtime.spawn(self._announce())
+
+    async def _announce(self) -> None:
+        """Tell at once, then stay quiet for a while, and tell what came meanwhile in one go."""
+        await asyncio.sleep(min(GATHER_SECONDS, self._runtime.settings.notifications.merge_seconds))
+        while self._due:
+            due, self._due = self._due.values(), {}
+            if alerts := [a for a in due if not self._runtime.view.is_looking_at(a.pane_id)]:
+                self._tell(merge(alerts))
+                await asyncio.sleep(self._runtime.settings.notifications.merge_seconds)
+
+    def _tell(self, message: Message) -> None:
+        runtime, settings = self._runtime, self._runtime.settings.notifications
+        if settings.toast:
+            text = f"{message.title}: {message.body}" if message.body else message.title
+            runtime.notify(text, "info" if message.lead.kind is AlertKind.FINISHED else "warning")
+        if settings.desktop:
+            runtime.view.write(lambda env: desktop_notification(message.title, message.body, env))
+        if settings.bell:
+            runtime.view.write(lambda _: BELL)
+        if settings.command and len(self._commands) < MAX_RUNNING_COMMANDS:
+            env = {**runtime.environment.for_pane(), **_facts(message, runtime.view.attached)}
+            task = runtime.spawn(_run(settings.command, env))
+            self._commands.add(task)
+            task.add_done_callback(self._commands.discard)
+
+    def _retitle(self, _: object = None) -> None:
+        inbox = self._runtime.inbox
+        wanted = self._runtime.settings.notifications.title
+        title = window_title(len(inbox.waiting()), inbox.unread_count) if wanted else None
+        if title != self._title:
+            self._title = title
+            self._runtime.view.set_title(title)
+
+
+def _facts(message: Message, attached: bool) -> dict[str, str]:
+    lead = message.lead
+    facts = {
+        "TITLE": message.title,
+        "BODY": message.body,
+        "KIND": lead.kind.value,
+        "COUNT": str(message.count),
+        "AGENT": lead.agent,
+        "WORKSPACE": lead.workspace,
+        "WORKSPACE_ID": lead.workspace_id,
+        "PANE_ID": lead.pane_id,
+        "ITEM_ID": lead.item_id,
+        "ATTACHED": str(int(attached)),
+    }
+    return {f"VIBELINK_NOTIFY_{name}": one_line(value) for name, value in facts.items()}
+
+
+async def _run(argv: tuple[str, ...], env: Mapping[str, str]) -> None:
+    problem = None
+    try:
+        process = await asyncio.create_subprocess_exec(
+            os.path.expanduser(argv[0]),
+            *argv[1:],
+            env=env,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+        try:
+            if status := await asyncio.wait_for(process.wait(), COMMAND_SECONDS):
+                problem = f"exited with status {status}"
+        finally:
+            if process.returncode is None:
+                with suppress(ProcessLookupError):
+                    os.killpg(process.pid, signal.SIGKILL)
+    except TimeoutError:
+        problem = f"was stopped after {COMMAND_SECONDS:g} s"
+    except OSError as error:
+        problem = f"cannot be run: {error.strerror}"
+    if problem:
+        raise VibeLinkError(
+            f"The notification command {argv[0]} {problem}. "
+            "Check `notifications.command` in config.toml."
+        )

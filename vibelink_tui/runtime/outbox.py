@@ -1,0 +1,71 @@
+"""The prompt queue, kept in step with its file, its callers' tickets and the screens."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from vibelink_tui.core.prompts import Prompt, PromptQueue, PromptStatus
+from vibelink_tui.runtime.prompt_file import Damaged, PromptFile
+from vibelink_tui.runtime.tickets import Ticket
+
+if TYPE_CHECKING:
+    from vibelink_tui.runtime.runtime import Runtime
+
+
+@dataclass(frozen=True, slots=True)
+class QueueChanged:
+    """A prompt was added or moved on, or is no longer in the queue."""
+
+    pane_id: str
+    prompt: Prompt
+
+
+class Outbox:
+    def __init__(self, runtime: "Runtime") -> None:
+        self._runtime = runtime
+        self._file = PromptFile(runtime.data_dir)
+        self.queue = PromptQueue()
+        self.tickets: dict[str, Ticket] = {}
+
+    def open(self) -> None:
+        try:
+            self.queue = self._file.load()
+        except Damaged as error:
+            self._runtime.notify(str(error), "error")
+
+    async def close(self) -> None:
+        await self._file.close()
+
+    async def save(self) -> None:
+        await self._file.save(self.queue)
+
+    def save_soon(self) -> None:
+        self._runtime.spawn(self.save())
+
+    def move(
+        self, prompt: Prompt, status: PromptStatus, reason: str = "", turn_id: str | None = None
+    ) -> Prompt:
+        prompt = self.queue.put(replace(prompt, status=status, reason=reason, paused=False))
+        self.announce([prompt], turn_id)
+        return prompt
+
+    def announce(self, prompts: list[Prompt], turn_id: str | None = None) -> None:
+        for prompt in prompts:
+            if ticket := self.tickets.get(prompt.id):
+                ticket.update(prompt, turn_id)
+            self._runtime.events.publish(QueueChanged(prompt.pane_id, prompt))
+
+    @contextmanager
+    def ticket(self, prompt: Prompt, *, wants_answer: bool) -> Iterator[Ticket]:
+        ticket = self.tickets[prompt.id] = Ticket(prompt, wants_answer=wants_answer)
+        try:
+            yield ticket
+        finally:
+            del self.tickets[prompt.id]
+
+    def tickets_of(self, pane_id: str) -> list[Ticket]:
+        return [ticket for ticket in self.tickets.values() if ticket.prompt.pane_id == pane_id]
+
+    def is_awaited(self, prompt: Prompt) -> bool:
+        return prompt.id in self.tickets and self.tickets[prompt.id].wants_answer
