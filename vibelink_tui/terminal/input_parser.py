@@ -26,7 +26,7 @@ _TOKEN = re.compile(
 _UNFINISHED = re.compile(rb"\x1b(?:\[[0-?]++[ -/]*+|%b\x1b?)" % _STRING)
 # A key by itself, or the start of something longer: only time can tell.
 _AMBIGUOUS = re.compile(
-    rb"\x1b(?:\[M[ -\xff]{0,2}|\[\[?|O[0-9;]*+|[\]P_])?|\x1b?%b" % _PARTIAL_CHARACTER
+    rb"\x1b(?:\[M[ -\xff]{0,2}|\[\[|\[[ -/]*+|O[0-9;]*+|[\]P_])?|\x1b?%b" % _PARTIAL_CHARACTER
 )
 _SGR_MOUSE = re.compile(rb"\x1b\[<([0-9]{1,3});([0-9]{1,5});([0-9]{1,5})([Mm])")
 _COLOUR = re.compile(rb"\x1b\](?:(1[012])|4;([0-9]{1,3}));([ -~]+)")

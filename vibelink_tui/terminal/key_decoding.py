@@ -84,7 +84,8 @@ def _decode_csi(raw: bytes, fields: list[list[int]], final: str) -> Key:
     if name is None:
         return Key(raw, "")
     # Kitty keeps the legacy sequences, but adds event types and locks, and moves F1 to F4.
-    kitty = len(state) > 1 or modifiers & LOCKS or (final in "PQS" and not modifiers)
+    moved = (final in "PQS" and not modifiers) or (final == "~" and name == "f3")
+    kitty = moved or len(state) > 1 or modifiers & LOCKS
     return Key.of(raw, Stroke(name, modifiers, event), Form.KITTY if kitty else Form.LEGACY)
 
 

@@ -1,0 +1,71 @@
+"""Seeded generators of terminal output."""
+
+WORDS = ["a", "word", "x y", "  ", "0123456789", "é", "한글", "日本語", "─│"]
+CLUSTERS = ["e\u0301", "⚠️", "👩‍💻", "👍🏽", "🇰🇷", "😀", "\u1112\u1161\u11ab"]
+FRAGMENTS = ["\u200d", "\ufe0f", "\u0301", "🇰", "⚠", "💻", "\x1b", "\x1b[", "\x1b]", "\x1bP"]
+FRAGMENTS += ["\x1b\\", "\x07", "\x18", "\x9b", "\x7f", "\0", ";", "?", "1", "m", "\x1b(", " "]
+SGR = ["", "0", "1", "2", "3", "4", "5", "7", "8", "9", "21", "22", "23", "24", "25", "27", "28"]
+SGR += ["29", "31", "39", "42", "49", "53", "55", "59", "95", "105", "4:3", "4:0", "1;33;44"]
+SGR += ["38;5;200", "48;5;17", "38;2;1;2;3", "48:2::4:5:6", "38:5:9", "58;5;3", "58:2::7:8:9"]
+QUERIES = ["\x1b[6n", "\x1b[c", "\x1b[?u", "\x1b[?2004$p", "\x1bP$qm\x1b\\", "\x1b]7501;?\x1b\\"]
+STRINGS = ["\x1b]2;title\x07", "\x1b]8;;http://a\x1b\\", "\x1b]8;;\x07", "\x1b_Gx\x1b\\"]
+
+
+def sgr(random):
+    return f"\x1b[{random.choice(SGR)}m"
+
+
+def count(random):
+    return random.choice(["", "0", "1", "2", "3", "5", "40"])
+
+
+def position(random):
+    return f"\x1b[{count(random)};{random.randrange(14)}H"
+
+
+def margins(random):
+    return f"\x1b[{count(random)};{count(random)}r"
+
+
+def mode(random, modes):
+    return f"\x1b[{random.choice(modes)}{random.choice('hl')}"
+
+
+def anything(random):
+    """One piece of output: well formed, unusual or broken."""
+    return random.choice(
+        [
+            *random.choices(WORDS, k=4),
+            *random.choices(CLUSTERS, k=2),
+            *random.choices(FRAGMENTS, k=2),
+            *random.choices(["\r\n", "\r", "\n", "\t", "\b", "\x0e", "\x0f"], k=2),
+            f"\x1b[{count(random)}{random.choice('@ABCDEFGIJKLMPSTXZ`abdeg')}",
+            f"\x1b[{count(random)}{random.choice('@CDGKPXb')}",
+            "\x1b" + random.choice(["7", "8", "D", "E", "H", "M", "(0", "(B", ")0", "#8", "c"]),
+            mode(random, ["4", "20", "?1", "?6", "?7", "?25", "?47", "?1049", "?2004"]),
+            random.choice([position(random), margins(random), *QUERIES, *STRINGS]),
+            sgr(random),
+        ]
+    )
+
+
+def mixed(random, pieces=80):
+    return "".join(anything(random) for _ in range(pieces)).encode()
+
+
+def scrolling(random, lines):
+    """Output of the kind that the flood path takes."""
+    vocabulary = random.choice(
+        [WORDS, WORDS + CLUSTERS, ["a", "word", "\t"], WORDS + [sgr(random) for _ in range(6)]]
+    )
+    return "".join(
+        "".join(random.choices(vocabulary, k=random.randrange(9))) + "\r\n" for _ in range(lines)
+    ).encode()
+
+
+def cut(random, data, longest):
+    start = 0
+    while start < len(data):
+        end = start + random.randint(1, longest)
+        yield data[start:end]
+        start = end
