@@ -47,6 +47,10 @@ class Setup:
         return (sys.executable, "-P", "-m", __name__, str(self.approval), self.command, *then)
 
 
+def is_setup(argv: Sequence[str]) -> bool:
+    return __name__ in argv[:4]
+
+
 def _read_command(path: Path) -> str:
     if not path.is_file():
         return ""
@@ -91,7 +95,10 @@ def _run(setup: Setup) -> int:
     write_atomically(setup.approval, setup.command.encode())
     # Ctrl+C is for the command. A handler, unlike SIG_IGN, is not inherited.
     previous = signal.signal(signal.SIGINT, lambda *_: None)
-    status = subprocess.call(["/bin/sh", "-ec", setup.command])
+    checkout = Checkout.around(".")  # the agent may be due to start in a subfolder
+    status = subprocess.call(
+        ["/bin/sh", "-ec", setup.command], cwd=checkout.root if checkout else None
+    )
     signal.signal(signal.SIGINT, previous)
     print(f"\nSet-up failed with status {status}." if status else "\nSet-up is done.")
     return status

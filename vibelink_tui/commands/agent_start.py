@@ -1,0 +1,73 @@
+"""`agent start`: one or several agents, with a first prompt and a worktree if wanted."""
+
+from typing import Annotated, Any
+
+from vibelink_tui.commands.call import Call
+from vibelink_tui.commands.output import table
+from vibelink_tui.commands.table import Flag, Json, Positional, Trailing, command
+from vibelink_tui.commands.terminal import FocusFlag, WorkspaceFlag, pane_json
+from vibelink_tui.commands.worktree import new_worktree_json
+from vibelink_tui.runtime.starter import Order, Started
+from vibelink_tui.wire.errors import InvalidArguments
+
+
+def _render(result: dict[str, Any] | list[dict[str, Any]]) -> str:
+    if isinstance(result, dict):
+        return str(result["id"])
+    rows = [[p["id"], p["name"], p["worktree"]["branch"], p["worktree"]["path"]] for p in result]
+    return table(["pane", "agent", "branch", "folder"], rows)
+
+
+@command(
+    "agent start",
+    examples=[
+        "agent start claude --prompt 'Fix the login test' --worktree fix-login",
+        "agent start claude codex --prompt 'Speed up the parser'",
+        "agent start claude -- --model opus",
+    ],
+    render=_render,
+    timeout=None,
+)
+async def start(
+    call: Call,
+    name: Annotated[list[str], Positional("Agents or profiles; several get a worktree each")],
+    args: Annotated[list[str], Trailing("More arguments for the agent")],
+    prompt: Annotated[str | None, Flag("The first prompt", stdin=True)] = None,
+    worktree: Annotated[str | None, Flag("Start in a new worktree, on this branch")] = None,
+    cwd: Annotated[str | None, Flag("The folder to start in, or to make the worktree from")] = None,
+    workspace: WorkspaceFlag = None,
+    focus: FocusFlag = False,
+) -> Json:
+    """Start an agent in a new tab.
+
+    One name gives the pane, and several give a list of panes. Several agents get the same prompt,
+    each in a new worktree on the branch WORKTREE-NAME, so that Review can compare them.
+    """
+    runtime = call.runtime
+    if not name:
+        raise InvalidArguments(f"Which agent? Choose from: {', '.join(runtime.starter.names)}.")
+    first = workspace is None and not runtime.workspaces
+    given = str(call.path(cwd or "."))
+    place = runtime.projects.create(given) if first else call.workspace(workspace)
+    folder = given if cwd else place.folder
+    if not cwd and (here := call.calling_pane) and here.workspace_id == place.id:
+        here.check_foreground()
+        folder = here.cwd
+    order = Order(
+        name, place, folder, prompt, worktree, args, call.takes_focus(focus), call.caller_env
+    )
+    try:
+        started = [_started_json(each) for each in await runtime.starter.start(order)]
+    finally:
+        if first and not place.tabs and runtime.workspaces.get(place.id):
+            await runtime.projects.delete(place)
+    return started[0] if len(started) == 1 else started
+
+
+def _started_json(started: Started) -> dict[str, object]:
+    return {
+        **pane_json(started.pane),
+        "name": started.choice.name,
+        "firstPrompt": started.first_prompt,
+        "worktree": new_worktree_json(started.worktree) if started.worktree else None,
+    }

@@ -1,0 +1,101 @@
+"""`worktree`: git worktrees of the workspace's repository."""
+
+from typing import Annotated, Any
+
+from vibelink_tui.commands.call import Call
+from vibelink_tui.commands.output import table
+from vibelink_tui.commands.table import Flag, Json, Positional, command
+from vibelink_tui.commands.terminal import WorkspaceFlag
+from vibelink_tui.git.worktrees import Worktree
+from vibelink_tui.runtime.worktrees import NewWorktree
+
+
+def new_worktree_json(tree: NewWorktree) -> dict[str, object]:
+    setup = tree.setup and {"command": tree.setup.command, "approved": tree.setup.approved}
+    return {
+        "branch": tree.branch,
+        "path": str(tree.path),
+        "copied": tree.copied,
+        "notCopied": tree.not_copied,
+        "setup": setup,
+    }
+
+
+def _worktree_json(tree: Worktree) -> dict[str, object]:
+    return {"branch": tree.name, "path": str(tree.path), "managed": tree.mark is not None}
+
+
+def _render_created(tree: dict[str, Any]) -> str:
+    lines = [tree["path"]]
+    if tree["notCopied"]:
+        lines.append(f"Could not copy: {', '.join(tree['notCopied'])}")
+    if tree["setup"]:
+        doing = "runs" if tree["setup"]["approved"] else "waits for your approval"
+        lines.append(f"The project's set-up command {doing} in pane {tree['setupPaneId']}.")
+    return "\n".join(lines)
+
+
+def _render_list(trees: list[dict[str, Any]]) -> str:
+    rows = [[t["branch"], t["managed"], " ".join(t["paneIds"]) or None, t["path"]] for t in trees]
+    empty = "No worktrees. `vibelink worktree create --branch NAME` makes one."
+    return table(["branch", "ours", "panes", "path"], rows, empty)
+
+
+def _render_removed(tree: dict[str, Any]) -> str:
+    fate = "was fully merged, and is deleted" if tree["branchDeleted"] else "is kept"
+    return f"Removed {tree['path']}. The branch {tree['branch']} {fate}."
+
+
+@command(
+    "worktree create",
+    examples=["worktree create --branch fix-login"],
+    render=_render_created,
+    timeout=None,
+)
+async def create(
+    call: Call,
+    branch: Annotated[str, Positional("A new branch, or one that is not checked out")],
+    workspace: WorkspaceFlag = None,
+    focus: Annotated[bool, Flag("Show the set-up command's tab at once")] = False,
+) -> Json:
+    """Make a worktree of the workspace's repository.
+
+    The ignored files that .worktreeinclude lists are copied in. A set-up command in .vibelink.toml
+    runs in a new tab, which asks first unless you have approved that text before.
+    """
+    place = call.workspace(workspace)
+    worktrees = call.runtime.worktrees
+    (tree,) = await worktrees.create(place.folder, [branch])
+    pane = worktrees.open_setup(
+        tree, place, focus=call.takes_focus(focus), caller_env=call.caller_env
+    )
+    return {**new_worktree_json(tree), "setupPaneId": pane.id if pane else None}
+
+
+@command("worktree list", examples=["--json worktree list"], render=_render_list)
+async def list_worktrees(call: Call, workspace: WorkspaceFlag = None) -> Json:
+    """List the linked worktrees of the workspace's repository."""
+    worktrees = call.runtime.worktrees
+    return [
+        {**_worktree_json(tree), "paneIds": [pane.id for pane in worktrees.panes_in(tree.path)]}
+        for tree in await worktrees.of(call.workspace(workspace).folder)
+    ]
+
+
+@command(
+    "worktree remove",
+    examples=["worktree remove --branch fix-login"],
+    render=_render_removed,
+    timeout=None,
+)
+async def remove(
+    call: Call,
+    branch: Annotated[str, Positional("The worktree's branch")],
+    workspace: WorkspaceFlag = None,
+) -> Json:
+    """Remove a worktree that VibeLink made, if it is clean and no pane uses it.
+
+    Its ignored files go with it. A branch with unmerged commits is always kept.
+    """
+    tree, deleted = await call.runtime.worktrees.remove(call.workspace(workspace).folder, branch)
+    return {**_worktree_json(tree), "branchDeleted": deleted}

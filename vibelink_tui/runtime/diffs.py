@@ -1,0 +1,253 @@
+"""Snapshots a checkout when a turn starts and ends, and answers "what did that turn change?"."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Coroutine
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from vibelink_tui.git.changes import TurnDiff
+from vibelink_tui.git.checkout import Checkout
+from vibelink_tui.git.history import History
+from vibelink_tui.git.store import store_name
+from vibelink_tui.git.turns import Turn
+from vibelink_tui.runtime.events import StatusChanged, TurnEnded, TurnStarted
+from vibelink_tui.runtime.snapshot_keeper import Keeper
+from vibelink_tui.runtime.snapshots import Snapshots
+from vibelink_tui.wire.errors import VibeLinkError
+
+if TYPE_CHECKING:
+    from vibelink_tui.runtime.pane import Pane
+    from vibelink_tui.runtime.runtime import Runtime
+
+log = logging.getLogger(__name__)
+
+HOLD_SECONDS = 1.0  # how long a hook report waits for its snapshot
+_CLOCK_TICK = 0.02  # a report's time is its process's start, which the kernel rounds down
+_NAMED_FILES = 3
+
+NOT_RECORDED = (
+    "There are no snapshots of this turn: its start was not reported, or they have been pruned."
+)
+STILL_RUNNING = "This turn has not ended yet."
+DISABLED = "Snapshots are turned off (`snapshots.enabled` in config.toml)."
+
+
+class _NoSnapshot(Exception):
+    """Carries a sentence for the user."""
+
+
+@dataclass(slots=True)
+class _Edge:
+    """The start or the end of a turn, while its snapshot is being taken."""
+
+    turn_id: str
+    name: Literal["start", "end"]
+    at: float
+    folder: str
+    awaited: bool = False  # by a report or a prompt, which holds the agent back meanwhile
+
+
+class Diffs:
+    def __init__(self, runtime: "Runtime") -> None:
+        self._runtime = runtime
+        self._history = History()
+        self._snapshots = Snapshots(Path(runtime.data_dir, "snapshots"))
+        self._keeper = Keeper(runtime, self._history, self._snapshots)
+        self._pending: dict[asyncio.Task[None], tuple[str, _Edge]] = {}  # with the pane's id
+
+    async def start(self) -> None:
+        await self._keeper.load()
+        self._runtime.events.subscribe(StatusChanged, self._on_status_changed)
+        self._runtime.events.subscribe(TurnStarted, self._on_turn_started)
+        self._runtime.events.subscribe(TurnEnded, self._on_turn_ended)
+
+    async def stop(self) -> None:
+        if self._pending:
+            await asyncio.wait(self._pending, timeout=HOLD_SECONDS)
+        await self._keeper.close()
+        self._snapshots.close()
+
+    async def settled(self, pane_id: str) -> None:
+        """Wait for the pane's pending snapshots. Giving up does not cancel them."""
+        tasks = []
+        for task, (owner, edge) in self._pending.items():
+            if owner == pane_id:
+                edge.awaited = True
+                tasks.append(task)
+        if tasks:
+            await asyncio.wait(tasks)
+
+    async def of_turn(self, turn_id: str | None) -> TurnDiff:
+        turn = await self._finished(turn_id)
+        return await self._across([turn]) if turn else TurnDiff(unavailable=NOT_RECORDED)
+
+    async def since(self, reviewed_turn_id: str | None, last_turn_id: str | None) -> TurnDiff:
+        """What a pane's turns after the reviewed one changed, up to the end of the last."""
+        last = await self._finished(last_turn_id)
+        if last is None:
+            return TurnDiff(unavailable=NOT_RECORDED)
+        turns = self._history.leading_up_to(last, after=reviewed_turn_id)
+        notes: tuple[str, ...] = ()
+        if reviewed_turn_id and not self._history.get(reviewed_turn_id):
+            notes = ("Older snapshots may have been pruned; this starts at the oldest one kept.",)
+        diff = await self._across(turns)
+        return diff if diff.unavailable else replace(diff, notes=notes + diff.notes)
+
+    async def _finished(self, turn_id: str | None) -> Turn | None:
+        await self._wait_for(turn_id)
+        return self._history.get(turn_id)
+
+    async def _wait_for(self, turn_id: str | None, name: str | None = None) -> None:
+        tasks = [
+            task
+            for task, (_, edge) in self._pending.items()
+            if edge.turn_id == turn_id and name in (None, edge.name)
+        ]
+        if tasks:
+            await asyncio.wait(tasks)
+
+    async def _across(self, turns: list[Turn]) -> TurnDiff:
+        last = turns[-1]
+        usable = [turn for turn in turns if turn.start_tree and turn.root == last.root]
+        if not (usable and usable[0].start_tree and last.end_tree and last.store):
+            return TurnDiff(unavailable=last.problem or STILL_RUNNING)
+        first = usable[0]
+        try:
+            diff = await self._snapshots.compare(last.store, usable[0].start_tree, last.end_tree)
+        except (VibeLinkError, OSError) as error:
+            log.warning("The snapshots of turn %s cannot be read: %s", last.id, error)
+            self._keeper.suspect(last.store)
+            return TurnDiff(unavailable=f"The snapshots of this turn cannot be read: {error}.")
+        notes = list(dict.fromkeys(first.notes + last.notes))
+        if first is not turns[0]:
+            notes.append("Earlier turns are left out: they have no snapshot of this checkout.")
+        if others := self._history.others_at_work(first, last):
+            who = "Another agent" if len(others) == 1 else f"{len(others)} other agents"
+            notes.append(
+                f"{who} ({', '.join(dict.fromkeys(others))}) worked in this checkout meanwhile, "
+                "and may have made some of these changes."
+            )
+        return replace(diff, notes=tuple(notes))
+
+    def _on_status_changed(self, event: StatusChanged) -> None:
+        if event.previous is None and event.pane.status and not event.pane.status.busy:
+            self._runtime.spawn(self.warm_up(_folder_of(event.pane)))
+
+    async def warm_up(self, folder: str) -> None:
+        """Take a checkout's first, slow snapshot while its agent is still starting."""
+        if self._off:
+            return
+        checkout = await self._snapshots.in_thread(lambda: Checkout.around(folder))
+        if checkout and not self._snapshots.is_warm(checkout):
+            try:
+                await self._snapshots.take(checkout, time.time(), self._keeper.max_bytes)
+            except (VibeLinkError, OSError) as error:
+                log.info("No snapshot of %s: %s", checkout.root, error)  # the turn will say so
+
+    @property
+    def _off(self) -> str | None:
+        return self._keeper.refusal or (
+            None if self._runtime.settings.snapshots.enabled else DISABLED
+        )
+
+    def _on_turn_started(self, event: TurnStarted) -> None:
+        pane = event.pane
+        agent = pane.status.agent if pane.status else "agent"
+        self._history.put(Turn(event.turn_id, pane.id, agent, event.at))
+        edge = _Edge(event.turn_id, "start", event.at, _folder_of(pane))
+        self._follow(pane, edge, self._record_start(edge))
+
+    def _on_turn_ended(self, event: TurnEnded) -> None:
+        turn = self._history.get(event.turn_id)
+        if turn and turn.ended_at is None and not self._is_ending(turn):
+            edge = _Edge(turn.id, "end", event.at, _folder_of(event.pane))
+            self._follow(event.pane, edge, self._record_end(edge))
+
+    def _is_ending(self, turn: Turn) -> bool:
+        return any((e.turn_id, e.name) == (turn.id, "end") for _, e in self._pending.values())
+
+    def _follow(self, pane: "Pane", edge: _Edge, work: Coroutine[None, None, None]) -> None:
+        task = self._runtime.spawn(work)
+        self._pending[task] = pane.id, edge
+        task.add_done_callback(self._pending.pop)
+
+    async def _record_start(self, edge: _Edge) -> None:
+        turn = self._history.get(edge.turn_id)
+        assert turn, "a turn is pruned only after its end"
+        try:
+            checkout = await self._locate(edge.folder)
+            turn = replace(turn, root=str(checkout.root), store=store_name(checkout))
+            self._history.put(turn)
+            tree, notes = await self._take(checkout, edge)
+            turn = replace(turn, start_tree=tree, notes=notes)
+        except _NoSnapshot as reason:
+            turn = replace(turn, problem=str(reason))
+        await self._keeper.record(turn)
+
+    async def _record_end(self, edge: _Edge) -> None:
+        await self._wait_for(edge.turn_id, "start")
+        turn = self._history.get(edge.turn_id)
+        assert turn, "a turn is pruned only after its end"
+        turn = replace(turn, ended_at=edge.at)
+        if turn.start_tree and turn.root:
+            root = Path(turn.root)
+            checkout, current = await self._snapshots.in_thread(
+                lambda: (Checkout.at(root), Checkout.around(edge.folder))
+            )
+            try:
+                if checkout is None or store_name(checkout) != turn.store:
+                    raise _NoSnapshot(f"The checkout at {root} was gone when the turn ended.")
+                tree, notes = await self._take(checkout, edge)
+                if current and current.linked and current.root != root:
+                    notes += (f"The agent moved to {current.root}; this diff covers {root}.",)
+                turn = replace(turn, end_tree=tree, notes=turn.notes + notes)
+            except _NoSnapshot as reason:
+                turn = replace(turn, problem=str(reason))
+        await self._keeper.record(turn)
+
+    async def _locate(self, folder: str) -> Checkout:
+        if self._off:
+            raise _NoSnapshot(self._off)
+        try:
+            return await self._snapshots.in_thread(lambda: _checkout_covering(folder))
+        except (VibeLinkError, OSError) as error:
+            raise _NoSnapshot(f"Git cannot read the repository: {error}.") from None
+
+    async def _take(self, checkout: Checkout, edge: _Edge) -> tuple[str, tuple[str, ...]]:
+        """The tree that stands for this edge of the turn, and any notes on it."""
+        try:
+            moment = edge.at + _CLOCK_TICK
+            taken = await self._snapshots.take(checkout, moment, self._keeper.max_bytes)
+        except (VibeLinkError, OSError) as error:
+            log.warning("No snapshot of %s: %s", checkout.root, error)
+            cause = str(error).removesuffix(".")
+            raise _NoSnapshot(f"No snapshot of {checkout.root} could be taken: {cause}.") from None
+        if not taken.overtaken:
+            return taken.tree, ()
+        names = ", ".join(taken.overtaken[:_NAMED_FILES])
+        names += " and more" if len(taken.overtaken) > _NAMED_FILES else ""
+        if edge.awaited and time.time() - edge.at <= HOLD_SECONDS:
+            # The agent was held back all along, so something else wrote them: a dev server, say.
+            note = f"{names} changed during the {edge.name} snapshot, and may be shown wrongly."
+            return taken.tree, (note,)
+        raise _NoSnapshot(
+            f"The snapshot of the turn's {edge.name} was not taken in time: {names} had changed "
+            "already, so a diff could be wrong."
+        )
+
+
+def _folder_of(pane: "Pane") -> str:
+    pane.check_foreground()
+    return (pane.status.cwd if pane.status else None) or pane.cwd
+
+
+def _checkout_covering(folder: str) -> Checkout:
+    checkout = Checkout.around(folder)
+    if checkout is None:
+        raise _NoSnapshot(f"{folder} is not in a git repository, so there is no diff.")
+    if checkout.ignores(folder):
+        raise _NoSnapshot(f"The git repository at {checkout.root} ignores {folder}.")
+    return checkout

@@ -1,0 +1,108 @@
+"""Runs snapshots and compaction off the loop, one at a time for each repository."""
+
+import asyncio
+import logging
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from vibelink_tui.git.changes import TurnDiff
+from vibelink_tui.git.checkout import Checkout
+from vibelink_tui.git.command import GitRefused
+from vibelink_tui.git.compare import compare, display_name
+from vibelink_tui.git.history import History
+from vibelink_tui.git.snapshots import Snapshotter
+from vibelink_tui.git.store import Store, store_name
+
+T = TypeVar("T")
+
+log = logging.getLogger(__name__)
+
+_THREADS = 6  # our own, so that a slow repository cannot use up the loop's default ones
+_IN_USE_SECONDS = 3600  # how long a checkout without turns keeps its index
+
+
+@dataclass(frozen=True, slots=True)
+class Taken:
+    tree: str
+    overtaken: tuple[str, ...]  # paths that changed after the moment that the snapshot is for
+
+
+class Snapshots:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._threads = ThreadPoolExecutor(_THREADS, "snapshot")
+        self._locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._snapshotters: dict[Checkout, Snapshotter] = {}
+        self.bytes_added = 0
+
+    async def in_thread(self, work: Callable[[], T]) -> T:
+        return await asyncio.get_running_loop().run_in_executor(self._threads, work)
+
+    def close(self) -> None:
+        self._threads.shutdown(wait=False, cancel_futures=True)
+
+    def is_warm(self, checkout: Checkout) -> bool:
+        return checkout in self._snapshotters
+
+    async def take(self, checkout: Checkout, moment: float, max_bytes: int) -> Taken:
+        """Snapshot the files, as close to how they were at `moment` as can still be done."""
+        requested = time.time()
+        name = store_name(checkout)
+        async with self._locks[name]:
+            if checkout not in self._snapshotters:
+                self._snapshotters[checkout] = Snapshotter(checkout, self._store(name))
+            snapshotter = self._snapshotters[checkout]
+            snapshot = snapshotter.latest
+            # Agents that start together in one checkout share a snapshot.
+            if snapshot is None or snapshot.began < requested:
+                snapshot = await self.in_thread(lambda: snapshotter.take(max_bytes))
+                self.bytes_added += snapshot.stored_bytes
+            overtaken = await self.in_thread(lambda: snapshotter.changed_since(moment))
+            return Taken(snapshot.tree, tuple(map(display_name, overtaken)))
+
+    async def compare(self, store: str, old_tree: str, new_tree: str) -> TurnDiff:
+        return await self.in_thread(lambda: compare(self._store(store), old_tree, new_tree))
+
+    async def sizes(self) -> dict[str, int]:
+        """The bytes that each store takes, by name."""
+        return await self.in_thread(
+            lambda: {path.name: Store(path).size() for path in self._folder.glob("*/")}
+        )
+
+    async def compact(self, name: str, history: History, *, keep_warm: bool) -> None:
+        """Delete from one store whatever no turn in `history` needs."""
+        store = self._store(name)
+        async with self._locks[name]:
+            turns = [turn for turn in history if turn.store == name]
+            roots = {Path(turn.root) for turn in turns if turn.root and turn.trees}
+            for checkout, snapshotter in list(self._snapshotters.items()):
+                if snapshotter.store.path != store.path:
+                    continue
+                latest = snapshotter.latest
+                if keep_warm and latest and time.time() - latest.began < _IN_USE_SECONDS:
+                    roots.add(checkout.root)
+                else:
+                    del self._snapshotters[checkout]
+            trees = [tree for turn in turns for tree in turn.trees]
+            await self.in_thread(lambda: _compact(store, trees, roots))
+
+    def _store(self, name: str) -> Store:
+        return Store(self._folder / name)
+
+
+def _compact(store: Store, trees: list[str], roots: set[Path]) -> None:
+    if not roots:
+        store.delete()
+        return
+    try:
+        store.keep_only(trees, roots)
+    except GitRefused as refusal:
+        # Either it is damaged, and would spoil every later snapshot, or the disk is too full to
+        # compact it. Snapshots are the one thing that VibeLink can afford to lose.
+        log.warning("Deleting the snapshots in %s: %s", store.path, refusal)
+        store.delete()

@@ -1,0 +1,154 @@
+"""Starting agents in one step: which program, in which folder, and with what first prompt."""
+
+import asyncio
+import os
+import shutil
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal
+
+from vibelink_tui.agents.adapters import Adapter
+from vibelink_tui.core.launch import Launch
+from vibelink_tui.core.settings import Profile
+from vibelink_tui.core.workspaces import Workspace
+from vibelink_tui.git.branch_names import suggest_branch, unused_branches
+from vibelink_tui.git.worktrees import Repository
+from vibelink_tui.runtime.worktrees import NewWorktree
+from vibelink_tui.wire.errors import InvalidArguments, NotFound
+
+if TYPE_CHECKING:
+    from vibelink_tui.runtime.pane import Pane
+    from vibelink_tui.runtime.runtime import Runtime
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """An installed agent, or a profile whose program is installed."""
+
+    name: str
+    adapter: Adapter | None
+    command: tuple[str, ...]
+    profile: Profile | None = None
+
+    def argv(self, args: Sequence[str], prompt: str | None) -> tuple[tuple[str, ...], bool]:
+        """The command line, and whether it carries `prompt`."""
+        words = [*(self.profile.args if self.profile else ()), *args]
+        if self.adapter is None:
+            return (*self.command, *words), False
+        (_, *words), passed = self.adapter.launch_command(words, prompt)
+        return (*self.command, *words), passed
+
+
+@dataclass(frozen=True, slots=True)
+class Order:
+    names: Sequence[str]
+    workspace: Workspace
+    folder: str
+    prompt: str | None = None
+    branch: str | None = None  # of a new worktree; "" for a name made from the prompt
+    args: Sequence[str] = ()
+    focus: bool = False
+    caller_env: Mapping[str, str] | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Started:
+    choice: Choice
+    pane: "Pane"
+    worktree: NewWorktree | None
+    first_prompt: Literal["argument", "queued"] | None
+
+
+class Starter:
+    def __init__(self, runtime: "Runtime") -> None:
+        self._runtime = runtime
+
+    async def choices(self) -> list[Choice]:
+        """What can be started with the latest client's PATH, profiles first."""
+        env = self._runtime.environment.for_pane()
+
+        def installed(name: str) -> Choice | None:
+            try:
+                return self._choose(name, env)
+            except NotFound:
+                return None
+
+        return await asyncio.to_thread(lambda: list(filter(None, map(installed, self.names))))
+
+    @property
+    def names(self) -> list[str]:
+        adapters = [adapter.id for adapter in self._runtime.adapters]
+        return list(dict.fromkeys([*self._runtime.settings.profiles, *adapters]))
+
+    async def start(self, order: Order) -> list[Started]:
+        if order.prompt is not None and not order.prompt.strip():
+            raise InvalidArguments("The prompt is empty. Leave --prompt out to start without one.")
+        env = self._runtime.environment.for_pane(order.caller_env)
+        choices = await asyncio.to_thread(lambda: [self._choose(name, env) for name in order.names])
+        trees: Sequence[NewWorktree | None] = [None]
+        if order.branch is not None or len(choices) > 1:
+            branches = await asyncio.to_thread(_branches_for, order)
+            trees = await self._runtime.worktrees.create(order.folder, branches)
+        if self._runtime.workspaces.get(order.workspace.id) is None:
+            raise NotFound(f"The workspace {order.workspace.name} was deleted meanwhile.")
+        return [
+            await self._open(order, choice, tree, focus=order.focus and number == 0)
+            for number, (choice, tree) in enumerate(zip(choices, trees, strict=True))
+        ]
+
+    async def _open(
+        self, order: Order, choice: Choice, tree: NewWorktree | None, *, focus: bool
+    ) -> Started:
+        runtime = self._runtime
+        argv, passed = choice.argv(order.args, order.prompt)
+        launch = Launch(
+            argv=tree.setup.argv(then=argv) if tree and tree.setup else argv,
+            cwd=str(tree.folder) if tree else order.folder,
+            env=choice.profile.env if choice.profile else {},
+            rerun_argv=choice.argv(order.args, None)[0],
+        )
+        pane = runtime.panes.open(launch, order.workspace, focus=focus, caller_env=order.caller_env)
+        runtime.spawn(runtime.diffs.warm_up(launch.cwd))
+        if tree:
+            runtime.worktrees.announce_approval(tree, pane)
+        if order.prompt is None or passed:
+            return Started(choice, pane, tree, "argument" if passed else None)
+        agent = choice.adapter.id if choice.adapter else choice.name
+        await runtime.delivery.send_first(pane, order.prompt, agent)
+        return Started(choice, pane, tree, "queued")
+
+    def _choose(self, name: str, env: Mapping[str, str]) -> Choice:
+        adapters = self._runtime.adapters
+        profile = self._runtime.settings.profiles.get(name)
+        adapter = adapters.get(profile.agent if profile and profile.agent else name)
+        env = {**env, **profile.env} if profile else env
+        if profile and profile.command:
+            program, *rest = profile.command
+            found = shutil.which(os.path.expanduser(program), path=env.get("PATH"))
+            if found is None:
+                raise NotFound(f"The profile {name} runs {program}, which is not on your PATH.")
+            if adapter is None and (recognised := adapters.recognise(profile.command)):
+                adapter = recognised[0]
+            return Choice(name, adapter, (os.path.abspath(found), *rest), profile)
+        if adapter is None:
+            if profile:
+                raise NotFound(f"The profile {name} needs a `command`, or a known `agent`.")
+            raise NotFound(
+                f"There is no agent or profile {name!r}. Choose from: {', '.join(self.names)}."
+            )
+        if (found := adapter.find_executable(env)) is None:
+            raise NotFound(
+                f"{adapter.name} is not installed: `{adapter.program.executables[0]}` is not on "
+                "your PATH. Install it, or give its path as a profile's `command`."
+            )
+        return Choice(name, adapter, (os.path.abspath(found),), profile)
+
+
+def _branches_for(order: Order) -> list[str]:
+    """One agent gets the very branch that was asked for. Rivals get new ones, to start level."""
+    if order.branch and len(order.names) == 1:
+        return [order.branch]
+    repository = Repository.around(order.folder)
+    stem = order.branch or suggest_branch(order.prompt or "")
+    wanted = [f"{stem}-{suggest_branch(name)}" for name in order.names]
+    return unused_branches(wanted if len(wanted) > 1 else [stem], repository.has_branch)

@@ -1,0 +1,120 @@
+"""Worktrees as the runtime sees them: prepared for use, and in use by panes."""
+
+import asyncio
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from vibelink_tui.core.launch import Launch
+from vibelink_tui.core.workspaces import Workspace
+from vibelink_tui.git.setup import Setup, is_setup
+from vibelink_tui.git.worktrees import INCLUDE_FILE, Repository, Worktree
+from vibelink_tui.runtime import processes
+from vibelink_tui.wire.errors import Conflict
+
+if TYPE_CHECKING:
+    from vibelink_tui.runtime.pane import Pane
+    from vibelink_tui.runtime.runtime import Runtime
+
+
+@dataclass(frozen=True, slots=True)
+class NewWorktree:
+    branch: str
+    path: Path
+    folder: Path  # the counterpart of the folder that it was made from
+    copied: list[str]
+    not_copied: list[str]
+    setup: Setup | None  # still to be run
+
+
+class Worktrees:
+    def __init__(self, runtime: "Runtime") -> None:
+        self._runtime = runtime
+        self._lock = asyncio.Lock()  # git's own worktree commands do not exclude each other
+
+    async def of(self, folder: str) -> list[Worktree]:
+        return await asyncio.to_thread(lambda: Repository.around(folder).worktrees())
+
+    async def create(self, folder: str, branches: Sequence[str]) -> list[NewWorktree]:
+        """Make a worktree for each branch, after checking all of them."""
+        async with self._lock:
+            made = await asyncio.to_thread(self._create, folder, branches)
+        for tree in made:
+            if names := ", ".join(tree.not_copied[:3]):
+                message = f"Not copied to {tree.branch}, though {INCLUDE_FILE} lists it: {names}"
+                self._runtime.notify(message, "warning")
+        return made
+
+    def open_setup(
+        self,
+        tree: NewWorktree,
+        workspace: Workspace,
+        *,
+        focus: bool,
+        caller_env: Mapping[str, str] | None,
+    ) -> "Pane | None":
+        """Run the project's set-up command, if it has one, in a tab of its own."""
+        if tree.setup is None:
+            return None
+        launch = Launch(tree.setup.argv(), str(tree.path), title=f"set-up {tree.branch}")
+        pane = self._runtime.panes.open(launch, workspace, focus=focus, caller_env=caller_env)
+        self.announce_approval(tree, pane)
+        return pane
+
+    def announce_approval(self, tree: NewWorktree, pane: "Pane") -> None:
+        if tree.setup and not tree.setup.approved and pane is not self._runtime.panes.focused:
+            message = f"The set-up command for {tree.branch} waits for your approval in its tab."
+            self._runtime.notify(message, "warning")
+
+    async def remove(self, folder: str, branch: str) -> tuple[Worktree, bool]:
+        """Returns the worktree, and whether its branch was deleted with it."""
+        async with self._lock:
+            repository = await asyncio.to_thread(Repository.around, folder)
+            tree = await asyncio.to_thread(repository.find, branch)
+            await asyncio.to_thread(repository.check_can_remove, tree)
+            if users := self.panes_in(tree.path):
+                ids = ", ".join(pane.id for pane in users)
+                raise Conflict(
+                    f"{tree.path} is in use by pane {ids}. Leave the folder or close the pane "
+                    f"first: `vibelink terminal close --pane {users[0].id}`."
+                )
+            return tree, await asyncio.to_thread(repository.remove, tree)
+
+    def panes_in(self, path: Path) -> "list[Pane]":
+        return [
+            pane
+            for pane in self._runtime.panes
+            if any(Path(os.path.realpath(f)).is_relative_to(path) for f in _folders_of(pane))
+        ]
+
+    def _create(self, folder: str, branches: Sequence[str]) -> list[NewWorktree]:
+        repository = Repository.around(folder)
+        setup = Setup.of(repository.checkout, self._runtime.data_dir / "approved-setups")
+        for branch in branches:
+            repository.check_can_create(branch)
+        inner = os.path.relpath(os.path.realpath(folder), repository.checkout.root)
+        made = []
+        for branch in branches:
+            path = repository.create(branch, self._runtime.data_dir / "worktrees").path
+            copied, not_copied = repository.copy_included(path)
+            start = path / inner if (path / inner).is_dir() else path
+            made.append(NewWorktree(branch, path, start, copied, not_copied, setup))
+        return made
+
+
+def _folders_of(pane: "Pane") -> list[str]:
+    """Every folder that the pane works in, or would work in after a restart."""
+    launch = pane.launch
+    if not pane.alive and is_setup(launch.rerun_argv or launch.argv):
+        return []
+    pane.check_foreground()
+    own = processes.name_and_folder(pane.pid) if pane.pid else None
+    folders = (
+        pane.cwd,
+        own[1] if own else None,
+        pane.status.cwd if pane.status else None,
+        None if launch.is_shell else launch.cwd,
+    )
+    return [folder for folder in folders if folder]
