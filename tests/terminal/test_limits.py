@@ -43,7 +43,7 @@ def test_an_endless_stream_is_bounded(start, piece, chunks):
     terminal.feed(start.encode())
     for _ in range(chunks):
         terminal.feed(piece.encode() * (CHUNK // len(piece.encode())))
-    assert size_of(terminal) < 1.5 * pen.MAX_REMEMBERED_BYTES + tokenizer.MAX_STRING_LENGTH
+    assert size_of(terminal) < 2 * pen.MAX_REMEMBERED_BYTES + tokenizer.MAX_STRING_LENGTH
     terminal.feed(f"\x18{E}calive".encode())
     assert terminal.screen_text() == "alive"
 
@@ -54,7 +54,7 @@ def test_random_truecolor_is_bounded():
     for _ in range(40):
         colours = ("{};{};{}".format(*random.randbytes(3)) for _ in range(1000))
         terminal.feed("".join(f"{E}[38;2;{colour}mx" for colour in colours).encode())
-    assert size_of(terminal) < 2 * pen.MAX_REMEMBERED_BYTES
+    assert size_of(terminal) < 3 * pen.MAX_REMEMBERED_BYTES
 
 
 @pytest.mark.parametrize("sequence", [f"x{E}[65535b", f"{E}[9999999999S", f"{E}#8{E}[2J"])

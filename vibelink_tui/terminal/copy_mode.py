@@ -129,7 +129,8 @@ class CopyMode:
         line = self.terminal.line(number)
         spans = []
         if self.query:
-            for first, last in Paragraph(self.terminal, number).find(compile_search(self.query)):
+            paragraph = Paragraph(self.terminal, number)
+            for first, last in paragraph.find(compile_search(self.query), number):
                 style = CURRENT_MATCH if first == self._cursor else MATCH
                 spans.append((Selection(first, last), style))
         if selection := self._selection():

@@ -38,6 +38,8 @@ _INPUT_SWITCHES = frozenset(
 )
 _SWITCHES = _INPUT_SWITCHES | {CURSOR_BLINKS, SYNCHRONIZED, THEME_REPORTS}
 
+_CLEAR_STATUS = ProgramStatus("state=clear")
+
 # DECRPM's answers.
 _UNKNOWN, _SET, _RESET, _ALWAYS_SET = range(4)
 
@@ -67,7 +69,8 @@ class Device(Screen):
 
     def full_reset(self) -> None:
         self.reset()
-        self.signals.append(ProgramStatus("state=clear"))
+        if self.signals[-1:] != [_CLEAR_STATUS]:
+            self.signals.append(_CLEAR_STATUS)
 
     def soft_terminal_reset(self) -> None:
         self.soft_reset()

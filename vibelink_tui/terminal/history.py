@@ -8,6 +8,7 @@ the number of the screen's top row, which grows by one for each row that leaves 
 from bisect import bisect_right
 from collections import deque
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import accumulate
 
 from vibelink_tui.terminal.line import Row, join_rows, trimmed_ansi
@@ -20,6 +21,8 @@ MAX_OPEN_ROWS = 64  # a longer line is stored in pieces
 LINES_PER_PAGE = 64
 CHARACTERS_PER_PAGE = 8192
 PAGES_KEPT_PARSED = 3
+
+_shared_ansi = lru_cache(maxsize=8)(trimmed_ansi)  # blank rows come by the thousand
 
 
 class History:
@@ -54,7 +57,7 @@ class History:
             line.pad(keep)
             self._end_line(trimmed_ansi(line, keep))
         else:
-            self._end_line(trimmed_ansi(row) if row.cells else "")
+            self._end_line(_shared_ansi(row) if row.shared else trimmed_ansi(row))
 
     def push_text(self, text: str, pen: Pen, rows: int) -> Pen:
         """Take whole lines of text and SGR that were never drawn. Gives the pen they leave."""

@@ -2,20 +2,20 @@
 
 A pen is an interned style: cells share it, it compares by identity, and it remembers what each
 SGR sequence and each run of styled text did to it. Programs repeat both endlessly, so most of
-parsing becomes a dictionary look-up. All of that memory shares one budget.
+parsing becomes a dictionary look-up. Both memories have a budget, for all terminals together.
 """
 
 import re
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from vibelink_tui.terminal.cells import append_text, is_narrow, may_join
 from vibelink_tui.terminal.style import Style, apply_sgr, sgr_parameters
 
-MAX_REMEMBERED_BYTES = 4_000_000  # an estimate, for all terminals together
+MAX_REMEMBERED_BYTES = 2_500_000  # an estimate, for the pens and again for the runs
 _PEN_BYTES = 700
-_ENTRY_BYTES = 200
+_ENTRY_BYTES = 150
 _BYTES_PER_CELL = 16
 
 MAX_SGR_LENGTH = 250
@@ -58,7 +58,7 @@ class Pen:
         pen = self.after_sgr.get(parameters)
         if pen is None:
             pen = pen_for(apply_sgr(self.style, parameters))
-            _memory.charge(self, _ENTRY_BYTES + len(parameters))
+            _pen_budget.charge(self.after_sgr, _ENTRY_BYTES + len(parameters))
             self.after_sgr[parameters] = pen
         return pen
 
@@ -69,35 +69,34 @@ class Pen:
 PLAIN = Pen(Style())
 
 
-class _Memory:
-    """Everything that pens remember. It is dropped whole when it outgrows its budget."""
+class _Budget:
+    """Bounds a group of caches by emptying them all when together they have grown too large."""
 
     def __init__(self) -> None:
-        self.pens = {PLAIN.style: PLAIN}
-        self._holders: set[Pen] = set()
+        self._caches: list[dict[Any, Any]] = []
         self._bytes = 0
 
-    def charge(self, holder: Pen, size: int) -> None:
+    def charge(self, cache: dict[Any, Any], size: int) -> None:
+        """Account for an entry that is about to go into `cache`."""
         self._bytes += size
         if self._bytes > MAX_REMEMBERED_BYTES:
-            for pen in self._holders:
-                pen.after_sgr.clear()
-                pen.shaped.clear()
-            self._holders.clear()
-            self.pens = {PLAIN.style: PLAIN}
+            while self._caches:
+                self._caches.pop().clear()
             self._bytes = size
-        self._holders.add(holder)
+        if not cache:
+            self._caches.append(cache)
 
 
-_memory = _Memory()
+# Apart, so that a stream of new text does not keep throwing away its few pens.
+_pen_budget, _run_budget = _Budget(), _Budget()
+_pens: dict[Style, Pen] = {}
 
 
 def pen_for(style: Style) -> Pen:
-    pen = _memory.pens.get(style)
+    pen = _pens.get(style)
     if pen is None:
-        pen = Pen(style)
-        _memory.charge(pen, _PEN_BYTES + 2 * len(style.link or ""))
-        _memory.pens[style] = pen
+        _pen_budget.charge(_pens, _PEN_BYTES + 2 * len(style.link or ""))
+        pen = _pens[style] = PLAIN if style == PLAIN.style else Pen(style)
     return pen
 
 
@@ -114,7 +113,7 @@ def shape(run: str, pen: Pen) -> Shaped:
                 texts.append(text)
                 pens += [pen] * len(text)
         narrow = "".join(texts)
-        return narrow, pens, pen, narrow[0] if may_join(narrow[:1]) else ""
+        return narrow, pens, pen, narrow[0] if narrow >= "\u2000" and may_join(narrow[0]) else ""
 
     cells: list[str] = []
     append_text(cells, text)
@@ -124,7 +123,7 @@ def shape(run: str, pen: Pen) -> Shaped:
         parameters, _, text = piece.partition("m")
         if text:
             first = first or text[0]
-        before, pen = len(cells), pen.apply(parameters)
+        before, pen = len(cells), pen.after_sgr.get(parameters) or pen.apply(parameters)
         append_text(cells, text)
         pens += [pen] * (len(cells) - before)
         if len(cells) > before and not cells[before]:
@@ -134,7 +133,7 @@ def shape(run: str, pen: Pen) -> Shaped:
 
 def shape_and_remember(run: str, pen: Pen) -> Shaped:
     shaped = shape(run, pen)
-    _memory.charge(pen, _ENTRY_BYTES + len(run) + _BYTES_PER_CELL * len(shaped[1]))
+    _run_budget.charge(pen.shaped, _ENTRY_BYTES + len(run) + _BYTES_PER_CELL * len(shaped[1]))
     pen.shaped[run] = shaped
     return shaped
 

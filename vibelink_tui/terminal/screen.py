@@ -216,8 +216,12 @@ class Screen(pyte.Screen):
             else:
                 self._write_by_character(run, pen)
             return
-        # What follows is `_edit().put()` written out, which makes redraws a third faster.
+        # What follows is `_edit().put()` written out, because calls would be most of its cost.
+        self.last_drawn, cursor.x = cells, end
         row = self.grid[cursor.y]
+        if row is EMPTY_ROW and not x:
+            self.grid[cursor.y] = Row([*cells], pens[:])
+            return
         if row.shared:
             row = self._edit()
         row.line = None
@@ -230,9 +234,8 @@ class Screen(pyte.Screen):
                 old[x - 1] = " "
             if end < length and not old[end]:
                 old[end] = " "
-        old[x:end] = self.last_drawn = cells
+        old[x:end] = cells
         row.pens[x:end] = pens
-        cursor.x = end
 
     def repeat(self, count: int) -> None:
         last = self.last_drawn
@@ -368,8 +371,10 @@ class Screen(pyte.Screen):
     def erase_line(self, how: int) -> None:
         if how == 0:
             self._erase(self.cursor.x, self.columns)
-        elif how <= 2:
-            self._erase(0, self.cursor.x + 1 if how == 1 else self.columns)
+        elif how == 1:
+            self._erase(0, self.cursor.x + 1)
+        elif how == 2:
+            self.grid[self.cursor.y] = EMPTY_ROW if self.pen is PLAIN else self.blank_row()
 
     def erase_display(self, how: int) -> None:
         y = self.cursor.y

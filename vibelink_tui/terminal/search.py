@@ -36,12 +36,12 @@ class Paragraph:
         self.rows = range(first, last + 1)
         self._cells = [terminal.line(number).cells for number in self.rows]
         texts = ["".join(cells) for cells in self._cells]
-        self._starts = list(accumulate(map(len, texts[:-1]), initial=0))
+        self._starts = list(accumulate(map(len, texts), initial=0))
         self.text = "".join(texts)
 
     def point_at(self, offset: int) -> Point:
         """The cell that holds this character of `text`."""
-        index = bisect_right(self._starts, offset) - 1
+        index = bisect_right(self._starts, offset, hi=len(self.rows)) - 1
         ends = list(accumulate(map(len, self._cells[index])))
         return Point(self.rows[index], bisect_right(ends, offset - self._starts[index]))
 
@@ -49,11 +49,15 @@ class Paragraph:
         index = point.line - self.rows.start
         return self._starts[index] + sum(map(len, self._cells[index][: point.column]))
 
-    def find(self, pattern: re.Pattern[str]) -> list[tuple[Point, Point]]:
-        """The first and last cell of each match."""
+    def find(self, pattern: re.Pattern[str], row: int) -> list[tuple[Point, Point]]:
+        """The first and last cell of each match that touches this row."""
+        index = row - self.rows.start
+        start, end = self._starts[index], self._starts[index + 1]
+        reach = len(pattern.pattern)  # no match is longer
         return [
             (self.point_at(match.start()), self.point_at(match.end() - 1))
-            for match in pattern.finditer(self.text)
+            for match in pattern.finditer(self.text, max(0, start - reach), end + reach)
+            if match.start() < end and match.end() > start
         ]
 
 
@@ -69,17 +73,16 @@ def find_all(
     if not text:
         return
     pattern = compile_search(text)
-    paragraph = None
+    paragraph, whole = None, ""
     for span in terminal.spans_where(pattern.search, backward):
         rows = span
         if start is not None:
             lower, upper = (span.start, start + 1) if backward else (start, span.stop)
             rows = range(max(span.start, lower), min(span.stop, upper))
         for row in reversed(rows) if backward else rows:
-            if paragraph is not None and row in paragraph.rows:
-                continue
-            paragraph = Paragraph(terminal, row)
-            offsets = [match.start() for match in pattern.finditer(paragraph.text)]
-            whole = paragraph.text.rstrip(" ")
-            for offset in reversed(offsets) if backward else offsets:
-                yield Match(*paragraph.point_at(offset), whole)
+            if paragraph is None or row not in paragraph.rows:
+                paragraph = Paragraph(terminal, row)
+                whole = paragraph.text.rstrip(" ")
+            starts = [first for first, _ in paragraph.find(pattern, row) if first.line == row]
+            for first in reversed(starts) if backward else starts:
+                yield Match(row, first.column, whole)

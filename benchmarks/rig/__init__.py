@@ -1,0 +1,1 @@
+"""What the terminal benchmark runs on: workloads, an outer terminal and the multiplexers."""
