@@ -88,7 +88,7 @@ class _Relay:
                     if number in _LEAVING_SIGNALS:
                         return 128 + number
                 self._report_size()
-        return 128 + _signal.SIGHUP
+        return 128 + int(_signal.SIGHUP)
 
     def _obey(self, kind: bytes, body: bytes) -> None:
         if kind == frames.STDOUT:

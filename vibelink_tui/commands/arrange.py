@@ -54,7 +54,7 @@ async def resize(
 
 @command("terminal zoom", render=silent, hint="zoom")
 async def zoom(call: Call, pane: PaneFlag = None) -> Json:
-    """Zoom the pane, or unzoom it."""
+    """Zoom or unzoom the pane."""
     target, tab = _place(call, pane)
     tab.zoomed = len(tab.pane_ids) > 1 and not (tab.zoomed and tab.focused == target.id)
     tab.focused = target.id
@@ -70,7 +70,7 @@ async def swap(
     ] = "next",
     pane: PaneFlag = None,
 ) -> Json:
-    """Swap the pane with another."""
+    """Swap panes."""
     target, tab = _place(call, pane)
     if direction == "next" or direction == "previous":
         ids = tab.pane_ids
@@ -97,7 +97,7 @@ async def previous_tab(call: Call) -> Json:
 
 @command("tab select", examples=["tab select 2"], render=silent)
 async def select_tab(call: Call, number: Annotated[int, Positional("Counted from 1")]) -> Json:
-    """Go to a tab by its number."""
+    """Go to a tab."""
     tabs = _shown(call)[0].tabs
     if not 1 <= number <= len(tabs):
         raise NotFound(f"There is no tab {number}.")

@@ -44,10 +44,7 @@ async def read(
     if source == "history":
         return {"paneId": target.id, "text": target.terminal.history_text(lines, ansi=ansi)}
     rows = target.terminal.screen_text(ansi=ansi).split("\n")
-    if lines is not None:
-        used = len(target.terminal.screen_text().rstrip().split("\n"))
-        rows = rows[:used][-lines:]
-    return {"paneId": target.id, "text": "\n".join(rows)}
+    return {"paneId": target.id, "text": "\n".join(rows[-lines:] if lines else rows)}
 
 
 @command(

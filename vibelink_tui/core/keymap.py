@@ -41,6 +41,7 @@ DEFAULT_KEYS: dict[str, str] = {
     "i": "view connect",
     "B": "view browser",
     "S": "view skills",
+    "m": "view messages",
     ":": "view palette",
     "d": "view detach",
     "?": "view help",

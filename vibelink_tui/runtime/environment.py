@@ -2,10 +2,10 @@
 
 import os
 import pwd
+import re
 import shutil
 import sys
 from collections.abc import Mapping
-from fnmatch import fnmatchcase
 
 from vibelink_tui import __version__
 from vibelink_tui.wire.paths import Paths
@@ -13,11 +13,27 @@ from vibelink_tui.wire.paths import Paths
 # These say "you are inside that agent, multiplexer or terminal", which a pane is not. Inherited,
 # they switch off Claude's transcripts or make a main agent look nested. Settings such as
 # CLAUDE_CONFIG_DIR are the user's, and stay.
-MARKERS = ["AGENT", "AI_AGENT", "CLAUDECODE", "CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_EXECPATH", "CLAUDE_CODE_SESSION_*", "CLAUDE_CODE_SSE_PORT", "CLAUDE_ENV_FILE", "CLAUDE_PID", "CLAUDE_PROJECT_DIR", "CODEX_CI", "CODEX_SANDBOX*", "CODEX_SESSION_ID", "CODEX_THREAD_ID", "CURSOR_AGENT", "CURSOR_TRACE_ID", "GEMINI_CLI", "GEMINI_CLI_IN_SHELL", "GEMINI_CLI_NO_RELAUNCH", "GEMINI_PROJECT_DIR", "GEMINI_SESSION_ID", "GROK_HOOK_EVENT", "HERMES_SESSION_*", "OMPCODE", "OPENCODE", "OPENCODE_PID", "PI_CODING_AGENT", "PI_SESSION_*", "TMUX", "TMUX_PANE", "STY", "WINDOW", "ZELLIJ", "ZELLIJ_PANE_ID", "ZELLIJ_SESSION_NAME", "HERDR_ENV", "HERDR_*_ID", "HERDR_SOCKET_PATH", "CMUX_*_ID", "CMUX_SOCKET*", "ALACRITTY_SOCKET", "ALACRITTY_WINDOW_ID", "GHOSTTY_RESOURCES_DIR", "ITERM_PROFILE", "ITERM_SESSION_ID", "KITTY_PID", "KITTY_WINDOW_ID", "KONSOLE_*", "LC_TERMINAL", "LC_TERMINAL_VERSION", "TERM_SESSION_ID", "TERMINAL_EMULATOR", "TERMCAP", "VTE_VERSION", "WEZTERM_PANE", "WT_PROFILE_ID", "WT_SESSION", "COLUMNS", "LINES", "OLDPWD", "_"]
+MARKERS = re.compile(
+    r"""
+    AGENT | AI_AGENT | CLAUDECODE | CLAUDE_(ENV_FILE|PID|PROJECT_DIR)
+    | CLAUDE_CODE_(CHILD_SESSION|ENTRYPOINT|EXECPATH|SESSION_\w+|SSE_PORT)
+    | CODEX_(CI|SANDBOX\w*|SESSION_ID|THREAD_ID) | CURSOR_(AGENT|TRACE_ID)
+    | GEMINI_(CLI|CLI_IN_SHELL|CLI_NO_RELAUNCH|PROJECT_DIR|SESSION_ID) | GROK_HOOK_EVENT
+    | HERMES_SESSION_\w+ | OMPCODE | OPENCODE(_PID)? | PI_(CODING_AGENT|SESSION_\w+)
+    | TMUX(_PANE)? | STY | WINDOW | ZELLIJ(_PANE_ID|_SESSION_NAME)?
+    | HERDR_ENV | (HERDR|CMUX)_(\w+_ID|SOCKET\w*)
+    | ALACRITTY_(SOCKET|WINDOW_ID) | GHOSTTY_RESOURCES_DIR | ITERM_(PROFILE|SESSION_ID)
+    | KITTY_(PID|WINDOW_ID) | KONSOLE_\w+ | LC_TERMINAL(_VERSION)? | TERM_SESSION_ID
+    | TERMINAL_EMULATOR | TERMCAP | VTE_VERSION | WEZTERM_PANE | WT_(PROFILE_ID|SESSION)
+    | COLUMNS | LINES | OLDPWD | _
+    """,
+    re.VERBOSE,
+)
 
 # These belong to one login. When the latest client lacks one, the server's own is stale.
-LOGIN_VARIABLES = frozenset(
-    ["DISPLAY", "KRB5CCNAME", "SSH_AGENT_PID", "SSH_ASKPASS", "SSH_AUTH_SOCK", "SSH_CLIENT", "SSH_CONNECTION", "SSH_TTY", "WAYLAND_DISPLAY", "WINDOWID", "XAUTHORITY"]
+LOGIN_VARIABLES = re.compile(
+    r"(WAYLAND_)?DISPLAY|KRB5CCNAME|WINDOWID|XAUTHORITY"
+    r"|SSH_(AGENT_PID|ASKPASS|AUTH_SOCK|CLIENT|CONNECTION|TTY)"
 )
 
 
@@ -28,13 +44,13 @@ class Environment:
         self.latest = dict(at_start)  # as the client that attached last has it
 
     def adopt(self, client: Mapping[str, str]) -> None:
-        lasting = {n: value for n, value in self._at_start.items() if n not in LOGIN_VARIABLES}
+        lasting = {n: v for n, v in self._at_start.items() if not LOGIN_VARIABLES.fullmatch(n)}
         self.latest = lasting | dict(client)
 
     def for_pane(self, caller: Mapping[str, str] | None = None) -> dict[str, str]:
         """`caller` is a script that asked for the pane. What it has changed counts too."""
         env = self.latest | self._changes_of(caller or {})
-        env = {n: v for n, v in env.items() if n and not any(fnmatchcase(n, m) for m in MARKERS)}
+        env = {n: v for n, v in env.items() if n and not MARKERS.fullmatch(n)}
         env |= {
             "TERM": "xterm-256color",
             "COLORTERM": "truecolor",

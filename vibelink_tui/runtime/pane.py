@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 
 FOREGROUND_CHECK_SECONDS = 0.25
 MAX_UNREAD_REPLIES = 1024 * 1024  # bytes; a program that asks and never reads gets no more
+_END_OF_FRAME = b"\x1b[?2026l"
 _PROMPT_TITLE = re.compile(r"[\w.-]+@[\w.-]+:")  # the "user@host: folder" that shells set
 
 
@@ -159,6 +160,15 @@ class Pane:
         self._act_on(self.terminal.set_colours(colours))
 
     def show(self, output: bytes) -> None:
+        # A program that redraws without pause is nearly always mid-frame at the end of a read.
+        # Stopping after its last whole frame gives the painter one that it can show.
+        whole, end, rest = output.rpartition(_END_OF_FRAME)
+        if end and rest:
+            self._feed(whole + end)
+            output = rest
+        self._feed(output)
+
+    def _feed(self, output: bytes) -> None:
         try:
             signals = self.terminal.feed(output)
         except Exception as error:

@@ -61,8 +61,6 @@ def _revive(runtime: "Runtime", pane: Pane, saved: SavedPane, workspace: Workspa
     try:
         if saved.resume and os.path.isdir(saved.cwd):
             argv = inside_shell(launch.argv, saved.resume) if launch.is_shell else saved.resume
-            pane.clear_for_new_instance()
-            pane.first_own_line = 0
             runtime.panes.restart(pane, argv=argv, cwd=saved.cwd)
             return
         if launch.is_shell:

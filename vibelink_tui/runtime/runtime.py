@@ -13,14 +13,22 @@ from vibelink_tui.agents.adapters import Adapters
 from vibelink_tui.core.settings import Settings
 from vibelink_tui.core.workspaces import Workspaces
 from vibelink_tui.review.store import ReviewStore
+from vibelink_tui.runtime.agents import Agents
+from vibelink_tui.runtime.branches import Branches
+from vibelink_tui.runtime.browser import BrowserService
 from vibelink_tui.runtime.configuration import Configuration
+from vibelink_tui.runtime.connections import Connections
+from vibelink_tui.runtime.delivery import Delivery
+from vibelink_tui.runtime.diffs import Diffs
 from vibelink_tui.runtime.environment import Environment
 from vibelink_tui.runtime.events import EventBus, Level, Notice, SettingsChanged
 from vibelink_tui.runtime.inbox import Inbox
+from vibelink_tui.runtime.notifier import Notifier
 from vibelink_tui.runtime.panes import Panes
 from vibelink_tui.runtime.projects import Projects
 from vibelink_tui.runtime.saving import Saver
 from vibelink_tui.runtime.view import View
+from vibelink_tui.runtime.worktrees import Worktrees
 from vibelink_tui.wire.errors import VibeLinkError
 from vibelink_tui.wire.paths import Paths
 
@@ -56,13 +64,27 @@ class Runtime:
         self.projects = Projects(self)
         self.panes = Panes(self)
         self.inbox = Inbox(self)
-        # SERVICES
+        self.branches = Branches(self)
+        self.diffs = Diffs(self)
+        self.worktrees = Worktrees(self)
+        self.agents = Agents(self)
+        self.connections = Connections(self)
+        self.delivery = Delivery(self)
+        self.notifier = Notifier(self)
+        self.browser = BrowserService(self)
         self.saver = Saver(self)
-        # They stop in reverse, so that the layout is saved before any pane is ended.
+        # The saver restores the panes, so it starts last. They stop in reverse, which saves the
+        # layout before any pane is ended.
         self._services: tuple[Service, ...] = (
             self.inbox,
             self.panes,
-            # STARTS
+            self.branches,
+            self.diffs,
+            self.agents,
+            self.connections,
+            self.delivery,
+            self.notifier,
+            self.browser,
             self.saver,
         )
 

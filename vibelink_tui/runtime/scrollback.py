@@ -12,9 +12,8 @@ _SUFFIX = ".v1.ansi"  # the format's version is in the name, so no release touch
 
 
 def recent_lines(pane: Pane) -> bytes:
-    text = pane.terminal.history_text(SAVED_LINES, ansi=True).rstrip("\r\n")
-    lines = text.replace("\r\n", "\n").replace("\n", "\r\n")
-    return f"{lines}\x1b[m\r\n".encode(errors="replace") if text else b""
+    text = pane.terminal.history_text(SAVED_LINES, ansi=True)
+    return f"{text}\x1b[m\r\n".encode(errors="replace") if text else b""
 
 
 class ScrollbackFiles:

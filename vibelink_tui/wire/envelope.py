@@ -3,7 +3,7 @@
 from vibelink_tui.wire.errors import VibeLinkError
 
 VERSION = 1
-# JSON lets these through, but a terminal obeys C1 controls and some readers split lines at the rest.
+# JSON allows these, but a terminal obeys C1 controls and some readers split lines at the rest.
 _ESCAPED = "[\x7f-\x9f\u2028\u2029\ud800-\udfff]"
 
 

@@ -1,4 +1,4 @@
-"""One run of the CLI, as the server sees it: the server parses the arguments and formats the reply."""
+"""One run of the CLI. It is the server that parses the arguments and formats the reply."""
 
 import os
 import time

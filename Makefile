@@ -1,0 +1,52 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+
+.PHONY: run demo test lint check test-agents soak bench screenshots clean
+
+run: $(VENV)/.run  ## Open VibeLink
+	@$(BIN)/vibelink
+
+demo: $(VENV)/.run  ## See the whole loop, with scripted agents
+	@$(BIN)/vibelink demo
+
+test: $(VENV)/.dev  ## Everything but the real agents and the long runs
+	$(BIN)/pytest -n auto --dist worksteal $(ARGS)
+
+lint: $(VENV)/.dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/python -m scripts.check_javascript
+
+check: lint test
+
+test-agents: $(VENV)/.dev  ## Real, pinned agents against a mock model, with no network
+	$(BIN)/python -m scripts.install_agents
+	scripts/loopback_only.sh $(BIN)/pytest -m real_agent $(ARGS)
+
+soak: $(VENV)/.dev  ## Crashes, load and leaks: about twenty minutes
+	$(BIN)/pytest -m soak $(ARGS)
+
+bench: $(VENV)/.dev  ## Speed, beside tmux and other peers
+	$(BIN)/python -m benchmarks $(ARGS)
+
+screenshots: $(VENV)/.dev
+	$(BIN)/python -m scripts.screenshots
+
+clean:
+	rm -rf $(VENV) .tools dist
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+		{ echo "VibeLink needs Python 3.11 or newer. Try: make PYTHON=python3.12"; exit 1; }
+	$(PYTHON) -m venv $(VENV) || { rm -rf $(VENV); exit 1; }
+
+$(VENV)/.run: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	@touch $@
+
+$(VENV)/.dev: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	@touch $@ $(VENV)/.run

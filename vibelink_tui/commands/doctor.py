@@ -1,0 +1,123 @@
+"""`doctor`: what is well and what is not, each fault with its fix."""
+
+import asyncio
+import time
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from vibelink_tui import __version__
+from vibelink_tui.agents.adapters import Adapters
+from vibelink_tui.commands.call import Call
+from vibelink_tui.commands.hooks import hook_findings
+from vibelink_tui.commands.parsing import parse_binding
+from vibelink_tui.commands.skill import skill_findings
+from vibelink_tui.commands.table import Json, command
+from vibelink_tui.core.findings import Finding
+from vibelink_tui.core.text import duration, iso_time, one_line
+from vibelink_tui.runtime.configuration import load_settings
+from vibelink_tui.wire import spool
+from vibelink_tui.wire.client import NoServer
+from vibelink_tui.wire.errors import VibeLinkError
+
+SHOWN_FAILURES = 5
+RECENT_SECONDS = 24 * 3600
+
+
+def _render(result: dict[str, Any]) -> str:
+    width = max(len(finding["area"]) for finding in result["findings"])
+    lines = []
+    for finding in result["findings"]:
+        glyph = "✓" if finding["ok"] else "✗"
+        lines.append(f"{glyph} {finding['area']:<{width}}  {one_line(finding['text'])}")
+        if finding["fix"]:
+            lines.append(f"  {'':<{width}}  → {one_line(finding['fix'])}")
+    return "\n".join(lines)
+
+
+@command("doctor", needs_server=False, timeout=30, render=_render)
+async def doctor(call: Call) -> Json:
+    """Check the server, the terminal, the hooks and the browser bridge."""
+    findings = [
+        *_server(call),
+        *_terminal(call),
+        *await asyncio.to_thread(_on_disk, call),
+        *(call.runtime.browser.findings() if call.has_runtime else []),
+        *_failures(call),
+    ]
+    return {"ok": all(each.ok for each in findings), "findings": list(map(asdict, findings))}
+
+
+def _server(call: Call) -> list[Finding]:
+    if not call.has_runtime:
+        if isinstance(call.server, NoServer):
+            return [Finding("server", False, "It is not running.", "Run `vibelink`.")]
+        return [Finding("server", False, str(call.server), "Run `vibelink server restart`.")]
+    runtime = call.runtime
+    age = duration(time.time() - runtime.started_at)
+    found = [
+        Finding("server", True, f"VibeLink {__version__}, up {age}, {len(runtime.panes)} panes.")
+    ]
+    if call.request.version != __version__:
+        text = f"The server is {__version__}, and this command is {call.request.version}."
+        found.append(Finding("server", False, text, "Run `vibelink server restart`."))
+    for workspace in runtime.workspaces:
+        if not Path(workspace.folder).is_dir():
+            text = f"The folder of {workspace.name}, {workspace.folder}, is gone."
+            fix = f"Put it back, or run `vibelink workspace delete {workspace.id}`."
+            found.append(Finding("workspace", False, text, fix))
+    return found
+
+
+def _terminal(call: Call) -> list[Finding]:
+    # Inside a pane the caller's variables are ours, and say nothing of the user's terminal.
+    inside = call.has_runtime and call.calling_pane is not None
+    env = call.runtime.environment.latest if inside else call.env
+    term = env.get("TERM", "")
+    if term in ("", "dumb"):
+        return [Finding("terminal", False, "TERM is not set.", "Set TERM=xterm-256color.")]
+    truecolor = env.get("COLORTERM") in ("truecolor", "24bit")
+    fix = "" if truecolor else "If it has 24-bit colour, set COLORTERM=truecolor."
+    found = [Finding("terminal", True, f"TERM={term}{', 24-bit colour' * truecolor}.", fix)]
+    locale = env.get("LC_ALL") or env.get("LC_CTYPE") or env.get("LANG") or ""
+    if "utf8" not in locale.lower().replace("-", ""):
+        text = "The locale is not UTF-8, so programs in panes may garble text."
+        found.append(Finding("terminal", False, text, "Set LANG to a UTF-8 locale."))
+    if "TMUX" in env:
+        fix = 'Press ctrl+b twice, or set prefix = "ctrl+a" in config.toml.'
+        found.append(Finding("terminal", True, "It runs inside tmux, which sees keys first.", fix))
+    return found
+
+
+def _on_disk(call: Call) -> list[Finding]:
+    try:
+        load_settings(call.paths.config, parse_binding)
+        state = "is fine" if Path(call.paths.config).exists() else "is absent; the defaults apply"
+        config = Finding("config", True, f"{call.paths.config} {state}.")
+    except VibeLinkError as error:
+        config = Finding("config", False, str(error), "Mend it. The last good settings stay.")
+    adapters = [
+        Finding("adapter", False, problem, "Mend it, then run `vibelink server restart`.")
+        for problem in Adapters.load(Path(call.paths.config_dir)).problems
+    ]
+    return [config, *adapters, *hook_findings(call), *skill_findings(call)]
+
+
+def _failures(call: Call) -> list[Finding]:
+    found = []
+    if waiting := len(spool.waiting(call.paths.spool)):
+        text = f"{waiting} answers are spooled and not yet in Review."
+        found.append(Finding("spool", False, text, "A running server files them by itself."))
+    since = iso_time(time.time() - RECENT_SECONDS)
+    try:
+        logged = Path(call.paths.hook_log).read_text(errors="replace").splitlines()
+    except OSError:
+        logged = []
+    fix = f"Check the hook's flags. {call.paths.hook_log} has more."
+    found += [Finding("failure", False, line, fix) for line in logged if line > since][
+        -SHOWN_FAILURES:
+    ]
+    if call.has_runtime:
+        for at, text in list(call.runtime.problems)[-SHOWN_FAILURES:]:
+            found.append(Finding("failure", False, f"{iso_time(at)} {text}"))
+    return found or [Finding("failure", True, "None lately.")]

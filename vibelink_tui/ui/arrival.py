@@ -1,0 +1,71 @@
+"""What `vibelink` does when it is run in a terminal: which workspace it shows, what it opens."""
+
+import asyncio
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from vibelink_tui.commands.dispatch import failure
+from vibelink_tui.core.launch import Launch
+from vibelink_tui.core.workspaces import Workspace
+from vibelink_tui.runtime.runtime import Runtime
+from vibelink_tui.ui.bindings import key_for
+from vibelink_tui.ui.clients import Client
+from vibelink_tui.wire.errors import Conflict, VibeLinkError
+from vibelink_tui.wire.request import Request
+
+if TYPE_CHECKING:
+    from vibelink_tui.ui.interface import Interface
+
+COLOURS_SECONDS = 0.15  # a program asks for the colours as it starts, so we learn them first
+
+
+def admit(interface: "Interface", client: Client, request: Request) -> None:
+    runtime = interface.runtime
+    _refuse_nesting(runtime, request)
+    runtime.environment.adopt(request.env)
+    workspace = _workspace_for(runtime, request)
+    if workspace.tab is not None:
+        runtime.workspaces.focus(workspace.tab.focused)
+    else:
+        runtime.workspaces.current = workspace
+    client.greet()
+    interface.activate(client, repaint=True)
+    if request.argv or workspace.tab is None:
+        interface.uncover()
+        interface.router.hold(runtime.spawn(_open_pane(runtime, client, request, workspace)))
+
+
+def _refuse_nesting(runtime: Runtime, request: Request) -> None:
+    pane = runtime.panes.get(request.env.get("VIBELINK_PANE_ID"))
+    if pane is not None and pane.instance_id == request.env.get("VIBELINK_PANE_INSTANCE_ID"):
+        keys = key_for(runtime.settings, "terminal create") or "`vibelink terminal create`"
+        raise Conflict(
+            f"You are already inside VibeLink, in pane {pane.id}, and it does not nest. "
+            f"{keys} opens a tab, and `vibelink workspace open --folder .` this folder. "
+            "If this is another terminal after all, unset VIBELINK_PANE_ID."
+        )
+
+
+def _workspace_for(runtime: Runtime, request: Request) -> Workspace:
+    """Run in the home folder, as after an ssh login, `vibelink` goes back to where the user was."""
+    current = runtime.workspaces.current
+    no_project = request.cwd in (request.env.get("HOME"), "/")
+    if current is not None and no_project and not request.argv:
+        return current
+    return runtime.projects.for_folder(request.cwd)
+
+
+async def _open_pane(
+    runtime: Runtime, client: Client, request: Request, workspace: Workspace
+) -> None:
+    with suppress(TimeoutError):
+        await asyncio.wait_for(client.answered.wait(), COLOURS_SECONDS)
+    panes = runtime.panes
+    if request.argv or workspace.tab is None:  # a second client may have been quicker
+        launch = (
+            Launch(tuple(request.argv), request.cwd) if request.argv else panes.shell(request.cwd)
+        )
+        try:
+            panes.open(launch, workspace, focus=True)
+        except VibeLinkError as error:
+            client.dismiss(failure(error, as_json=False))

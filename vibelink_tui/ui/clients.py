@@ -1,0 +1,210 @@
+"""An attached terminal: what it can show, what it has been told, and what it types."""
+
+import asyncio
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from vibelink_tui.commands.control import Peer
+from vibelink_tui.commands.dispatch import Reply
+from vibelink_tui.core.saved_layout import MAX_SIZE
+from vibelink_tui.core.workspaces import Size
+from vibelink_tui.terminal import (
+    ColourReport,
+    Colours,
+    Focus,
+    InputEvent,
+    InputModes,
+    InputParser,
+    OtherReply,
+    downgrade_colours,
+)
+from vibelink_tui.wire import frames
+from vibelink_tui.wire.errors import InvalidArguments, Unavailable
+
+if TYPE_CHECKING:
+    from vibelink_tui.ui.interface import Interface
+
+ESCAPE_SECONDS = 0.008  # how long a lone Esc waits to see if it begins a sequence
+MIN_SIZE = Size(10, 5)
+
+_COLOUR_SLOTS = ("10", "11", "12", *(f"4;{index}" for index in range(16)))
+_ASK_COLOURS = "".join(f"\x1b]{slot};?\x1b\\" for slot in _COLOUR_SLOTS)
+_ASK_IDENTITY = "\x1b[c"  # every terminal answers this, so it marks the end of the other answers
+_THEME_CHANGED = b"\x1b[?997;"
+_CURSOR_MOVE = re.compile(r"(?=\x1b\[(\d+);(\d+)H)")
+
+
+def colour_depth(env: Mapping[str, str]) -> int | None:
+    """How many colours a terminal has; None for all."""
+    term = env.get("TERM", "")
+    modern = any(name in term for name in ("direct", "kitty", "ghostty", "alacritty", "wezterm"))
+    if modern or env.get("COLORTERM") in ("truecolor", "24bit"):
+        return None
+    return 256 if "256" in term or term.startswith("foot") else 16
+
+
+class Client:
+    def __init__(
+        self, interface: "Interface", peer: Peer, env: Mapping[str, str], size: tuple[int, int]
+    ) -> None:
+        self._interface = interface
+        self._peer = peer
+        self.env = env
+        self.size = _usable(size)
+        self.colours = Colours()
+        self.focused = True  # until it says otherwise: not every terminal reports focus
+        self.answered = asyncio.Event()
+        self.modes = InputModes()  # as last set on the terminal
+        self._depth = colour_depth(env)
+        self._parser = InputParser()
+        self._escape_timer: asyncio.TimerHandle | None = None
+        self._missed_frames = False
+        self._edit: asyncio.Future[bytes] | None = None
+
+    def greet(self) -> None:
+        self._peer.send(frames.ATTACHED)
+        self.send(_ASK_COLOURS + _ASK_IDENTITY)
+
+    def dismiss(self, reply: Reply) -> None:
+        self._peer.finish(reply)
+        self.closed()
+
+    def send(self, sequence: str) -> None:
+        """A client that is not reading loses output, and gets a whole repaint when it is back."""
+        if self._peer.stalled or self._edit is not None:
+            self._missed_frames = True
+        else:
+            self._peer.print(sequence.encode(errors="replace"))
+
+    def show(self, frame: str, view: Size) -> None:
+        if view.cols > self.size.cols or view.rows > self.size.rows:
+            frame = _clip(frame, self.size)
+        self.send(frame if self._depth is None else downgrade_colours(frame, self._depth))
+
+    def set_modes(self, wanted: InputModes) -> None:
+        if wanted != self.modes and not self._peer.stalled and self._edit is None:
+            self.send(_switch(self.modes, wanted))
+            self.modes = wanted
+
+    async def edit(self, text: str) -> str:
+        if self._edit is not None:
+            raise Unavailable("The editor is already open.")
+        self._edit = asyncio.get_running_loop().create_future()
+        self._peer.send(frames.EDIT, text.encode(errors="replace"))
+        result = await asyncio.shield(self._edit)
+        answer = result[1:].decode(errors="replace")
+        if not result.startswith(b"+"):
+            raise Unavailable(answer)
+        return answer
+
+    def receive(self, kind: bytes, body: bytes) -> None:
+        if kind == frames.KEYS:
+            self._handle(self._parser.feed(body))
+        elif kind == frames.RESIZE:
+            self.size = _usable(frames.decode_size(body))
+            self._interface.activate(self, repaint=True)
+        elif kind == frames.EDITED:
+            self.modes = InputModes()  # it left the screen and came back
+            self._end_edit(body)
+        else:
+            raise InvalidArguments(f"Unexpected frame of kind {kind!r}.")
+
+    def drained(self) -> None:
+        if self._missed_frames:
+            self._missed_frames = False
+            self._interface.repaint()
+
+    def closed(self) -> None:
+        if self._escape_timer is not None:
+            self._escape_timer.cancel()
+        self._end_edit(b"-The terminal went away while the editor was open.")
+        self._interface.forget(self)
+
+    def _end_edit(self, result: bytes) -> None:
+        if self._edit is not None:
+            self._edit.set_result(result)
+            self._edit = None
+
+    def _handle(self, events: list[InputEvent]) -> None:
+        if self._escape_timer is not None:
+            self._escape_timer.cancel()
+            self._escape_timer = None
+        if self._parser.pending:
+            loop = asyncio.get_running_loop()
+            self._escape_timer = loop.call_later(ESCAPE_SECONDS, self._give_up_waiting)
+        colours = self.colours
+        typed = []
+        for event in events:
+            if isinstance(event, ColourReport):
+                self.colours = self.colours.with_report(event)
+            elif isinstance(event, Focus):
+                self.focused = event.gained
+                self._interface.focus_changed()
+            elif isinstance(event, OtherReply):
+                self._read_reply(event.raw)
+            else:
+                typed.append(event)
+        if self.colours != colours:
+            self._interface.colours_changed()
+        if typed:
+            self._interface.router.route(self, typed)
+
+    def _give_up_waiting(self) -> None:
+        self._handle(self._parser.flush())
+
+    def _read_reply(self, raw: bytes) -> None:
+        if raw.startswith(_THEME_CHANGED):
+            self.send(_ASK_COLOURS)
+        elif raw.endswith(b"c"):
+            self.answered.set()
+
+
+def outer_modes(pane: InputModes | None, *, mouse: bool) -> InputModes:
+    """What to ask of the user's terminal: the keyboard mode of the pane that has the keys.
+
+    Its bytes can then pass untouched. None means that our own screens have them.
+    """
+    if pane is None:
+        return InputModes(kitty_flags=1, modify_other_keys=2, mouse_tracking=1002 * mouse)
+    own_mouse = 1002 if mouse or pane.mouse_tracking else 0
+    return replace(
+        InputModes(),
+        kitty_flags=pane.kitty_flags,
+        # A terminal without the kitty protocol can still tell Shift+Enter this way.
+        modify_other_keys=2 if pane.kitty_flags else pane.modify_other_keys,
+        application_keypad=pane.application_keypad,
+        mouse_tracking=max(own_mouse, pane.mouse_tracking),
+    )
+
+
+def _switch(old: InputModes, new: InputModes) -> str:
+    sequence = ""
+    if new.kitty_flags != old.kitty_flags:
+        sequence += f"\x1b[={new.kitty_flags};1u"
+    if new.modify_other_keys != old.modify_other_keys:
+        sequence += f"\x1b[>4;{new.modify_other_keys}m"
+    if new.application_keypad != old.application_keypad:
+        sequence += "\x1b=" if new.application_keypad else "\x1b>"
+    if new.mouse_tracking != old.mouse_tracking:
+        if old.mouse_tracking:
+            sequence += f"\x1b[?{old.mouse_tracking}l\x1b[?1000l\x1b[?1006l"
+        if new.mouse_tracking:
+            sequence += f"\x1b[?1000h\x1b[?{new.mouse_tracking}h\x1b[?1006h"
+    return sequence
+
+
+def _usable(size: tuple[int, int]) -> Size:
+    cols, rows = size
+    return Size(min(MAX_SIZE, max(MIN_SIZE.cols, cols)), min(MAX_SIZE, max(MIN_SIZE.rows, rows)))
+
+
+def _clip(frame: str, size: Size) -> str:
+    """Leave out what is addressed beyond a smaller mirror, which would pile it up at its edge."""
+    head, *rest = _CURSOR_MOVE.split(frame)
+    kept = [head]
+    for row, column, piece in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
+        if int(row) <= size.rows and int(column) <= size.cols:
+            kept.append(piece)
+    return "".join(kept) + "\x1b[?2026l"

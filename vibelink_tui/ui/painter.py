@@ -1,0 +1,144 @@
+"""Draws the visible panes straight to the clients.
+
+Going through Textual's compositor costs several times as much for each keystroke, so the compositor
+draws panes only while a dialog overlaps them. Hidden panes are never drawn at all.
+"""
+
+import asyncio
+from typing import TYPE_CHECKING
+
+from vibelink_tui.core.layout import Rect
+from vibelink_tui.runtime.events import PaneOutput
+from vibelink_tui.runtime.pane import Pane
+from vibelink_tui.terminal import Cursor, Line
+
+if TYPE_CHECKING:
+    from vibelink_tui.ui.interface import Interface
+
+FRAME_SECONDS = 1 / 50
+ECHO_SECONDS = 0.002  # the least time between frames just after a key
+ECHO_WINDOW_SECONDS = 0.03
+MAX_SYNCHRONIZED_SECONDS = 0.5  # a program that never ends its frame is shown all the same
+
+_BEGIN, _END = "\x1b[?2026h\x1b[?25l", "\x1b[?2026l"
+
+
+class Painter:
+    def __init__(self, interface: "Interface") -> None:
+        self._interface = interface
+        self._loop = asyncio.get_running_loop()
+        self.places: dict[Pane, Rect] = {}  # of the visible panes, on the whole screen
+        self._sent: dict[Pane, dict[int, str]] = {}  # the rows that clients have, by pane
+        self._mid_frame_since: dict[Pane, float] = {}
+        self._cursor = ""
+        self._painted_at = 0.0
+        self._echo: tuple[Pane | None, float] = (None, 0.0)
+        self._timer: asyncio.TimerHandle | None = None
+        interface.runtime.events.subscribe(PaneOutput, self._on_output)
+
+    def place(self, places: dict[Pane, Rect]) -> None:
+        if places != self.places:
+            self.places = places
+            self._mid_frame_since.clear()
+            self.invalidate()
+        self.paint_soon()
+
+    def invalidate(self) -> None:
+        """Forget what the clients show, so that the next frame draws every row."""
+        self._sent.clear()
+        self._cursor = ""
+
+    def expect_echo(self, pane: Pane) -> None:
+        self._echo = (pane, self._loop.time() + ECHO_WINDOW_SECONDS)
+
+    def line(self, pane: Pane, y: int) -> Line:
+        if scrolled := self._interface.scrolling.get(pane):
+            return scrolled.line(y)
+        return pane.terminal.line(pane.terminal.screen_top + y)
+
+    def paint_soon(self, delay: float = 0.0) -> None:
+        when = self._loop.time() + delay
+        if self._timer is None or when < self._timer.when():
+            if self._timer is not None:
+                self._timer.cancel()
+            self._timer = self._loop.call_at(when, self._paint)
+
+    def send_frame(self, chrome: str = "") -> None:
+        """Send what Textual drew, if anything, and with it whatever has changed in the panes."""
+        interface = self._interface
+        if not interface.attached:
+            return
+        interface.update_modes()
+        if interface.covered:
+            self.invalidate()
+            frame = chrome and _BEGIN + chrome + _END
+        else:
+            rows = "".join(self._changed_rows(pane, rect) for pane, rect in self.places.items())
+            cursor = self._place_cursor()
+            changed = chrome or rows or cursor != self._cursor
+            frame = f"{_BEGIN}{chrome}{rows}{cursor}{_END}" if changed else ""
+            self._cursor = cursor
+        if frame:
+            for client in interface.clients:
+                client.show(frame, interface.size)
+
+    def _on_output(self, event: PaneOutput) -> None:
+        pane = event.pane
+        if pane not in self.places:
+            return
+        now = self._loop.time()
+        echoing = self._echo[0] is pane and now < self._echo[1]
+        wait = self._painted_at + (ECHO_SECONDS if echoing else FRAME_SECONDS) - now
+        if wait > 0 or pane.terminal.synchronized:
+            self.paint_soon(max(wait, FRAME_SECONDS * pane.terminal.synchronized))
+        else:
+            self._paint()
+
+    def _paint(self) -> None:
+        if self._timer is not None:
+            self._timer.cancel()
+            self._timer = None
+        if self._interface.covered:
+            self._interface.redraw_covered_panes()
+        self.send_frame()
+        # A frame that was held back is due as soon as it is whole.
+        self._painted_at = 0.0 if self._mid_frame_since else self._loop.time()
+
+    def _is_mid_frame(self, pane: Pane) -> bool:
+        if not pane.terminal.synchronized or pane not in self._sent:
+            self._mid_frame_since.pop(pane, None)
+            return False
+        now = self._loop.time()
+        remaining = self._mid_frame_since.setdefault(pane, now) + MAX_SYNCHRONIZED_SECONDS - now
+        if remaining <= 0:
+            del self._mid_frame_since[pane]
+            return False
+        self.paint_soon(remaining)
+        return True
+
+    def _changed_rows(self, pane: Pane, rect: Rect) -> str:
+        if self._is_mid_frame(pane):
+            return ""
+        rows = pane.terminal.take_dirty()
+        if pane not in self._sent or self._interface.scrolling.get(pane):
+            rows = set(range(pane.terminal.rows))
+        sent = self._sent.setdefault(pane, {})
+        changed = []
+        for y in sorted(rows):
+            if y < rect.height and (row := self.line(pane, y).ansi()) != sent.get(y):
+                sent[y] = row
+                changed.append(f"\x1b[{rect.y + y + 1};{rect.x + 1}H{row}")
+        return "".join(changed)
+
+    def _place_cursor(self) -> str:
+        """The terminal's own cursor, so that it blinks as it should and an IME composes there."""
+        pane = self._interface.runtime.panes.focused
+        if pane is None or pane not in self.places:
+            return ""
+        if pane in self._mid_frame_since:
+            return self._cursor
+        cursor: Cursor = self._interface.scrolling.cursor(pane) or pane.terminal.cursor
+        rect = self.places[pane]
+        x, y = rect.x + min(cursor.x, rect.width - 1), rect.y + min(cursor.y, rect.height - 1)
+        sequence = f"\x1b[{y + 1};{x + 1}H\x1b[{cursor.shape} q"
+        return sequence + "\x1b[?25h" * (cursor.visible and pane.alive)
