@@ -1,0 +1,253 @@
+"""What each of Review's keys does. `keys.BINDINGS` names these methods."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+from vibelink_tui.core.prompts import PromptStatus
+from vibelink_tui.review.drafts import Draft
+from vibelink_tui.review.items import Item, Query, Status
+from vibelink_tui.ui.review.composer import Composer
+from vibelink_tui.ui.review.editor import Editor
+from vibelink_tui.ui.review.opened import Opened, Tab
+from vibelink_tui.ui.review.session import Session
+from vibelink_tui.ui.review.wording import counted
+
+T = TypeVar("T")
+
+DIALOG_PAGE = 8  # rows
+
+
+class Actions:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._runtime = session.runtime
+        self._listing = session.listing
+
+    # Moving
+
+    async def move(self, steps: int) -> None:
+        if opened := self._being_read:
+            (await opened.ready()).step(steps)
+        else:
+            await self._listing.move(steps)
+
+    async def move_in_list(self, steps: int) -> None:
+        await self._listing.move(steps)
+        if self._session.reading:
+            await self._session.open_selected()
+            await self.read()
+
+    async def page(self, pages: float) -> None:
+        """Pages turn the answer even from the list, so that it can be read without opening it."""
+        if self._session.live_pane:
+            self._session.dialog_scroll -= round(pages * DIALOG_PAGE)
+        elif opened := self._session.opened:
+            (await opened.ready()).page(pages)
+
+    async def go_to_start(self) -> None:
+        if opened := self._being_read:
+            (await opened.ready()).go_to(0)
+        else:
+            await self._listing.move(-len(self._listing.entries))
+
+    async def go_to_end(self) -> None:
+        if opened := self._being_read:
+            (await opened.ready(whole=True)).go_to_end()
+        else:
+            await self._listing.move(len(self._listing.entries))
+
+    async def jump(self, direction: int) -> None:
+        if opened := self._being_read:
+            (await opened.ready(whole=True)).jump(direction)
+
+    async def enter(self) -> None:
+        if (pane := self._session.live_pane) is None:
+            await self.read()
+        elif pane in self._runtime.inbox.waiting():
+            self._session.dialog_scroll = 0
+            self._session.in_place.hand_keys_to(pane)
+
+    async def read(self) -> None:
+        if (entry := self._session.entry) and not entry.waiting:
+            self._session.reading = True
+            await self._mark_read()
+
+    async def to_list(self) -> None:
+        self._session.reading = False
+
+    async def back(self) -> None:
+        if self._session.reading:
+            await self.to_list()
+        elif self._listing.filtered:
+            await self._listing.filter(Query())
+        else:
+            self._session.host.leave()
+
+    async def go_to_pane(self) -> None:
+        if (entry := self._session.entry) is None:
+            return
+        if (pane := self._runtime.panes.get(entry.pane_id)) is None:
+            self._session.message = "That pane has been closed."
+            return
+        await self._mark_read()
+        self._runtime.panes.focus(pane)
+        self._session.host.leave()
+
+    async def help(self) -> None:
+        self._session.helping = True
+
+    # Looking
+
+    async def toggle_tab(self, name: str) -> None:
+        if (opened := self._session.opened) and opened.entry.item:
+            opened.tab = Tab.ANSWER if opened.tab == name else Tab(name)
+            await self.read()
+
+    async def next_tab(self, direction: int) -> None:
+        if opened := self._session.opened:
+            await self.toggle_tab(_after(opened.tab, list(Tab)[::direction]))
+
+    async def copy_all(self) -> None:
+        if pane := self._session.live_pane:
+            self._copy(pane.terminal.screen_text().strip("\n"))
+        elif opened := self._session.opened:
+            await opened.ready()
+            self._copy(opened.page.source)
+
+    async def copy_block(self) -> None:
+        if (opened := self._session.opened) and not opened.entry.waiting:
+            target = (await opened.ready(whole=True)).target
+            self._copy(target.text if target else "")
+
+    async def search(self) -> None:
+        self._session.reading = False
+        self._session.search = Editor(self._listing.query.words)
+
+    async def next_agent(self) -> None:
+        known = (await self._runtime.store.facets()).agents
+        live = (pane.status.agent for pane in self._runtime.panes if pane.status)
+        agent = _after(self._listing.query.agent, [None, *sorted({*known, *live})])
+        await self._filter(replace(self._listing.query, agent=agent))
+
+    async def next_workspace(self) -> None:
+        names = {workspace.id: workspace.name for workspace in self._runtime.workspaces}
+        names |= (await self._runtime.store.facets()).workspaces | names
+        chosen = _after(self._listing.query.workspace_id, [None, *names])
+        self._session.workspace_name = names[chosen] if chosen else ""
+        await self._filter(replace(self._listing.query, workspace_id=chosen))
+
+    async def next_status(self) -> None:
+        choices = [tuple(Status), *((status,) for status in Status)]
+        statuses = _after(self._listing.query.statuses, choices)
+        await self._filter(replace(self._listing.query, statuses=statuses))
+
+    # Replying
+
+    async def reply(self) -> None:
+        if (opened := self._session.opened) and not opened.entry.outgoing:
+            self._session.composer = Composer(opened)
+            await self._mark_read()
+
+    async def comment(self) -> None:
+        if not ((opened := self._session.opened) and opened.entry.item):
+            return
+        if (target := (await opened.ready()).target) is None:
+            self._session.message = "There is nothing here to comment on."
+            return
+        self._session.composer = Composer(opened, target.place)
+        await self.read()
+
+    async def remove_comment(self) -> None:
+        if (opened := self._being_read) and (target := (await opened.ready()).target):
+            opened.keep(opened.draft.with_comment(target.place, ""))
+            self._session.refresh()
+
+    async def discard_draft(self) -> None:
+        if not ((opened := self._session.opened) and opened.draft):
+            return
+        if self._session.last_action != "discard_draft":
+            self._session.message = "Press X again to discard the draft and its comments."
+            return
+        opened.keep(Draft())
+        self._session.refresh()
+        self._session.message = "Draft discarded."
+
+    async def cancel_outgoing(self) -> None:
+        if prompts := self._session.outgoing:
+            await self._runtime.delivery.cancel(prompts[-1].id)
+            self._session.message = "Reply cancelled."
+
+    async def release_outgoing(self) -> None:
+        if not (prompts := self._session.outgoing):
+            return
+        if prompts[-1].status is PromptStatus.UNCONFIRMED:
+            await self._runtime.delivery.resend(prompts[-1].id)
+        else:
+            await self._runtime.delivery.release(prompts[-1].pane_id)
+
+    # Clearing
+
+    async def done(self) -> None:
+        if (item := self._item) is None or item.status is Status.DONE:
+            return
+        await self._runtime.inbox.mark([item.id], Status.DONE)
+        self._session.reading = False
+        self._session.message = "Done. u undoes it."
+        self._listing.select_next_open()
+
+    async def all_read_done(self) -> None:
+        query = self._listing.query
+        read = tuple(status for status in query.statuses if status is Status.READ)
+        item_ids = await self._runtime.store.ids_matching(replace(query, statuses=read))
+        if not item_ids:
+            self._session.message = "There are no read items."
+            return
+        await self._runtime.inbox.mark(item_ids, Status.DONE)
+        self._session.message = f"{counted(len(item_ids), 'item')} done. u undoes it."
+        if self._item and self._item.id in item_ids:
+            self._session.reading = False
+            self._listing.selected = None
+
+    async def unread(self) -> None:
+        if self._session.last_action in ("done", "all_read_done"):
+            await self.undo()
+        elif item := self._item:
+            self._session.reading = False
+            self._listing.keep_in_place(item.id)
+            await self._runtime.inbox.mark([item.id], Status.UNREAD)
+
+    async def undo(self) -> None:
+        if not (item_ids := await self._runtime.inbox.undo_done()):
+            self._session.message = "There is nothing to undo."
+            return
+        await self._listing.fetch(select=item_ids[0])
+        self._session.message = f"{counted(len(item_ids), 'item')} brought back."
+
+    @property
+    def _item(self) -> Item | None:
+        return self._session.entry.item if self._session.entry else None
+
+    @property
+    def _being_read(self) -> Opened | None:
+        return self._session.opened if self._session.reading else None
+
+    async def _mark_read(self) -> None:
+        if (item := self._item) and item.status is Status.UNREAD:
+            self._listing.keep_in_place(item.id)
+            await self._runtime.inbox.mark([item.id], Status.READ)
+
+    async def _filter(self, query: Query) -> None:
+        self._session.reading = False
+        await self._listing.filter(query)
+
+    def _copy(self, text: str) -> None:
+        if text:
+            self._runtime.view.copy(text)
+        else:
+            self._session.message = "There is nothing here to copy."
+
+
+def _after(current: T, choices: Sequence[T]) -> T:
+    index = choices.index(current) + 1 if current in choices else 0
+    return choices[index % len(choices)]

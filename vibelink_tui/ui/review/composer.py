@@ -1,0 +1,35 @@
+"""Writing a reply or a comment. Every keystroke goes into the draft, so nothing can be lost."""
+
+from dataclasses import replace
+
+from vibelink_tui.review.drafts import Draft, Place
+from vibelink_tui.ui.review.editor import Editor
+from vibelink_tui.ui.review.opened import Opened
+
+
+class Composer:
+    def __init__(self, opened: Opened, place: Place | None = None) -> None:
+        """With a `place` it writes the comment there, and without one the reply."""
+        self._opened = opened
+        self.place = place
+        self.editor = Editor(opened.draft.comment_at(place) if place else opened.draft.reply)
+
+    def insert(self, text: str) -> None:
+        self.editor.insert(text)
+        self._keep()
+
+    def press(self, key: str) -> None:
+        self.editor.press(key)
+        self._keep()
+
+    def rewrite(self, text: str) -> None:
+        self.editor = Editor(text.rstrip("\n"))
+        self._keep()
+
+    def _keep(self) -> None:
+        draft = self._with_text(self._opened.draft, self.editor.text)
+        if draft != self._opened.draft:
+            self._opened.keep(draft)
+
+    def _with_text(self, draft: Draft, text: str) -> Draft:
+        return draft.with_comment(self.place, text) if self.place else replace(draft, reply=text)

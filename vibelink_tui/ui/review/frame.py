@@ -1,0 +1,196 @@
+"""Lays out the whole screen as rows, and remembers where things are for the mouse."""
+
+from dataclasses import dataclass, field
+
+from rich.text import Text
+from textual.geometry import Offset
+from textual.strip import Strip
+
+from vibelink_tui.review.items import Status
+from vibelink_tui.runtime.events import Notice
+from vibelink_tui.runtime.pane import Pane
+from vibelink_tui.ui import theme
+from vibelink_tui.ui.canvas import clickable
+from vibelink_tui.ui.review import detail_view
+from vibelink_tui.ui.review.hints import help_rows, hint_line
+from vibelink_tui.ui.review.keys import Mode
+from vibelink_tui.ui.review.live import live_rows
+from vibelink_tui.ui.review.opened import Opened
+from vibelink_tui.ui.review.pieces import shown, wrap
+from vibelink_tui.ui.review.queue_view import QueueView, counts, short
+from vibelink_tui.ui.review.session import Session
+from vibelink_tui.ui.review.wording import spread
+from vibelink_tui.ui.strips import strip_of, strip_of_text
+
+WIDE = 120  # columns. Below this the list makes way for whatever is being read or answered.
+NARROW = 60  # Below this the list and the text never share the screen.
+TALL = 32  # rows. From here on each entry gets two.
+LIST_SHARE = 0.39
+WIDEST_LIST = 60
+SEARCH_COLUMNS = 30
+MARGIN = 2  # left of the text: the dividing line, which is also the cursor's bar, and a space
+
+
+@dataclass(slots=True)
+class Frame:
+    rows: list[Strip] = field(default_factory=list)
+    cursor: Offset | None = None
+    list_width: int = 0
+    entries: dict[int, str] = field(default_factory=dict)  # their keys, by screen row
+    body: range = range(0)  # the screen rows of the text or the live pane
+
+
+class Painter:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._queue = QueueView()
+
+    def paint(self, width: int, height: int, now: float, notice: Notice | None) -> Frame:
+        session, frame = self._session, Frame()
+        news = notice.text if notice and notice.level == "info" else ""
+        top = [self._title(frame, width, news)]
+        bottom = [*_warning(notice, width)[: height // 4], hint_line(session, width)]
+        inner = max(1, height - len(top) - len(bottom))
+        if session.mode is Mode.HELP:
+            middle = _fitted([Text(), *help_rows(width)], width, inner)
+        else:
+            frame.list_width = self._list_width(width)
+            left = self._list(frame, inner, now, roomy=height >= TALL)
+            right = self._detail(frame, width - frame.list_width, inner, now)
+            middle = [Strip.join(halves) for halves in zip(left, right, strict=False)]
+        frame.rows = _fitted(top, width, 1) + middle + _fitted(bottom, width, len(bottom))
+        if (cursor := frame.cursor) and 0 <= cursor.y < len(frame.rows):
+            frame.rows[cursor.y] = _with_cursor(frame.rows[cursor.y], cursor.x)
+        return frame
+
+    def _list_width(self, width: int) -> int:
+        session = self._session
+        absorbed = session.reading or session.mode in (Mode.ANSWER, Mode.SETTLE)
+        if not session.listing.entries or (absorbed and width < WIDE):
+            return 0
+        if width < NARROW:
+            return 0 if session.composer else width
+        return min(WIDEST_LIST, int(width * LIST_SHARE))
+
+    def _title(self, frame: Frame, width: int, news: str) -> Text:
+        session, query = self._session, self._session.listing.query
+        summary = counts(session.listing, session.runtime.inbox.unread_count)
+        left = Text.assemble((" Review", "bold"), "   ", summary, "   ", (short(news), "italic"))
+        statuses = "" if query.statuses == tuple(Status) else query.statuses[0]
+        filters = {"a": query.agent, "w": query.workspace_id and session.workspace_name}
+        chips = [
+            clickable(Text(f" {short(value)} ", "reverse"), key) + " "
+            for key, value in (filters | {"s": statuses}).items()
+            if value
+        ]
+        if session.search and session.mode is Mode.SEARCH:
+            columns = min(SEARCH_COLUMNS, width // 2)
+            (typed,), x, _ = session.search.layout(columns, 1)
+            box = Text.assemble(("/ ", "bold"), spread(Text(typed, "underline"), Text(), columns))
+            frame.cursor = Offset(width - columns - 1 + x, 0)
+        else:
+            words = Text(short(query.words)) if query.words else Text("search", "dim")
+            words.truncate(SEARCH_COLUMNS, overflow="ellipsis")
+            box = clickable(Text.assemble(("/ ", "bold"), words), "/")
+        return spread(left, Text.assemble(" ", *chips, box, " "), width)
+
+    def _list(self, frame: Frame, height: int, now: float, *, roomy: bool) -> list[Strip]:
+        session, width = self._session, frame.list_width
+        if not width:
+            return _fitted([], 0, height)
+        active = session.mode in (Mode.LIST, Mode.SEARCH)
+        rows = self._queue.draw(session.listing, width, height, now, roomy=roomy, active=active)
+        frame.entries = {y: entry.key for y, (_, entry) in enumerate(rows, 1) if entry}
+        return _fitted([text for text, _ in rows], width, height)
+
+    def _detail(self, frame: Frame, outer_width: int, height: int, now: float) -> list[Strip]:
+        session, width = self._session, outer_width - MARGIN
+        if width < MARGIN * 4:
+            return _fitted([], outer_width, height)
+        marked: set[int] = set()
+        if (opened := session.opened) is None:
+            rows = _fitted(self._nothing_selected(width, height), width, height)
+        else:
+            top = detail_view.heading(opened, session.mode, width, now)
+            bottom = self._footer(frame, opened, width, height)
+            room = max(1, height - len(top) - 1 - len(bottom))
+            frame.body = range(len(top) + 2, len(top) + 2 + room)
+            if pane := session.live_pane:
+                body = self._dialog(frame, pane, width)
+            else:
+                body = self._text(frame, opened, width, marked)
+            top.append(detail_view.divider(opened, session.mode, width))
+            rows = (
+                [strip_of_text(row, width) for row in top]
+                + body
+                + [strip_of_text(r, width) for r in bottom]
+            )
+        plain = strip_of_text(Text("│" if frame.list_width else "", "dim"), MARGIN)
+        bar = strip_of_text(Text("┃", theme.KEY), MARGIN)
+        edges = (bar if y in marked else plain for y in range(1, height + 1))
+        return [Strip.join(halves) for halves in zip(edges, rows, strict=False)]
+
+    def _nothing_selected(self, width: int, height: int) -> list[Text]:
+        if self._session.listing.filtered:
+            title, text = "Nothing matches", "Esc clears the search and the filters."
+        else:
+            title, text = "✓ All clear", "When an agent waits for you or finishes, it appears here."
+        rows = [Text(title, "bold"), Text(), *wrap(Text(text, "dim"), width - 4)]
+        centred = [Text.assemble(" " * ((width - row.cell_len) // 2), row) for row in rows]
+        return [Text()] * (height // 3) + centred
+
+    def _footer(self, frame: Frame, opened: Opened, width: int, height: int) -> list[Text]:
+        session, entry = self._session, opened.entry
+        if composer := session.composer:
+            lines, x, y = composer.editor.layout(width, max(1, height // 3))
+            frame.cursor = Offset(frame.list_width + MARGIN + x, 1 + height - len(lines) + y)
+            return [detail_view.composer_title(composer, opened, width), *map(Text, lines)]
+        if session.mode in (Mode.ANSWER, Mode.SETTLE):
+            return []
+        rows = detail_view.outgoing_rows(session.outgoing, width, with_text=not entry.outgoing)
+        if opened.draft:
+            rows.append(detail_view.draft_row(opened, width))
+        return [detail_view.rule(Text(), Text(), width), *rows] if rows else []
+
+    def _text(self, frame: Frame, opened: Opened, width: int, marked: set[int]) -> list[Strip]:
+        session, page = self._session, opened.page
+        viewport = page.viewport
+        viewport.resize(width - 1, len(frame.body))
+        if session.composer and session.composer.place:
+            viewport.show_end_of_target()
+        visible = viewport.visible()
+        if session.reading and (target := viewport.target):
+            rows = enumerate(visible, frame.body.start)
+            marked.update(y for y, (piece, _) in rows if piece.target is target)
+        return _fitted([row for _, row in visible], width, len(frame.body))
+
+    def _dialog(self, frame: Frame, pane: Pane, width: int) -> list[Strip]:
+        session, height = self._session, len(frame.body)
+        rows = live_rows(pane.terminal, width)
+        hidden = max(0, len(rows) - height)
+        session.dialog_scroll = min(max(0, session.dialog_scroll), hidden)
+        strips = []
+        for y, row in zip(frame.body, rows[hidden - session.dialog_scroll :], strict=False):
+            strips.append(strip_of(row.line).crop_extend(row.start, row.start + width, theme.PLAIN))
+            if row.cursor is not None and session.mode is Mode.ANSWER:
+                frame.cursor = Offset(frame.list_width + MARGIN + row.cursor, y)
+        return strips + _fitted([], width, height - len(strips))
+
+
+def _warning(notice: Notice | None, width: int) -> list[Text]:
+    if notice is None or notice.level == "info":
+        return []
+    text = Text(shown(notice.text), theme.LEVEL_STYLES[notice.level])
+    return [Text.assemble(" ", row) for row in wrap(text, width - 2)]
+
+
+def _with_cursor(row: Strip, x: int) -> Strip:
+    """The terminal's own cursor is hidden while a screen is up, so one is drawn."""
+    wide = row.crop(x, x + 2).text
+    end = x + (2 if len(wide) == 1 and x + 1 < row.cell_length else 1)
+    return Strip.join([row.crop(0, x), row.crop(x, end).apply_style(theme.REVERSE), row.crop(end)])
+
+
+def _fitted(rows: list[Text], width: int, height: int) -> list[Strip]:
+    strips = [strip_of_text(row, width) for row in rows[:height]]
+    return strips + [Strip.blank(width, theme.PLAIN)] * (height - len(strips))

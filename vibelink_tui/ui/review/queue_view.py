@@ -1,0 +1,107 @@
+"""Draws the title and the list of entries."""
+
+from collections import Counter
+from itertools import groupby
+
+from rich.text import Text
+
+from vibelink_tui.core.text import duration, one_line
+from vibelink_tui.review.items import Status
+from vibelink_tui.ui import theme
+from vibelink_tui.ui.review.entries import Entry, Section, is_stuck, standing
+from vibelink_tui.ui.review.listing import Listing
+from vibelink_tui.ui.review.wording import joined, spread
+
+AGENT_COLUMNS = 8
+SCROLL_MARGIN = 2
+SHOWN_CHARACTERS = 400  # of any one-line text: more than any screen is wide
+
+Row = tuple[Entry, int]  # an entry, and which of its rows this is
+
+
+def short(text: str) -> str:
+    return one_line(text[:SHOWN_CHARACTERS])
+
+
+def glyph(entry: Entry) -> Text:
+    if entry.waiting:
+        return Text(theme.WAITING.glyph, theme.WAITING.style)
+    if entry.outgoing:
+        return Text("!", "bold red") if is_stuck(entry.outgoing) else Text("→", "cyan")
+    if entry.failed:
+        return Text(theme.FAILED.glyph, theme.FAILED.style if entry.unread else theme.DIM)
+    return Text(theme.UNREAD.glyph, theme.UNREAD.style) if entry.unread else Text(" ")
+
+
+def whereabouts(entry: Entry) -> list[str]:
+    took = "" if entry.took is None else f"took {duration(entry.took)}"
+    return [short(entry.workspace), short(entry.branch or ""), took]
+
+
+def counts(listing: Listing, unread: int) -> Text:
+    if listing.filtered:
+        found = len(listing.entries)
+        return Text(f"{found}{'' if listing.complete else '+'} found")
+    waiting = sum(entry.waiting for entry in listing.entries)
+    outgoing = Counter(standing(entry.outgoing) for entry in listing.entries if entry.outgoing)
+    return joined(
+        f"{waiting} waiting" if waiting else "",
+        f"{unread:,} unread" if unread else "",
+        *(f"{count} {word}" for word, count in outgoing.items()),
+    )
+
+
+class QueueView:
+    def __init__(self) -> None:
+        self._top = 0
+        self._anchor: tuple[str, int] | None = None  # the selected key, and its row last time
+
+    def draw(
+        self, listing: Listing, width: int, height: int, now: float, *, roomy: bool, active: bool
+    ) -> list[tuple[Text, Entry | None]]:
+        """The visible rows, each with the entry that a click on it selects."""
+        rows: list[Row | str] = []
+        for section, entries in groupby(listing.entries, lambda entry: entry.section):
+            rows += ["", section] if roomy and rows else [section]
+            rows += [(entry, line) for entry in entries for line in range(1 + roomy)]
+        self._scroll(rows, listing.selected, height)
+        agents = min(AGENT_COLUMNS, max((len(each.agent) for each in listing.entries), default=0))
+        drawn: list[tuple[Text, Entry | None]] = []
+        for row in rows[self._top : self._top + height]:
+            if isinstance(row, str):
+                drawn.append((Text(f" {row}", "bold" if row == Section.WAITING else "dim"), None))
+                continue
+            entry, line = row
+            text = _second_row(entry, width - 1) if line else _row(entry, agents, width - 1, now)
+            selected = entry is listing.selected
+            bar = Text("▌", theme.ACCENT if active else theme.DIM) if selected else Text(" ")
+            drawn.append((Text.assemble(bar, text), entry))
+        return drawn
+
+    def _scroll(self, rows: list[Row | str], selected: Entry | None, height: int) -> None:
+        if selected is None:
+            self._top, self._anchor = 0, None
+            return
+        row = next(n for n, each in enumerate(rows) if each and each[0] is selected)
+        if self._top and self._anchor and self._anchor[0] == selected.key:
+            self._top += row - self._anchor[1]  # arrivals above it do not move it on screen
+        self._anchor = selected.key, row
+        self._top = min(max(self._top, row + SCROLL_MARGIN + 1 - height), row - SCROLL_MARGIN)
+        self._top = max(0, min(self._top, len(rows) - height))
+
+
+def _row(entry: Entry, agent_columns: int, width: int, now: float) -> Text:
+    agent = Text(short(entry.agent))
+    agent.truncate(agent_columns, overflow="ellipsis", pad=True)
+    done = entry.item is not None and entry.item.status is Status.DONE
+    style = "bold" if entry.waiting or entry.unread else "dim" if done else ""
+    words = Text.assemble(agent, " ", short(entry.summary), style=style)
+    draft = "✎ " if entry.item and entry.item.has_draft else ""
+    age = Text.assemble(" ", (draft, theme.ACCENT), (f"{duration(now - entry.time):>3} ", "dim"))
+    return spread(Text.assemble(glyph(entry), " ", words), age, width)
+
+
+def _second_row(entry: Entry, width: int) -> Text:
+    prompt = f"> {short(entry.prompt)}" if entry.prompt else ""
+    text = Text.assemble("  ", joined(*whereabouts(entry), prompt), style="dim")
+    return spread(text, Text(" "), width)

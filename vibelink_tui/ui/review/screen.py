@@ -1,0 +1,128 @@
+"""Review as a Textual screen: one widget that shows frames, and input passed on in order.
+
+Nothing in it takes the focus. A change of focus is asynchronous, and keys typed ahead of it would
+go to the wrong place.
+"""
+
+import asyncio
+import time
+
+from textual import events
+from textual.app import ComposeResult
+from textual.geometry import Region
+from textual.strip import Strip
+from textual.widget import Widget
+
+from vibelink_tui.runtime.events import Notice
+from vibelink_tui.runtime.runtime import Runtime
+from vibelink_tui.ui import theme
+from vibelink_tui.ui.private import context_of
+from vibelink_tui.ui.review.controller import Controller
+from vibelink_tui.ui.review.frame import Frame, Painter
+from vibelink_tui.ui.review.session import Session
+from vibelink_tui.ui.screen import FullScreen
+
+FRAME_SECONDS = 1 / 30
+AGES_SECONDS = 1.0
+
+
+class Sheet(Widget):
+    """Shows a frame, and repaints only the rows that differ from the last."""
+
+    frame = Frame()
+
+    def show(self, frame: Frame) -> None:
+        before, self.frame = self.frame.rows, frame
+        for y, row in enumerate(frame.rows):
+            if y >= len(before) or row != before[y]:
+                self.refresh(Region(0, y, self.size.width, 1))
+
+    def render_line(self, y: int) -> Strip:
+        rows = self.frame.rows
+        row = rows[y] if y < len(rows) else Strip([])
+        return row.adjust_cell_length(self.size.width, theme.PLAIN)
+
+
+class ReviewScreen(FullScreen):
+    CSS_PATH = "screen.tcss"
+
+    def __init__(self, runtime: Runtime) -> None:
+        super().__init__(runtime)
+        self._sheet = Sheet()
+        self._session = Session(runtime, self, self.app)
+        self._controller = Controller(self._session)
+        self._painter = Painter(self._session)
+        self._next_frame: asyncio.TimerHandle | None = None
+        self._painted_at = 0.0
+
+    def compose(self) -> ComposeResult:
+        yield self._sheet
+
+    async def on_mount(self) -> None:
+        self.listen(Notice, lambda _: self.repaint())
+        self.set_interval(AGES_SECONDS, self.repaint)
+        await self._controller.start()
+        self._paint()
+
+    def on_unmount(self) -> None:
+        self._session.close()
+
+    def on_screen_suspend(self) -> None:
+        self._session.in_place.stop()
+
+    def on_resize(self) -> None:
+        self._paint()
+
+    async def on_key(self, event: events.Key) -> None:
+        event.stop()
+        event.prevent_default()
+        # An input method may commit several characters as one key.
+        for key in event.character if event.character and event.is_printable else [event.key]:
+            await self._controller.press(key)
+
+    async def on_paste(self, event: events.Paste) -> None:
+        event.stop()
+        await self._controller.paste(event.text)
+
+    async def on_mouse_down(self, event: events.MouseDown) -> None:
+        frame, (x, y) = self._sheet.frame, event.screen_offset
+        if key := event.style.meta.get("action"):
+            await self._controller.click_key(key)
+        elif x < frame.list_width and y in frame.entries:
+            await self._controller.click_entry(frame.entries[y])
+        elif x >= frame.list_width and y in frame.body:
+            await self._controller.click_body(y - frame.body.start)
+
+    async def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
+        await self._controller.wheel(1, over_list=event.screen_x < self._sheet.frame.list_width)
+
+    async def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:
+        await self._controller.wheel(-1, over_list=event.screen_x < self._sheet.frame.list_width)
+
+    def leave(self) -> None:
+        if self.is_active:
+            self.app.pop_screen()
+
+    def repaint(self) -> None:
+        """Draw soon: at once after a lull, and then at the frame rate."""
+        if self._next_frame is None and self.runtime.view.attached:
+            loop = asyncio.get_running_loop()
+            self._next_frame = loop.call_at(self._painted_at + FRAME_SECONDS, self._paint_due)
+
+    def _paint_due(self) -> None:
+        self._next_frame = None
+        self._painted_at = asyncio.get_running_loop().time()
+        if self.is_attached:
+            with context_of(self):
+                self._paint()
+
+    def _paint(self) -> None:
+        interface = self.app.interface
+        try:
+            frame = self._painter.paint(*interface.size, time.time(), interface.toasts.current)
+        except Exception as error:
+            self.runtime.report_failure("drawing Review", error)
+            return
+        if frame.cursor:
+            self.app.cursor_position = frame.cursor  # where an input method shows its candidates
+        self._sheet.show(frame)

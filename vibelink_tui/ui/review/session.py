@@ -1,0 +1,172 @@
+"""One visit to Review: what is selected, which mode it is in, and how it follows the runtime."""
+
+import asyncio
+from typing import Protocol
+
+from vibelink_tui.core.prompts import Prompt
+from vibelink_tui.runtime.delivery import QueueChanged
+from vibelink_tui.runtime.events import (
+    ItemsChanged,
+    LayoutChanged,
+    PaneExited,
+    PaneInput,
+    PaneOutput,
+    StatusChanged,
+)
+from vibelink_tui.runtime.pane import Pane
+from vibelink_tui.runtime.runtime import Runtime
+from vibelink_tui.ui.review.composer import Composer
+from vibelink_tui.ui.review.editor import Editor
+from vibelink_tui.ui.review.entries import Entry
+from vibelink_tui.ui.review.in_place import InPlace, Keyboard
+from vibelink_tui.ui.review.keys import Mode
+from vibelink_tui.ui.review.listing import Listing
+from vibelink_tui.ui.review.opened import Opened
+
+_ENTER_ENDINGS = (b"\r", b"\x1b[13u")
+
+
+class Host(Protocol):
+    """The screen that shows a session."""
+
+    def repaint(self) -> None: ...
+    def leave(self) -> None: ...
+
+
+class Session:
+    def __init__(self, runtime: Runtime, host: Host, keyboard: Keyboard) -> None:
+        self.runtime = runtime
+        self.host = host
+        self.listing = Listing(runtime)
+        self.in_place = InPlace(keyboard, self._after_pause)
+        self.opened: Opened | None = None
+        self.composer: Composer | None = None
+        self.search: Editor | None = None
+        self.reading = False
+        self.helping = False
+        self.workspace_name = ""  # of the filter
+        self.message = ""  # about the last key; the next one clears it
+        self.last_action = ""
+        self.dialog_scroll = 0  # rows up from the end of a waiting pane
+        self.lock = asyncio.Lock()  # one key, or one update, at a time
+        self._stale = False
+        self._updating = False
+        self._closed = False
+        subscribe = runtime.events.subscribe
+        self._subscriptions = [
+            subscribe(ItemsChanged, self._on_items_changed),
+            subscribe(StatusChanged, self._on_pane_changed),
+            subscribe(PaneExited, self._on_pane_changed),
+            subscribe(QueueChanged, self._update_soon),
+            subscribe(LayoutChanged, self._update_soon),
+            subscribe(PaneOutput, self._on_output),
+            subscribe(PaneInput, self._on_input),
+        ]
+
+    def close(self) -> None:
+        self._closed = True
+        self.in_place.stop()
+        while self._subscriptions:
+            self._subscriptions.pop()()
+        if self.opened:
+            self.opened.close()
+
+    @property
+    def mode(self) -> Mode:
+        modes = {
+            Mode.ANSWER: self.in_place.pane,
+            Mode.SETTLE: self.in_place.pausing,
+            Mode.HELP: self.helping,
+            Mode.WRITE: self.composer,
+            Mode.SEARCH: self.search,
+            Mode.READ: self.reading,
+        }
+        return next((mode for mode, active in modes.items() if active), Mode.LIST)
+
+    @property
+    def entry(self) -> Entry | None:
+        return self.opened.entry if self.opened else None
+
+    @property
+    def live_pane(self) -> Pane | None:
+        entry = self.entry
+        return self.runtime.panes.get(entry.pane_id) if entry and entry.waiting else None
+
+    @property
+    def outgoing(self) -> list[Prompt]:
+        """The unsent replies that belong with the selected entry."""
+        if (entry := self.entry) is None:
+            return []
+        return [entry.outgoing] if entry.outgoing else self.runtime.delivery.pending(entry.pane_id)
+
+    async def open_selected(self) -> None:
+        entry = self.listing.selected
+        if self.opened and entry and self.opened.entry.key == entry.key:
+            self.opened.entry = entry
+        else:
+            draft = await self.runtime.inbox.drafts.get(entry.key) if entry else None
+            if self.opened:
+                self.opened.close()
+            self.opened, self.composer, self.dialog_scroll = None, None, 0
+            self.reading = self.reading and entry is not None and not entry.waiting
+            if entry and draft is not None and not self._closed:
+                self.opened = Opened(self.runtime, entry, draft, self.host.repaint)
+        self.host.repaint()
+
+    def stop_writing(self) -> None:
+        self.composer = None
+        self.refresh()  # the list marks the items that have drafts
+
+    def refresh(self) -> None:
+        self._stale = True
+        self._update_soon()
+
+    def _on_items_changed(self, _: ItemsChanged) -> None:
+        self.refresh()
+
+    def _on_pane_changed(self, event: StatusChanged | PaneExited) -> None:
+        # This cannot wait for the lock: the very next key must not go to the pane.
+        if event.pane is self.live_pane and event.pane not in self.runtime.inbox.waiting():
+            self.listing.held = self.entry
+            if self.mode in (Mode.LIST, Mode.ANSWER):
+                self.in_place.pause()
+            self.host.repaint()
+        self._update_soon()
+
+    def _on_output(self, event: PaneOutput) -> None:
+        if event.pane is self.live_pane:
+            self.host.repaint()
+
+    def _on_input(self, event: PaneInput) -> None:
+        if event.pane is self.in_place.pane:
+            self.in_place.heard(enter=event.data.endswith(_ENTER_ENDINGS))
+
+    def _after_pause(self) -> None:
+        self._update_soon()
+        self.host.repaint()
+
+    def _update_soon(self, _: object = None) -> None:
+        if not (self._updating or self._closed):
+            self._updating = True
+            self.runtime.spawn(self._update())
+
+    async def _update(self) -> None:
+        async with self.lock:
+            self._updating = False
+            if not self._closed:
+                await self.catch_up()
+
+    async def catch_up(self) -> None:
+        listing = self.listing
+        if listing.held and not (self.in_place.pausing or self.composer):
+            moving_on = self.entry is not None and self.entry.key == listing.held.key
+            listing.held = None
+            listing.arrange()
+            if moving_on:
+                listing.select_first_open()
+        if self._stale:
+            self._stale = False
+            await listing.fetch()
+        else:
+            listing.arrange()
+        await self.open_selected()
