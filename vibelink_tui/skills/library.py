@@ -89,7 +89,7 @@ class Library:
         for place in self._places:
             with contextlib.suppress(OSError):
                 ids.update(path.name for path in place.folder.iterdir() if read_receipt(path))
-        return [self._entry(name, self._source(name)) for name in sorted(ids)]
+        return [self._entry(name, self._source(name)) for name in sorted(filter(_is_id, ids))]
 
     def find(self, id_or_folder: str, cwd: Path, scope: Scope | None = None) -> Entry:
         """A known skill by its id, or else the skill in a folder, validated."""
