@@ -4,6 +4,7 @@
 // `vibelink terminal state|complete`. Nothing here throws or prints, and every wait is bounded.
 
 import { spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
 
 const PANE_VARIABLES = [
   "VIBELINK_CLI_EXE",
@@ -41,7 +42,7 @@ export const harmless =
 export class Pane {
   #agent;
   #sequence = 0;
-  #prompts = new Map(); // by session, for each turn that is running
+  #turns = new Map(); // by session: the payload fields that describe its running turn
   #dialogs = new Map(); // by request id, oldest first
   #sent = Promise.resolve();
 
@@ -50,7 +51,7 @@ export class Pane {
   }
 
   isRunning(session) {
-    return this.#prompts.has(session);
+    return this.#turns.has(session);
   }
 
   /** Resolves once VibeLink has taken every report made so far. */
@@ -65,9 +66,10 @@ export class Pane {
   /** Start a turn, or add a prompt to the one that is running. */
   begin(session, prompt) {
     if (this.isRunning(session) && !prompt) return;
-    const prompts = [this.#prompts.get(session), prompt].filter(Boolean);
-    this.#prompts.set(session, prompts.join("\n\n"));
-    this.#sendState({ session_id: session, prompt: prompt || undefined });
+    const turn = this.#turns.get(session) ?? { session_id: session, turn_id: randomUUID() };
+    if (prompt) turn.prompt = turn.prompt ? `${turn.prompt}\n\n${prompt}` : prompt;
+    this.#turns.set(session, turn);
+    this.#sendState({ ...turn, prompt: prompt || undefined });
   }
 
   /** `dialog` is `{ session, kind, message }`, where `kind` is "permission" or "question". */
@@ -87,12 +89,12 @@ export class Pane {
 
   /** End a turn with `answered(…)`, `failed(…)` or `INTERRUPTED`. A repeated end is ignored. */
   end(session, outcome) {
-    if (!this.isRunning(session)) return;
-    const prompt = this.#prompts.get(session) || undefined;
-    this.#prompts.delete(session);
+    const turn = this.#turns.get(session);
+    if (!turn) return;
+    this.#turns.delete(session);
     this.#forgetDialogs(session);
-    this.#send(["complete"], { session_id: session, prompt, ...outcome });
-    if (this.#prompts.size || this.#dialogs.size) this.#sendState();
+    this.#send(["complete"], { ...turn, ...outcome });
+    if (this.#turns.size || this.#dialogs.size) this.#sendState();
   }
 
   #forgetDialogs(session) {
@@ -103,7 +105,7 @@ export class Pane {
 
   #sendState(payload = {}) {
     const [dialog] = this.#dialogs.values();
-    const state = dialog ? "waiting" : this.#prompts.size ? "working" : "idle";
+    const state = dialog ? "waiting" : this.#turns.size ? "working" : "idle";
     const asked = { kind: dialog?.kind, message: dialog?.message };
     this.#send(["state", "--state", state], { ...payload, ...asked });
   }

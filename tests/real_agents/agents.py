@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from scripts.install_agents import PINS
@@ -46,7 +46,9 @@ class Agent:
     answer: tuple[str, ...] = ("enter",)
     subagent: Callable[[str], Call] | None = None
     args: tuple[str, ...] = ()
-    first_run_dialogs: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    trust_dialog: tuple[
+        str, ...
+    ] = ()  # a pattern that new hooks bring up, then the keys to pass it
 
     @property
     def pin(self):
@@ -56,6 +58,7 @@ class Agent:
 def configure_claude(site):
     state = {
         "hasCompletedOnboarding": True,
+        "hasSeenAutoDefaultNudge": True,
         "theme": "dark",
         "customApiKeyResponses": {"approved": [KEY], "rejected": []},
         "projects": {str(site.project): {"hasTrustDialogAccepted": True}},
@@ -227,7 +230,6 @@ AGENTS = {
             dialog="Do you want to proceed",
             question=Call("AskUserQuestion", {"questions": [{**CHOICE, "multiSelect": False}]}),
             subagent=delegate("Agent", subagent_type="general-purpose"),
-            first_run_dialogs={"Make auto mode your default": ("escape",)},
         ),
         Agent(
             "codex",
@@ -239,7 +241,7 @@ AGENTS = {
             subagent=lambda prompt: Call(
                 "spawn_agent", {"message": prompt}, {"namespace": "multi_agent_v1"}
             ),
-            first_run_dialogs={"Hooks need review": ("2", "enter")},
+            trust_dialog=("Hooks need review", "2", "enter"),
         ),
         Agent(
             "gemini",

@@ -1,0 +1,155 @@
+"""Drive a real agent in a real VibeLink pane, as a user and their scripts would."""
+
+import os
+import re
+import shlex
+import socket
+import subprocess
+from contextlib import suppress
+
+import psutil
+import pytest
+
+from scripts.install_agents import find_node
+from tests.real_agents.agents import AGENTS, Site
+from tests.real_agents.mock_model import Hold, MockModel, Say
+from tests.support import wait_until
+
+# Generous, because an agent may start on a machine that is busy with other tests.
+DEADLINE_SECONDS = 25
+SIZE = ("--cols", 100, "--rows", 40)
+
+
+class Rig:
+    """One agent, set up offline in `home`, and its mock model. Use it as a context manager."""
+
+    def __init__(self, home, name):
+        self.home = home
+        self.agent = AGENTS[name]
+        if [interface for _, interface in socket.if_nameindex()] != ["lo"]:
+            pytest.fail("A real agent runs only without a network: use scripts/loopback_only.sh")
+        if not self.agent.pin.installed:
+            pytest.skip(f"{name} is not installed: run `python -m scripts.install_agents {name}`")
+        self.model = MockModel()
+        self.site = Site(home.path, home.project, self.model.url)
+        self._dialog_to_pass = None
+        folders = [self.agent.pin.bin_folder, (node := find_node()) and node.parent]
+        home.env["PATH"] = os.pathsep.join([*map(str, filter(None, folders)), home.env["PATH"]])
+        home.env |= self.agent.configure(self.site)
+        subprocess.run(["git", "init", "--quiet", home.project], env=home.env, check=True)
+
+    def __enter__(self):
+        self.model.__enter__()
+        return self
+
+    def __exit__(self, *_):
+        self.home.close()
+        # Codex and OpenCode 2 leave a server behind. Only our own processes have this HOME.
+        for process in psutil.process_iter():
+            with suppress(psutil.Error):
+                if process.environ().get("HOME") == self.home.env["HOME"]:
+                    process.kill()
+        self.model.__exit__()
+
+    def install_hooks(self):
+        self.home.json("hooks", "install", self.agent.id)
+        self._dialog_to_pass = self.agent.trust_dialog
+        return self
+
+    def start(self, *flags):
+        """The agent as a pane's own program, started by `agent start`."""
+        self.home.start()
+        pane = self.home.json("agent", "start", self.agent.id, *flags, "--", *self.agent.args)
+        return self.adopt(pane)
+
+    def start_in_shell(self):
+        """The agent typed into a shell."""
+        pane = self.home.start().create("bash", flags=SIZE)
+        self.home.send(pane, shlex.join([self.agent.pin.program, *self.agent.args]))
+        return self.adopt(pane)
+
+    def adopt(self, pane):
+        """Wait until the agent in `pane` has drawn its input box."""
+        pane = AgentPane(self, pane["id"])
+        if self._dialog_to_pass:
+            pattern, *keys = self._dialog_to_pass
+            pane.wait_screen(pattern)
+            pane.press(*keys)
+            pane.wait(lambda: not pane.shows(pattern), "the trust dialog to close")
+            self._dialog_to_pass = None
+        pane.wait_screen(self.agent.ready)
+        return pane
+
+
+class AgentPane:
+    """Every wait here has a deadline, and on failure shows the screen and the evidence."""
+
+    def __init__(self, rig, pane_id):
+        self.home, self.model, self.agent = rig.home, rig.model, rig.agent
+        self.id = pane_id
+
+    @property
+    def state(self):
+        return self.home.pane(self.id)["state"]
+
+    @property
+    def items(self):
+        """This pane's Review items as (kind, prompt, text), oldest first."""
+        listed = [item for item in self.home.json("review", "list") if item["paneId"] == self.id]
+        shown = [self.home.json("review", "show", item["id"]) for item in reversed(listed)]
+        return [(item["kind"], item["prompt"], item["text"]) for item in shown]
+
+    def shows(self, pattern):
+        return re.search(pattern, self.home.read(self.id))
+
+    def prompt(self, text, *steps):
+        """Send a prompt by guarded delivery. Returns its script once the model has been asked."""
+        script = self.model.script(text, *steps)
+        self.home.json("agent", "prompt", "--pane", self.id, "--text", text)
+        self.wait(lambda: script.requests, f"the model to be asked {text!r}")
+        return script
+
+    def begin(self, text, *steps):
+        """Start a turn that stays `working` until its script is released."""
+        script = self.prompt(text, Hold(), *steps)
+        self.wait_state("working")
+        return script
+
+    def converse(self, text, answer):
+        """One plain turn, to its end. Returns its script."""
+        script = self.prompt(text, Say(answer))
+        self.wait(lambda: ("answer", text, answer) in self.items, f"the answer to {text!r}")
+        self.wait_state("idle")
+        return script
+
+    def press(self, *keys):
+        for key in keys:
+            self.home.json("terminal", "send", "--pane", self.id, "--key", key)
+
+    def wait_state(self, state):
+        done = self.home.run(
+            "terminal", "wait", "--pane", self.id, "--state", state, "--timeout", DEADLINE_SECONDS
+        )
+        assert done.returncode == 0, self.describe(state)
+
+    def wait_screen(self, pattern):
+        self.wait(lambda: self.shows(pattern), f"{pattern!r} on the screen")
+
+    def wait_items(self, count):
+        """The pane's items, once it is idle and has at least `count`."""
+        self.wait(lambda: len(self.items) >= count, f"{count} Review items")
+        self.wait_state("idle")
+        return self.items
+
+    def wait(self, condition, what):
+        return wait_until(condition, DEADLINE_SECONDS, lambda: self.describe(what))
+
+    def describe(self, awaited):
+        screen = "\n".join(row for row in self.home.read(self.id).splitlines() if row.strip())
+        evidence = self.home.run("agent", "explain", "--pane", self.id).stdout
+        return f"Waited for {awaited}.\n{screen}\n{evidence}\nItems: {self.items}"
+
+
+def only(*names):
+    """Run a test that uses the `rig` or `pane` fixture for just these agents."""
+    return pytest.mark.parametrize("rig", names, indirect=True)

@@ -1,0 +1,129 @@
+"""Each real agent through each kind of turn: the pane's state, and what reaches Review.
+
+A test that expects no item ends with a plain turn, which gives a stray one the time to arrive and
+shows that the pane takes prompts again.
+"""
+
+import json
+
+import pytest
+
+from tests.real_agents.agents import AGENTS, QUESTION
+from tests.real_agents.harness import only
+from tests.real_agents.mock_model import ERROR_MESSAGE, Fail, Hold, Say
+
+pytestmark = pytest.mark.real_agent
+
+ANSWER = "Fixed **the race** in `auth.py`.\n\n- 완료 ✅\n- [bold]not markup[/]"
+NEXT_TURN = ("answer", "Carry on", "Carried on.")
+
+
+def ask_to_remove_build(pane, *then):
+    build = pane.home.project / "build"
+    build.mkdir()
+    script = pane.prompt("Tidy up", pane.agent.shell("rm -rf ./build"), *then)
+    pane.wait_screen(pane.agent.dialog)
+    pane.wait_state("waiting")
+    return script, build
+
+
+def test_plain_turn(pane):
+    pane.wait_state("idle")
+    script = pane.begin("Fix the login test", Say(ANSWER))
+    assert pane.home.pane(pane.id)["agent"] == pane.agent.id
+    script.release()
+    assert pane.wait_items(1) == [("answer", "Fix the login test", ANSWER)]
+
+
+def test_approve(pane):
+    script, build = ask_to_remove_build(pane, Hold(), Say("All tidy."))
+    pane.press(*pane.agent.approve)
+    pane.wait(lambda: script.holding, "the command to run")
+    pane.wait_state("working")
+    script.release()
+    assert pane.wait_items(1) == [("answer", "Tidy up", "All tidy.")]
+    assert not build.exists()
+
+
+def test_deny(pane):
+    _, build = ask_to_remove_build(pane, Say("Left it alone."))
+    pane.press(*pane.agent.deny)
+    expected = [] if pane.agent.denial_ends_turn else [("answer", "Tidy up", "Left it alone.")]
+    pane.wait_items(len(expected))
+    pane.converse(*NEXT_TURN[1:])
+    assert pane.items == [*expected, NEXT_TURN]
+    assert build.exists()
+
+
+@only(*(name for name, agent in AGENTS.items() if agent.question))
+def test_question(pane):
+    pane.prompt("Paint the shed", pane.agent.question, Say("It is red now."))
+    pane.wait_screen("Blue")
+    pane.wait_state("waiting")
+    assert pane.shows(QUESTION)
+    pane.press(*pane.agent.answer)
+    assert pane.wait_items(1) == [("answer", "Paint the shed", "It is red now.")]
+
+
+def test_interrupt(pane):
+    pane.converse("Warm up", "Warm.")
+    pane.begin("Write an essay", Say("It was a dark and stormy night."))
+    pane.press(*pane.agent.interrupt)
+    pane.wait_state("idle")
+    pane.converse(*NEXT_TURN[1:])
+    assert pane.items == [("answer", "Warm up", "Warm."), NEXT_TURN]
+
+
+def test_api_error(pane):
+    pane.converse("Warm up", "Warm.")
+    pane.prompt("Break it", Fail(400))
+    pane.wait_items(2)
+    pane.converse(*NEXT_TURN[1:])
+    _, (kind, prompt, text), last = pane.items
+    assert (kind, prompt, last) == ("error", "Break it", NEXT_TURN)
+    assert ERROR_MESSAGE in text
+
+
+def test_retry(pane):
+    pane.prompt("Try twice", Fail(500), Say("Second time lucky."))
+    assert pane.wait_items(1) == [("answer", "Try twice", "Second time lucky.")]
+
+
+@pytest.mark.parametrize("start", ["start", "start_in_shell"])
+def test_two_panes(rig, start):
+    rig.install_hooks()
+    first, second = getattr(rig, start)(), getattr(rig, start)()
+    slow = first.begin("Take your time", Say("The slow answer."))
+    quick = second.begin("Be quick", Say("The quick answer."))
+    quick.release()
+    assert second.wait_items(1) == [("answer", "Be quick", "The quick answer.")]
+    assert (first.state, first.items) == ("working", [])
+    slow.release()
+    assert first.wait_items(1) == [("answer", "Take your time", "The slow answer.")]
+    assert (second.state, len(second.items)) == ("idle", 1)
+
+
+def test_first_prompt_and_resume_after_a_server_restart(rig):
+    first = rig.model.script("Remember the walrus", Say("Noted."))
+    pane = rig.install_hooks().start("--prompt", "Remember the walrus")
+    pane.wait_items(1)
+    asked = len(first.requests)
+    rig.home.json("server", "restart")
+    script = pane.converse(*NEXT_TURN[1:])
+    assert "Remember the walrus" in json.dumps(script.requests[0])
+    assert len(first.requests) == asked
+    assert pane.items == [("answer", "Remember the walrus", "Noted."), NEXT_TURN]
+
+
+@only("claude", "codex", "gemini", "opencode2", "pi", "omp")
+def test_state_without_hooks(rig):
+    pane = rig.start_in_shell()
+    pane.wait_state("idle")
+    script = pane.begin("Tidy up", rig.agent.shell("rm -rf ./build"), Say("All tidy."))
+    script.release()
+    pane.wait_screen(rig.agent.dialog)
+    pane.wait_state("waiting")
+    pane.press(*rig.agent.approve)
+    pane.wait_screen("All tidy")
+    pane.wait_state("idle")
+    assert rig.home.pane(pane.id)["agent"] == rig.agent.id
