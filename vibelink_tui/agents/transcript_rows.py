@@ -75,7 +75,7 @@ def _chat_message(row: Row) -> Entry | None:
         return None
     if row.get("isApiErrorMessage") or stopped == "error":
         return Entry(Step.FAIL, text_of(message.get("errorMessage") or content))
-    if message.get("tool_calls"):
+    if message.get("tool_calls") or row.get("isAbortedMidStream"):
         return Entry(Step.DISCARD)
     return Entry(Step.ANSWER, text_of(content), message=word_at(message, "id"))
 

@@ -1,0 +1,137 @@
+from pathlib import Path
+
+import pytest
+
+from vibelink_tui.agents.adapters import Adapters
+
+NINE = {"claude", "codex", "cursor", "gemini", "hermes", "kimi", "omp", "opencode", "pi"}
+SCREENS = Path(__file__).parents[3] / "shared/screens/agents"
+BUNDLED = Adapters.load(Path("/nonexistent"))
+
+
+def with_own(tmp_path, text, name="acme"):
+    folder = tmp_path / "adapters" / name
+    folder.mkdir(parents=True)
+    (folder / "adapter.toml").write_bytes(text if isinstance(text, bytes) else text.encode())
+    return Adapters.load(tmp_path)
+
+
+def test_the_bundled_adapters_load():
+    assert ({adapter.id for adapter in BUNDLED}, BUNDLED.problems) == (NINE, ())
+
+
+def test_a_version_is_all_that_an_adapter_needs(tmp_path):
+    acme = with_own(tmp_path, "version = 1").get("acme")
+    assert acme.launch_command(["-x"], "hi") == (["acme", "-x"], False)
+    assert acme.home({"HOME": "/h"}) == Path("/h/.acme")
+
+
+def test_a_users_adapter_replaces_the_bundled_one(tmp_path):
+    assert with_own(tmp_path, 'version = 1\nname = "Mine"', "claude").get("claude").name == "Mine"
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ("", "version is missing"),
+        ("version = 2", "upgrade VibeLink"),
+        ("version = ", "line 1|end of document"),
+        (b"\xff", "utf-8"),
+        ("version = 1\nname = 3", "name must be a string"),
+        (
+            "version = 1\n[launch]\nresum = []",
+            "launch.resum is not a known key; did you mean resume",
+        ),
+        ("version = 1\n[launch]\nprompt = ['-p']", "launch.prompt must contain {prompt}"),
+        ("version = 1\n[events]\nStop = 'done'", "events.Stop is 'done', not one of: bind"),
+        ("version = 1\n[[title]]\npattern = '('", "title[1].pattern is not a regular expression"),
+        ("version = 1\n[[screen]]\nstate = 'idle'", "screen[1].rows needs at least one"),
+        ("version = 1\n[payload]\ntranscripts = ['/x']", "must be relative"),
+    ],
+)
+def test_a_broken_adapter_is_named_and_harms_no_other(tmp_path, text, complaint):
+    adapters = with_own(tmp_path, text)
+    (problem,) = adapters.problems
+    assert "acme/adapter.toml" in problem
+    assert any(words in problem for words in complaint.split("|"))
+    assert {adapter.id for adapter in adapters} == NINE
+
+
+@pytest.mark.parametrize(
+    ("agent", "env", "home"),
+    [
+        ("claude", {}, "/h/.claude"),
+        ("claude", {"CLAUDE_CONFIG_DIR": ""}, "/h/.claude"),
+        ("claude", {"CLAUDE_CONFIG_DIR": "/c"}, "/c"),
+        ("gemini", {"GEMINI_CLI_HOME": "/g"}, "/g/.gemini"),
+    ],
+)
+def test_home_follows_the_agents_variables(agent, env, home):
+    assert BUNDLED.get(agent).home({"HOME": "/h", **env}) == Path(home)
+
+
+@pytest.mark.parametrize(
+    ("argv", "agent"),
+    [
+        (["claude", "--model", "x"], "claude"),
+        (["/h/.local/share/claude/versions/2.1.358"], "claude"),
+        (["node", "--max-old-space-size=9", "/usr/bin/gemini"], "gemini"),
+        (["node", "/lib/node_modules/@openai/codex/bin/codex.js"], "codex"),
+        (["/usr/bin/python3.11", "/h/bin/hermes"], "hermes"),
+        (["vim", "claude"], None),
+        (["sh", "-c", "claude"], None),
+        (["bash", "-ic", "claude"], None),
+        (["node"], None),
+        ([], None),
+    ],
+)
+def test_recognising_a_process(argv, agent):
+    found = BUNDLED.recognise(argv)
+    assert (found and found[0].id) == agent
+
+
+@pytest.mark.parametrize(
+    ("agent", "prompt", "argv", "passed"),
+    [
+        ("claude", "-v is broken", ["claude", "--", "-v is broken"], True),
+        ("claude", "x" * 200_000, ["claude"], False),
+        ("codex", None, ["codex", "--no-daemon"], False),
+        ("gemini", "{prompt}", ["gemini", "--prompt-interactive", "{prompt}"], True),
+        ("gemini", "-v is broken", ["gemini"], False),
+        ("kimi", "hi", ["kimi"], False),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_a_first_prompt_is_an_argument_only_where_that_is_safe(agent, prompt, argv, passed):
+    assert BUNDLED.get(agent).launch_command([], prompt) == (argv, passed)
+
+
+@pytest.mark.parametrize(
+    ("agent", "args", "resumed"),
+    [
+        ("claude", "--model x go", "--model x --resume ID"),
+        ("claude", "go --model=x", "--model=x --resume ID"),
+        (
+            "claude",
+            "--dangerously-skip-permissions other",
+            "--dangerously-skip-permissions --resume ID",
+        ),
+        ("claude", "--a-flag-of-next-year go", "--a-flag-of-next-year --resume ID"),
+        ("claude", "--add-dir a b -- other", "--add-dir a b --resume ID"),
+        ("claude", "--resume OLD --continue --verbose", "--verbose --resume ID"),
+        ("codex", "-m x go", "resume ID --no-daemon -m x"),
+        ("codex", "resume OLD --no-daemon", "resume ID --no-daemon"),
+        ("gemini", "-i other -y", "-y --resume ID"),
+        ("kimi", "-r OLD --yolo", "--yolo -r ID"),
+    ],
+)
+def test_resuming_keeps_the_flags_and_drops_the_prompt(agent, args, resumed):
+    assert BUNDLED.get(agent).launch.again(args.split(), "ID", "go") == resumed.split()
+
+
+@pytest.mark.skipif(not SCREENS.is_dir(), reason="the screen recordings are not here")
+@pytest.mark.parametrize("agent", ["claude", "codex", "gemini", "kimi"])
+def test_a_finished_answer_shows_the_input_box_and_no_dialog(agent):
+    adapter, rows = BUNDLED.get(agent), (SCREENS / f"{agent}.120x40.txt").read_text().splitlines()
+    assert not any(rule.shape.matches(rows) for rule in adapter.screens)
+    assert adapter.input_box is None or adapter.input_box.matches(rows)

@@ -1,0 +1,274 @@
+"""How the sources are weighed against each other, in the cases that other tools got wrong."""
+
+import base64
+
+import pytest
+
+from tests.agents.bench import append
+from vibelink_tui.agents import transcripts
+from vibelink_tui.agents.answers import NO_ANSWER
+from vibelink_tui.runtime.events import TurnStarted
+
+RULE = "─" * 60
+INPUT_BOX = f"{RULE}\r\n❯ \r\n{RULE}\r\n  ? for shortcuts"
+DIALOG = " Do you want to proceed?\r\n ❯ 1. Yes\r\n   2. No\r\n\r\n Esc to cancel · Tab to amend"
+TRUST = (
+    " Do you trust this folder?\r\n ❯ 1. Yes, I trust this folder\r\n   2. No\r\n Enter to confirm"
+)
+CLEAR = "\x1b[2J\x1b[H"
+
+
+def done(text="Done.", **fields):
+    return {"vibelinkFinalResponse": text, **fields}
+
+
+def claude(event, **fields):
+    return {"hook_event_name": event, "session_id": "s1", **fields}
+
+
+async def animate(bench, seconds):
+    for _ in range(int(seconds / 0.2)):
+        bench.show(".")
+        await bench.advance(0.2)
+
+
+@pytest.fixture
+async def anyone(bench):
+    """An agent with no adapter, in the middle of a turn."""
+    await bench.open("anyone")
+    await bench.report("working", {"prompt": "first"})
+    await bench.advance(1)
+    return bench
+
+
+@pytest.mark.parametrize("key", [b"\x1b", b"\x03", b"\x1b[27u", b"\x1b[99;5u"])
+async def test_silence_after_escape_is_an_interrupt(anyone, key):
+    anyone.press(key)
+    await anyone.advance(1.9)
+    assert anyone.state == "idle"
+    await anyone.advance(2.5)
+    assert (anyone.outcomes, await anyone.items()) == (["interrupted"], [])
+
+
+async def test_escape_that_only_closes_a_menu_is_none(anyone):
+    anyone.press(b"\x1b")
+    await animate(anyone, 3)
+    await anyone.advance(10)
+    assert anyone.states == ["working"]
+
+
+async def test_an_approval_ends_the_wait_but_an_arrow_key_does_not(anyone):
+    await anyone.report("waiting", {"message": "rm -r dist", "kind": "permission"})
+    anyone.press(b"\x1b[B")
+    await animate(anyone, 2)
+    assert (anyone.state, anyone.pane.status.detail) == ("waiting", "approve: rm -r dist")
+    anyone.press(b"\r")
+    await anyone.advance(0.6)
+    assert (anyone.state, anyone.pane.status.detail) == ("working", "")
+
+
+async def test_a_report_raised_earlier_does_not_override_a_newer_state(anyone):
+    await anyone.report("idle")
+    await anyone.report("working", ago=0.3)
+    assert anyone.state == "idle"
+
+
+async def test_seq_breaks_a_tie(anyone):
+    await anyone.report("waiting", seq=2)
+    await anyone.report("working", seq=1, ago=0.01)
+    assert anyone.state == "waiting"
+
+
+async def test_an_idle_that_overtakes_its_completion_waits_for_it(anyone):
+    await anyone.report("idle")
+    await anyone.advance(1.8)
+    assert (anyone.state, anyone.outcomes) == ("idle", [])
+    await anyone.report(None, done(), ago=1.9)
+    await anyone.advance(3)
+    assert anyone.outcomes == ["answered"]
+    assert await anyone.items() == [("answer", "first", "Done.")]
+
+
+async def test_a_completion_later_still_is_filed_with_its_prompt(anyone):
+    await anyone.report("idle")
+    await anyone.advance(2.2)
+    await anyone.report(None, done(), ago=2.3)
+    assert anyone.outcomes == ["interrupted"]
+    assert await anyone.items() == [("answer", "first", "Done.")]
+
+
+@pytest.mark.parametrize("second", [{}, {"prompt": "second"}])
+async def test_a_late_completion_leaves_the_next_turn_running(anyone, second):
+    await anyone.report("working", second)
+    await anyone.report(None, done("One."), ago=0.5)
+    assert anyone.state == "working"
+    await anyone.report(None, done("Two."))
+    assert await anyone.items() == [
+        ("answer", "first", "One."),
+        ("answer", second.get("prompt", ""), "Two."),
+    ]
+    await anyone.all_turns_ended()
+
+
+async def test_done_in_band_waits_for_the_completion(anyone):
+    anyone.osc("7501;state=working")
+    anyone.osc("7501;state=done")
+    await anyone.advance(1)
+    await anyone.report(None, done())
+    await anyone.advance(3)
+    assert anyone.outcomes == ["answered"]
+    assert sum(isinstance(event, TurnStarted) for event in anyone.turn_events) == 1
+
+
+async def test_a_slow_failure_hook_does_not_double_an_error_told_in_band(anyone):
+    anyone.osc("7501;state=error:msg=" + base64.b64encode(b"Overloaded").decode())
+    await anyone.advance(1.5)
+    await anyone.all_turns_ended()
+    await anyone.report(None, {"vibelinkError": "Overloaded"})
+    assert await anyone.items() == [("error", "first", "Overloaded")]
+
+
+async def test_a_shell_prompt_ends_an_in_band_working(bench):
+    await bench.open("anyone")
+    bench.osc("7501;state=working:app=builder")
+    assert (bench.pane.status.agent, bench.state) == ("builder", "working")
+    bench.osc("133;A")
+    assert bench.pane.status is None
+
+
+async def test_closing_a_pane_ends_its_turn(anyone):
+    await anyone.runtime.panes.close(anyone.pane)
+    assert anyone.outcomes == ["exited"]
+
+
+async def test_a_turn_id_tells_a_repeat_and_equal_text_does_not(anyone):
+    for turn in ("a", "a", "b"):
+        await anyone.report(None, done(turn_id=turn))
+    assert [text for _, _, text in await anyone.items()] == ["Done.", "Done."]
+
+
+async def test_an_unchanged_transcript_never_gives_its_answer_twice(anyone, monkeypatch):
+    monkeypatch.setattr("vibelink_tui.runtime.completions.SEARCH_SECONDS", 0)
+    monkeypatch.setattr("vibelink_tui.runtime.completions.MIN_SEARCH_SECONDS", 0)
+    path = anyone.home / "log.jsonl"
+    turn = ({"role": "user", "content": "again"}, {"role": "assistant", "content": "Done."})
+    append(path, *turn)
+    await anyone.report(None, done(transcript_path=str(path)))
+    await anyone.report(None, {"transcript_path": str(path)})
+    append(path, *turn)
+    await anyone.report(None, {"transcript_path": str(path)})
+    assert [text for _, _, text in await anyone.items()] == ["Done.", NO_ANSWER, "Done."]
+
+
+async def test_a_question_with_permissions_skipped_is_waiting(bench):
+    await bench.open("claude")
+    asks = {"tool_name": "AskUserQuestion", "tool_input": {"questions": [{"question": "Red?"}]}}
+    await bench.hook(claude("PreToolUse", **asks))
+    assert (bench.state, bench.pane.status.detail) == ("waiting", "answer: Red?")
+
+
+async def test_the_idle_reminder_is_not_a_dialog(bench):
+    await bench.open("claude")
+    await bench.report("waiting", claude("Notification", notification_type="idle_prompt"))
+    assert bench.state == "idle"
+
+
+async def test_a_hook_that_trails_its_answered_dialog_does_not_reopen_it(bench):
+    await bench.open("claude")
+    for state in ("working", "blocked", "working"):
+        bench.osc(f"7501;state={state}")
+        await bench.advance(0.05)
+    await bench.hook(claude("PermissionRequest", tool_name="Bash"))
+    assert bench.state == "working"
+
+
+async def test_a_subagents_dialog_outlasts_its_parents_answer(bench):
+    await bench.open("codex")
+    await bench.hook(claude("UserPromptSubmit", prompt="go"))
+    await bench.hook(claude("PermissionRequest", agent_id="child"))
+    await bench.hook(claude("Stop", last_assistant_message="Delegated."))
+    assert (bench.state, len(await bench.items())) == ("waiting", 1)
+    await bench.hook(claude("PostToolUse", agent_id="child"))
+    assert bench.state == "idle"
+
+
+async def test_a_new_prompt_files_the_answer_held_for_a_subagent(bench):
+    await bench.open("claude")
+    running = [{"type": "subagent", "status": "running"}]
+    await bench.hook(claude("UserPromptSubmit", prompt="one", prompt_id="1"))
+    await bench.hook(
+        claude("Stop", prompt_id="1", last_assistant_message="A", background_tasks=running)
+    )
+    assert await bench.items() == []
+    await bench.hook(claude("UserPromptSubmit", prompt="two", prompt_id="2"))
+    await bench.hook(claude("Stop", prompt_id="2", last_assistant_message="B"))
+    assert await bench.items() == [("answer", "one", "A"), ("answer", "two", "B")]
+
+
+async def test_an_answer_after_another_hook_refused_the_stop_is_kept(bench):
+    await bench.open("claude")
+    await bench.hook(claude("Stop", prompt_id="1", last_assistant_message="Almost."))
+    await bench.hook(
+        claude("Stop", prompt_id="1", last_assistant_message="Now.", stop_hook_active=True)
+    )
+    assert [text for _, _, text in await bench.items()] == ["Almost.", "Now."]
+
+
+async def test_an_answer_that_quotes_a_dialog_is_not_one(bench):
+    await bench.open("claude")
+    bench.show(f"Would you like to open a PR? If yes, I will push.\r\n{DIALOG}\r\n{INPUT_BOX}")
+    await bench.advance(1)
+    assert (bench.states, bench.pane.status.ready) == ([], True)
+
+
+async def test_a_denial_shows_on_the_screen_when_nothing_else_tells(bench):
+    await bench.open("claude")
+    bench.osc("0;◐ Claude Code")
+    await bench.advance(1)
+    bench.osc("0;✳ Claude Code")
+    bench.show(DIALOG)
+    await bench.advance(5)
+    assert bench.states == ["working", "waiting"]
+    bench.show(CLEAR + INPUT_BOX)
+    await bench.advance(2)
+    assert bench.state == "idle"
+
+
+async def test_an_agent_is_not_ready_at_start_up_or_at_a_trust_dialog(bench):
+    await bench.open("claude")
+    assert not bench.pane.status.ready
+    bench.osc("0;✳ Claude Code")
+    bench.show(TRUST)
+    await bench.advance(1)
+    status = bench.pane.status
+    assert (status.state, status.detail, status.ready) == ("waiting", "trust this folder?", False)
+    bench.show(CLEAR + INPUT_BOX)
+    await bench.advance(1)
+    assert (bench.state, bench.pane.status.ready, bench.turn_events) == ("idle", True, [])
+
+
+async def test_a_conversation_is_resumed_only_once_it_is_on_disk(bench):
+    await bench.open("claude", "--model", "x", "fix it")
+    path = bench.home / ".claude/projects/app/s1.jsonl"
+    await bench.hook(claude("SessionStart", transcript_path=str(path)))
+    assert bench.pane.status.resume[1:] == ("--model", "x")
+    await bench.hook(claude("UserPromptSubmit", prompt="fix it"))
+    status = bench.pane.status
+    assert status.resume[1:] == ("--model", "x", "--resume", "s1")
+    assert (status.first_prompt, status.cwd) == ("fix it", str(bench.home))
+
+
+async def test_an_answer_that_is_flushed_while_the_hook_waits_is_found(anyone, monkeypatch):
+    path = anyone.home / "log.jsonl"
+    append(path, {"role": "assistant", "content": "A"}, {"role": "user", "content": "first"})
+    read = transcripts.read_last_turn
+
+    def read_and_then_flush(*args):
+        turn = read(*args)
+        append(path, {"role": "assistant", "content": "B"})
+        return turn
+
+    monkeypatch.setattr(transcripts, "read_last_turn", read_and_then_flush)
+    monkeypatch.setattr("vibelink_tui.runtime.completions.SEARCH_SECONDS", 30)
+    await anyone.report(None, {"transcript_path": str(path)})
+    assert await anyone.items() == [("answer", "first", "B")]
