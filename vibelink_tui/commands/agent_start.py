@@ -7,7 +7,7 @@ from vibelink_tui.commands.output import table
 from vibelink_tui.commands.table import Flag, Json, Positional, Trailing, command
 from vibelink_tui.commands.terminal import FocusFlag, WorkspaceFlag, pane_json
 from vibelink_tui.commands.worktree import new_worktree_json
-from vibelink_tui.runtime.starter import Order, Started
+from vibelink_tui.runtime.starter import Order, Started, Starter
 from vibelink_tui.wire.errors import InvalidArguments
 
 
@@ -44,8 +44,9 @@ async def start(
     each in a new worktree on the branch WORKTREE-NAME, so that Review can compare them.
     """
     runtime = call.runtime
+    starter = Starter(runtime)
     if not name:
-        raise InvalidArguments(f"Which agent? Choose from: {', '.join(runtime.starter.names)}.")
+        raise InvalidArguments(f"Which agent? Choose from: {', '.join(starter.names)}.")
     first = workspace is None and not runtime.workspaces
     given = str(call.path(cwd or "."))
     place = runtime.projects.create(given) if first else call.workspace(workspace)
@@ -57,7 +58,7 @@ async def start(
         name, place, folder, prompt, worktree, args, call.takes_focus(focus), call.caller_env
     )
     try:
-        started = [_started_json(each) for each in await runtime.starter.start(order)]
+        started = [_started_json(each) for each in await starter.start(order)]
     finally:
         if first and not place.tabs and runtime.workspaces.get(place.id):
             await runtime.projects.delete(place)

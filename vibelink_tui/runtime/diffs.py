@@ -155,10 +155,9 @@ class Diffs:
 
     def _on_turn_started(self, event: TurnStarted) -> None:
         pane = event.pane
-        agent = pane.status.agent if pane.status else "agent"
-        self._history.put(Turn(event.turn_id, pane.id, agent, event.at))
+        self._history.put(Turn(event.turn_id, pane.id, "agent", event.at))
         edge = _Edge(event.turn_id, "start", event.at, _folder_of(pane))
-        self._follow(pane, edge, self._record_start(edge))
+        self._follow(pane, edge, self._record_start(pane, edge))
 
     def _on_turn_ended(self, event: TurnEnded) -> None:
         turn = self._history.get(event.turn_id)
@@ -174,9 +173,11 @@ class Diffs:
         self._pending[task] = pane.id, edge
         task.add_done_callback(self._pending.pop)
 
-    async def _record_start(self, edge: _Edge) -> None:
+    async def _record_start(self, pane: "Pane", edge: _Edge) -> None:
         turn = self._history.get(edge.turn_id)
         assert turn, "a turn is pruned only after its end"
+        if pane.status:  # it is set just after the turn is announced
+            turn = replace(turn, agent=pane.status.agent)
         try:
             checkout = await self._locate(edge.folder)
             turn = replace(turn, root=str(checkout.root), store=store_name(checkout))

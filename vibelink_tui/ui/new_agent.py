@@ -14,7 +14,7 @@ from textual.widgets import Input, Static, TextArea
 from vibelink_tui.core.text import one_line, printable
 from vibelink_tui.git.branch_names import suggest_branch
 from vibelink_tui.runtime.runtime import Runtime
-from vibelink_tui.runtime.starter import Choice, Order
+from vibelink_tui.runtime.starter import Choice, Order, Starter
 from vibelink_tui.ui import theme
 from vibelink_tui.ui.canvas import Canvas, clickable
 from vibelink_tui.ui.dialogs import LineInput, box
@@ -100,7 +100,7 @@ class NewAgentScreen(Dialog[None]):
             yield self._hints
 
     async def on_mount(self) -> None:
-        self._choices = await self.runtime.starter.choices()
+        self._choices = await Starter(self.runtime).choices()
         self._in_git = await self.runtime.branches.read(self._folder) is not None
         self._agents.styles.height = min(MAX_AGENT_ROWS, len(self._choices) or 1)
         self._say("" if self._choices else NO_AGENTS)
@@ -176,7 +176,7 @@ class NewAgentScreen(Dialog[None]):
         try:
             workspace = self._workspace or runtime.projects.for_folder(self._folder)
             order = Order(self._names, workspace, self._folder, prompt, branch)
-            started = await runtime.starter.start(order)
+            started = await Starter(runtime).start(order)
         except VibeLinkError as error:
             if not self.is_attached:
                 raise

@@ -1,0 +1,64 @@
+"""The full-disk scenario. It mounts a small tmpfs, so it runs in a mount namespace of its own."""
+
+import subprocess
+import sys
+from contextlib import closing, suppress
+
+from tests.git.repos import Repo
+from tests.reliability.answers import complete, filed
+from tests.support import Home, wait_until
+
+CLEAR = ("disk is full", "No space left")
+
+
+def fill(path):
+    with open(path, "wb", buffering=0) as file, suppress(OSError):
+        while True:
+            file.write(bytes(4096))
+
+
+def assert_clear(message):
+    assert any(words in message for words in CLEAR), message
+
+
+def run(home):
+    project = Repo.create(home.project, {"a.txt": "one\n"})
+    terminal = home.attach()
+    (shell,) = home.panes()
+    agent = home.create("cat")
+    assert complete(home, agent, "before")
+    home.report(agent, "working")
+    pid, ballast = home.pid, home.data / "ballast"
+    fill(ballast)
+
+    project.write({"a.txt": "two\n"})
+    report = ("terminal", "complete", "--agent-id", "bot", "--hook-stdin")
+    hook = {"input": "lost " * 20_000, "env": home.variables(agent)}
+    assert_clear(home.error(*report, **hook)["message"])
+    quiet = home.run(*report, **hook)
+    assert (quiet.returncode, quiet.stdout, quiet.stderr) == (0, "", "")
+    assert_clear(home.error("agent", "prompt", "--pane", agent["id"], "--text", "hi")["message"])
+    assert_clear(home.error("worktree", "create", "--branch", "topic")["message"])
+    newcomer = home.create("cat")
+    wait_until(lambda: "layout cannot be saved" in home.run("doctor").stdout)
+    assert_clear(home.run("doctor").stdout)
+    terminal.type("echo still''here\r")
+    terminal.wait_for("stillhere")
+    assert (agent["id"], "before") in filed(home)
+    assert (home.pid, home.pane(shell)["pid"]) == (pid, shell["pid"])
+
+    ballast.unlink()
+    assert complete(home, agent, "after")
+    home.json("server", "restart")
+    assert {(agent["id"], "before"), (agent["id"], "after")} <= filed(home).keys()
+    assert newcomer["id"] in [pane["id"] for pane in home.panes()]
+    assert not list(home.data.rglob("*.damaged-*"))
+    assert "Internal error" not in home.run("doctor").stdout
+
+
+if __name__ == "__main__":
+    with closing(Home(sys.argv[1])) as scratch:
+        scratch.data.mkdir()
+        mount = ["mount", "-t", "tmpfs", "-o", "size=4m,mode=700", "tmpfs", scratch.data]
+        subprocess.run(mount, check=True)
+        run(scratch)
