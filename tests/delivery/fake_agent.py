@@ -47,11 +47,36 @@ class FakeAgent:
         return self.server.json("terminal", "show", "--pane", self.id)
 
     @property
+    def queue(self):
+        return [p for p in self.server.json("queue", "list") if p["paneId"] == self.id]
+
+    @property
     def screen(self):
         return self.server.json("terminal", "read", "--pane", self.id)["text"]
 
     def prompt(self, text, *flags):
         return self.server.json("agent", "prompt", "--pane", self.id, f"--text={text}", *flags)
+
+    def ask(self, text):
+        """Start `agent prompt --wait`, and return once its prompt is queued or taken."""
+        process = self.server.spawn(
+            "--json", "agent", "prompt", "--pane", self.id, f"--text={text}", "--wait"
+        )
+        wait_until(lambda: text in [p["text"] for p in self.queue] + self.prompts)
+        return process
+
+    def wait_for_reason(self, words):
+        """Return the first queued prompt, once it is held for a reason with these words."""
+        return wait_until(
+            lambda: next((p for p in self.queue[:1] if words in (p["reason"] or "")), None),
+            describe=lambda: f"{self.queue}\n{self.screen}",
+        )
+
+    def wait_for_prompts(self, *prompts):
+        wait_until(
+            lambda: self.prompts == list(prompts),
+            describe=lambda: f"{self.prompts}\n{self.queue}\n{self.screen}",
+        )
 
     def type(self, text):
         self.server.json("terminal", "send", "--pane", self.id, f"--text={text}")
@@ -60,5 +85,8 @@ class FakeAgent:
         wait_until(lambda: self.pane["state"] == state)
 
     def signal(self, name="go"):
-        """`go` ends a `!hold`, `start` ends `--slow-start`, and `deaf` makes it ignore Enter."""
+        """`go` ends a `!hold`, and `start` a `--slow-start`. After `deaf` it ignores Enter.
+
+        After `stall` it leaves its next input unread, until `go`.
+        """
         (self.folder / name).touch()

@@ -76,9 +76,16 @@ class Agent:
             return False
         return True
 
+    def wait_for_file(self, name):
+        while not self.take_file(name):
+            time.sleep(POLL_SECONDS)
+
     def key(self):
         """The next key or paste, or None if there is none just now."""
         if not self.keys and select.select([0], [], [], POLL_SECONDS)[0]:
+            if self.take_file("stall"):
+                self.log(stalled=True)
+                self.wait_for_file("go")
             data = os.read(0, 1 << 20)
             while data.rfind(PASTE_START) > data.rfind(PASTE_END):
                 data += os.read(0, 1 << 20)
@@ -161,14 +168,14 @@ class Agent:
 
     def run(self):
         tty.setraw(0, termios.TCSANOW)
-        while self.options.slow_start and not self.take_file("start"):
-            time.sleep(POLL_SECONDS)
+        if self.options.slow_start:
+            self.wait_for_file("start")
         termios.tcflush(0, termios.TCIFLUSH)
         self.show("" if self.options.no_paste else "\x1b[?2004h")
         self.draw_box()
         self.state("bind")
         self.state("idle")
-        self.log(ready=True)
+        self.log(ready=True, pid=os.getpid())
         if self.options.prompt:
             self.turn(self.options.prompt)
         while True:

@@ -21,7 +21,7 @@ SETTLE_SECONDS = 0.3
 SUBMIT_SECONDS = 3.0
 # Agents take an Enter that follows other input too closely for a newline within a paste.
 ENTER_GAP_SECONDS = 0.3
-READ_SECONDS = 4.0
+READ_SECONDS = 10.0
 POLL_SECONDS = 0.02
 RECHECK_SECONDS = 0.1
 MAX_CANONICAL_LINE = 1023  # bytes that a terminal in line mode keeps, on macOS; Linux keeps more

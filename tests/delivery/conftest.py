@@ -1,0 +1,15 @@
+import functools
+
+import pytest
+
+from tests.delivery.fake_agent import FakeAgent
+
+
+@pytest.fixture
+def start_agent(server, tmp_path):
+    return functools.partial(FakeAgent, server, tmp_path)
+
+
+@pytest.fixture
+def agent(start_agent):
+    return start_agent()

@@ -1,0 +1,66 @@
+"""A prompt is never lost, and never sent twice."""
+
+import pytest
+
+from tests.support import wait_until
+
+
+def bring_back(agent):
+    """A program with no adapter waits for a word before it runs again."""
+    agent.server.start()
+    agent.server.json("terminal", "restart", "--pane", agent.id)
+    wait_until(lambda: len(agent.logged("ready")) == 2)
+
+
+@pytest.mark.parametrize("stop", ["kill", "stop"])
+def test_queued_prompts_go_in_once_after_a_restart(agent, server, stop):
+    agent.prompt("!hold")
+    agent.prompt("one")
+    agent.prompt("two")
+    server.kill() if stop == "kill" else server.json("server", "stop")
+    bring_back(agent)
+    agent.wait_for_prompts("!hold", "one", "two")
+
+
+def test_a_crash_between_paste_and_confirmation_leaves_it_unconfirmed(agent, server):
+    agent.signal("stall")
+    sender = server.spawn("agent", "prompt", "--pane", agent.id, "--text", "deploy")
+    wait_until(lambda: agent.logged("stalled"))
+    server.kill()
+    sender.communicate()
+    bring_back(agent)
+    assert agent.prompt("ping", "--wait")["text"] == "echo: ping"
+    assert agent.prompts == ["ping"]
+    assert [(p["text"], p["status"]) for p in agent.queue] == [("deploy", "unconfirmed")]
+
+
+def test_a_pause_survives_a_crash(agent, server):
+    agent.prompt("!hold")
+    agent.prompt("next")
+    agent.type("\x1b")
+    agent.wait_for_reason("interrupted")
+    agent.prompt("saved after the pause")
+    server.kill()
+    bring_back(agent)
+    assert agent.wait_for_reason("interrupted")["paused"]
+
+
+def test_a_closed_panes_prompts_are_kept_and_can_go_to_another(start_agent, server):
+    closed, other = start_agent(), start_agent()
+    closed.prompt("!hold")
+    prompt_id = closed.prompt("precious words")["promptId"]
+    server.json("terminal", "close", "--pane", closed.id)
+    assert closed.queue[0]["reason"] == "its pane was closed"
+    assert "--pane" in server.error("queue", "resend", prompt_id)["message"]
+    server.json("queue", "resend", prompt_id, "--pane", other.id)
+    other.wait_for_prompts("precious words")
+
+
+def test_a_prompt_that_cannot_be_saved_is_refused_and_not_sent(agent, server):
+    obstacle = server.data / "prompts.json"
+    obstacle.mkdir()
+    error = server.error("agent", "prompt", "--pane", agent.id, "--text", "lost?")
+    assert "cannot be saved" in error["message"]
+    obstacle.rmdir()
+    agent.prompt("now")
+    assert agent.prompts == ["now"]

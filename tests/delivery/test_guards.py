@@ -1,0 +1,191 @@
+"""A prompt goes in only when the agent can take it."""
+
+import os
+import shlex
+import signal
+import sys
+
+import pytest
+
+from tests.support import wait_until
+
+START, END = "\x1b[200~", "\x1b[201~"
+
+
+def test_a_prompt_is_one_paste_and_a_separate_enter(agent):
+    text = "첫 줄\n" + "long line " * 1000 + "end"
+    assert agent.prompt(text)["delivery"] == "delivered"
+    assert agent.reads == [START + text + END, "\r"]
+    assert agent.queue == []
+
+
+def test_text_cannot_end_the_paste(agent):
+    agent.prompt(f"a{END}\rb\x03")
+    assert agent.prompts == ["a␛[201~\nb␃"]
+
+
+def test_without_bracketed_paste_it_is_one_line(start_agent):
+    agent = start_agent("--no-paste")
+    agent.prompt("one\ntwo\tthree")
+    assert agent.reads == ["one two three", "\r"]
+
+
+def test_a_starting_agent_gets_it_once_it_is_ready(start_agent):
+    agent = start_agent("--slow-start")
+    assert agent.prompt("hello")["delivery"] == "queued"
+    agent.signal("start")
+    agent.wait_for_prompts("hello")
+
+
+def test_prompts_queue_behind_work_in_order_and_can_be_cancelled(agent, server):
+    agent.prompt("!hold")
+    replies = [agent.prompt(text) for text in ("one", "two", "three")]
+    assert [reply["delivery"] for reply in replies] == ["queued"] * 3
+    assert replies[0]["reason"] == "the agent is working"
+    assert "two" in server.run("queue", "list").stdout
+    server.json("queue", "cancel", replies[1]["promptId"])
+    agent.signal()
+    agent.wait_for_prompts("!hold", "one", "three")
+
+
+def test_it_never_answers_a_dialog_and_the_answer_is_no_draft(agent):
+    agent.prompt("!ask rm -r dist")
+    agent.wait_for_state("waiting")
+    assert "dialog" in agent.prompt("do not run that")["reason"]
+    assert agent.logged("approved") == []
+    agent.type("y")
+    agent.wait_for_prompts("!ask rm -r dist", "do not run that")
+
+
+def test_enter_is_withheld_if_a_dialog_opens_after_the_paste(agent, server):
+    agent.signal("stall")
+    sender = server.spawn("agent", "prompt", "--pane", agent.id, "--text", "no, do not")
+    wait_until(lambda: agent.logged("stalled"))
+    server.report(agent.pane, "waiting", "fake")
+    agent.signal()
+    assert "unconfirmed" in sender.communicate()[0]
+    assert agent.reads == [f"{START}no, do not{END}"]
+    assert agent.queue[0]["text"] == "no, do not"
+
+
+def test_keys_typed_between_paste_and_enter_come_after_the_enter(agent, server):
+    agent.signal("stall")
+    sender = server.spawn("agent", "prompt", "--pane", agent.id, "--text", "go")
+    wait_until(lambda: agent.logged("stalled"))
+    agent.type("mine")
+    agent.signal()
+    sender.communicate()
+    assert agent.prompts == ["go"]
+    assert "draft" in agent.prompt("next")["reason"]
+    assert "".join(agent.reads) == f"{START}go{END}\rmine"
+
+
+@pytest.mark.parametrize(
+    ("flags", "ending", "prompts"),
+    [
+        (["--no-echo"], "\x7f" * 5, ["go"]),
+        (["--no-echo"], "\r", ["draft", "go"]),
+        (["--suggestion", "draft"], "\x1b", ["go"]),
+    ],
+)
+def test_a_draft_holds_until_it_is_erased_or_submitted(start_agent, flags, ending, prompts):
+    agent = start_agent(*flags)
+    agent.type("draft")
+    assert "draft" in agent.prompt("go")["reason"]
+    agent.type(ending)
+    agent.wait_for_prompts(*prompts)
+
+
+def test_a_draft_typed_in_a_real_terminal_while_the_agent_works(agent, server):
+    terminal = server.attach()
+    agent.prompt("!hold")
+    terminal.type("half a thought")
+    terminal.wait_for("> half a thought")
+    agent.prompt("go")
+    agent.signal()
+    agent.wait_for_reason("draft")
+    terminal.type("\x15")
+    agent.wait_for_prompts("!hold", "go")
+
+
+def test_a_prompt_that_the_agent_put_back_is_a_draft(agent, server):
+    server.error("agent", "prompt", "--pane", agent.id, "--text", "!restore", "--wait")
+    assert "draft" in agent.prompt("go")["reason"]
+    agent.type("\x1b")
+    agent.wait_for_prompts("!restore", "go")
+
+
+@pytest.mark.parametrize(("ending", "word"), [("\x1b", "interrupted"), (None, "failed")])
+def test_an_interrupt_or_failure_pauses_the_queue_until_released(agent, server, ending, word):
+    first = "!hold\n!fail Rate limit"
+    agent.prompt(first)
+    agent.prompt("next")
+    agent.type(ending) if ending else agent.signal()
+    assert agent.wait_for_reason(word)["paused"]
+    assert agent.prompt("later")["reason"] == "an earlier prompt is paused"
+    assert agent.prompts == [first]
+    server.json("queue", "release", "--pane", agent.id)
+    agent.wait_for_prompts(first, "next", "later")
+
+
+def test_a_reply_to_a_failure_is_not_paused_by_it(agent):
+    assert agent.prompt("!fail Rate limit", "--wait")["kind"] == "error"
+    assert agent.prompt("try again")["delivery"] == "delivered"
+
+
+def test_nothing_is_typed_into_the_shell_that_an_agent_left(start_agent, server):
+    agent = start_agent(in_shell=True)
+    agent.prompt("!hold\n!exit")
+    agent.prompt("touch typed-into-the-shell")
+    agent.signal()
+    agent.wait_for_reason("exited")
+    refusal = server.error("agent", "prompt", "--pane", agent.id, "--text", "touch that")
+    assert refusal["code"] == "conflict"
+    assert "touch" not in agent.screen
+
+
+def test_an_idle_agent_that_died_unnoticed_gets_nothing(start_agent, server, tmp_path):
+    argv = start_agent().argv
+    pane = server.create("sh", "-c", f"{shlex.join(argv)}; exec cat")
+    wait_until(lambda: server.pane(pane)["state"] == "idle")
+    server.json("terminal", "send", "--pane", pane["id"], "--key", "ctrl+d")
+    wait_until(lambda: server.pane(pane)["title"] == "cat")
+    server.run("agent", "prompt", "--pane", pane["id"], "--text", "for the agent")
+    assert "for the agent" not in server.read(pane)
+
+
+def test_a_suspended_agent_gets_it_when_it_is_back(start_agent):
+    agent = start_agent(in_shell=True)
+    os.kill(agent.logged("pid")[0], signal.SIGSTOP)
+    wait_until(lambda: "Stopped" in agent.screen)
+    assert agent.prompt("hello")["delivery"] == "queued"
+    agent.type("fg\r")
+    agent.wait_for_prompts("hello")
+
+
+def test_an_ignored_enter_is_unconfirmed_and_repeated_only_when_asked(agent, server):
+    agent.signal("deaf")
+    reply = agent.prompt("hello")
+    assert reply["delivery"] == "unconfirmed"
+    assert "draft" in agent.prompt("second")["reason"]
+    assert agent.reads == [f"{START}hello{END}", "\r"]
+    (agent.folder / "deaf").unlink()
+    server.json("queue", "resend", reply["promptId"])
+    agent.wait_for_prompts("hello", "second")
+
+
+def test_a_line_that_the_terminal_would_cut_is_not_sent(server):
+    pane = server.create(sys.executable, "-c", "input()")
+    server.report(pane, "idle")
+    reply = server.json("agent", "prompt", "--pane", pane["id"], "--text", "x" * 5000)
+    assert "too long" in reply["reason"]
+
+
+def test_bad_requests_say_what_is_wrong(agent, server):
+    assert server.error("agent", "prompt", "--pane", agent.id, "--text", " ")["exit"] == 2
+    assert server.error("agent", "prompt", "--pane", "nowhere", "--text", "x")["exit"] == 4
+    assert server.error("queue", "cancel", "99")["exit"] == 4
+    shell = server.create()
+    assert (
+        "shell" in server.error("agent", "prompt", "--pane", shell["id"], "--text", "x")["message"]
+    )
