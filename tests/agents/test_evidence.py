@@ -272,3 +272,45 @@ async def test_an_answer_that_is_flushed_while_the_hook_waits_is_found(anyone, m
     monkeypatch.setattr("vibelink_tui.runtime.completions.SEARCH_SECONDS", 30)
     await anyone.report(None, {"transcript_path": str(path)})
     assert await anyone.items() == [("answer", "first", "B")]
+
+
+@pytest.mark.parametrize(("then", "state"), [("", "idle"), ("7501;state=working", "working")])
+async def test_an_in_band_idle_that_never_saw_the_turn_counts_unless_corrected(anyone, then, state):
+    anyone.osc("7501;state=idle")
+    await anyone.advance(0.3)
+    assert anyone.state == "working"
+    anyone.osc(then)
+    await anyone.advance(1)
+    assert anyone.state == state
+
+
+async def test_an_in_band_working_that_outlasts_the_answer_does_not_wake_the_pane(anyone):
+    anyone.osc("7501;state=working")
+    await anyone.report(None, done())
+    anyone.osc("7501;state=working:progress=50")
+    await anyone.advance(3)
+    assert anyone.states == ["working", "idle"]
+
+
+async def test_geminis_input_box_is_believed_only_once_no_trust_dialog_has_followed(bench):
+    box = " >   Type your message or @path/to/file"
+    trust = " │ Do you trust the files in this folder?\r\n │ ● 1. Trust folder (app)\r\n ╰──────"
+    await bench.open("gemini")
+    readiness = []
+    for screen, seconds in [(box, 2), (trust, 10), (box, 2), (None, 3)]:
+        if screen:
+            bench.show(CLEAR + screen)
+        await bench.advance(seconds)
+        readiness.append(bench.pane.status.ready)
+    assert readiness == [False, False, False, True]
+
+
+async def test_a_menu_holds_prompts_back_though_the_status_says_idle(bench):
+    await bench.open("codex")
+    bench.osc("7501;state=idle")
+    bench.show("› PreToolUse  1\r\n  Stop  1\r\n  t trust all · enter review · esc close")
+    await bench.advance(1)
+    assert (bench.state, bench.pane.status.ready) == ("idle", False)
+    bench.show(CLEAR + "› Ask Codex to do anything\r\n  ? for shortcuts")
+    await bench.advance(1)
+    assert bench.pane.status.ready

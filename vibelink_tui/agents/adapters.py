@@ -14,7 +14,7 @@ from typing import Any, Self
 from vibelink_tui.agents.program import LaunchRules, Program
 from vibelink_tui.agents.rules import HookEvent, Refinement, ScreenRule, ScreenShape, TitleRule
 from vibelink_tui.agents.schema import SchemaError, Table
-from vibelink_tui.core.evidence import Meaning, Source
+from vibelink_tui.core.evidence import Source
 from vibelink_tui.wire.errors import NewerFormat
 from vibelink_tui.wire.paths import bundled
 
@@ -90,6 +90,7 @@ class Adapter:
     refinements: tuple[Refinement, ...]
     ready_on: frozenset[Source]
     input_box: ScreenShape | None
+    input_box_seconds: int
     idle_messages: tuple[re.Pattern[str], ...]
     titles: tuple[TitleRule, ...]
     screens: tuple[ScreenRule, ...]
@@ -118,6 +119,7 @@ class Adapter:
             refinements=tuple(map(Refinement.parse, table.tables("refine"))),
             ready_on=frozenset(ready.choices("on", Source, [Source.HOOK, Source.STATUS])),
             input_box=ScreenShape.parse(ready) if "rows" in ready.values else None,
+            input_box_seconds=ready.get("seconds", int, 0),
             idle_messages=table.table("status").patterns("idle_messages"),
             titles=tuple(map(TitleRule.parse, table.tables("title"))),
             screens=tuple(map(ScreenRule.parse, table.tables("screen"))),
@@ -126,11 +128,6 @@ class Adapter:
         )
         table.close()
         return adapter
-
-    @property
-    def children_complete(self) -> bool:
-        """Whether a subagent's completion looks like the agent's own, and must be told apart."""
-        return any(event.means is Meaning.CHILD_STARTED for event in self.hook_events)
 
     def home(self, env: Mapping[str, str]) -> Path:
         """The agent's own folder: the first of `home` whose variables are all set in `env`."""

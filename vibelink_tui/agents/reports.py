@@ -35,6 +35,13 @@ class Report:
         return one_line(self.payload.text("hook_event_name"), MAX_LABEL_LENGTH)
 
     @property
+    def may_be_a_subagents(self) -> bool:
+        """Some agents' subagents complete in just the words that they do."""
+        events = self.adapter.hook_events if self.adapter else ()
+        has_children = any(event.means is Meaning.CHILD_STARTED for event in events)
+        return has_children and self.meaning is not Meaning.FAILED
+
+    @property
     def conversation(self) -> str | None:
         conversation = self.payload.text(*self.rules.conversation)
         return conversation if CONVERSATION_ID.fullmatch(conversation) else None

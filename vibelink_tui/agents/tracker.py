@@ -18,6 +18,7 @@ MAX_AGENT_NAME_LENGTH = 64
 MAX_FIRST_PROMPT_LENGTH = 200
 
 _CHILD_COUNT = {Meaning.CHILD_STARTED: 1, Meaning.CHILD_STOPPED: -1}
+_BEFORE_START_UP = (Activity.BLOCKED, Activity.CLEAR)
 _SETS_NO_STATE = {Meaning.BIND, Meaning.INTERIM, *_CHILD_COUNT}
 
 
@@ -31,6 +32,7 @@ class Occupant:
     executable: str | None = None  # what starts it again
     cwd: str | None = None
     started_up: bool = False
+    ready_at: float | None = None  # if its input box stays on the screen until then
     hooked: bool = False
     conversation: str | None = None
     transcript: Path | None = None
@@ -64,6 +66,12 @@ class Tracker:
     def last_agent(self) -> str:
         occupant = self.occupant or self._previous
         return occupant.agent if occupant else "agent"
+
+    @property
+    def next_look(self) -> float | None:
+        """When the screen needs another look, even if nothing is drawn."""
+        occupant = self.occupant
+        return occupant.ready_at if occupant and not occupant.started_up else None
 
     @property
     def reads_screen(self) -> bool:
@@ -119,7 +127,7 @@ class Tracker:
             adapter = self._adapters.for_status_app(record.app)
             name = adapter.id if adapter else one_line(record.app or program, MAX_AGENT_NAME_LENGTH)
             self._arrive(name, adapter, now)
-        if self.occupant and not record.path and record.activity is not Activity.CLEAR:
+        if self.occupant and not record.path and record.activity not in _BEFORE_START_UP:
             self._started_up_by(Source.STATUS, self.occupant)
         self._follow_board(now)
 
@@ -142,7 +150,11 @@ class Tracker:
         rule = next((rule for rule in adapter.screens if rule.shape.matches(rows)), None)
         self.machine.screen(rule.state if rule else None, rule.detail if rule else "", now)
         box = adapter.input_box
-        if not occupant.started_up and box and box.matches(rows) and not rule:
+        if occupant.started_up or rule or not (box and box.matches(rows)):
+            occupant.ready_at = None
+            return
+        occupant.ready_at = occupant.ready_at or now + adapter.input_box_seconds
+        if now >= occupant.ready_at:
             occupant.started_up = True
             self.machine.note(Source.SCREEN, "the input box", "ready", now)
 
@@ -195,8 +207,7 @@ class Tracker:
         meaning = report.meaning
         if self.occupant:
             children = self.occupant.children + _CHILD_COUNT.get(meaning, 0)
-            turn_boundary = meaning in (Meaning.WORKING, Meaning.INTERRUPTED)
-            self.occupant.children = 0 if turn_boundary else max(0, children)
+            self.occupant.children = 0 if meaning is Meaning.INTERRUPTED else max(0, children)
         if meaning in _SETS_NO_STATE:
             self.machine.note(
                 Source.HOOK, report.event or meaning, report.why or meaning, stamp.time

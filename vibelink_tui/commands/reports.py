@@ -105,7 +105,8 @@ def _instance(call: Call, workspace: str | None, pane: str | None, given: str | 
 
 
 def _is_current(call: Call, instance: Instance) -> bool:
-    if call.request.spooled:
+    if call.request.spooled or instance.ended_at is not None:
+        # An agent's last answer may still be on its way when its pane closes.
         return instance.was_latest_at(call.request.raised_at)
     pane = call.runtime.panes.get(instance.pane_id)
     return pane is not None and pane.instance_id == instance.id

@@ -23,7 +23,7 @@ ANSWER_GRACE_SECONDS = 2.0  # an idle may overtake its completion by this much
 ERROR_GRACE_SECONDS = 1.0  # a failure hook, if the agent has one, tells more than the status
 NEAR_TIE_SECONDS = 0.1  # output is read a little after it was written
 ECHO_SECONDS = 1.0  # a hook can trail the event that it reports by this much
-TITLE_SETTLE_SECONDS = 1.0
+DOUBT_SECONDS = 1.0
 MAX_EVIDENCE = 40
 
 _STATE_OF_ACTIVITY = {
@@ -60,6 +60,14 @@ class Hook:
     detail: str = ""
 
 
+@dataclass(frozen=True, slots=True)
+class Doubt:
+    """An unconvincing idle, which is believed if nothing contradicts it in time."""
+
+    source: Source
+    deadline: float
+
+
 class Machine:
     def __init__(self, now: float, new_turn_id: Callable[[], str]) -> None:
         self.state = State.IDLE
@@ -77,7 +85,7 @@ class Machine:
         self._status: Record | None = None
         self._title: State | None = None
         self._screen: State | None = None
-        self._title_settles: float | None = None
+        self._doubt: Doubt | None = None
         self._key: KeyWatch | None = None
 
     @property
@@ -86,8 +94,7 @@ class Machine:
 
     @property
     def deadline(self) -> float | None:
-        key = self._key.deadline if self._key else None
-        times = (self.turns.deadline, self._title_settles, key)
+        times = (pending.deadline for pending in (self.turns, self._doubt, self._key) if pending)
         return min((time for time in times if time is not None), default=None)
 
     def note(self, source: Source, saw: str, effect: str, time: float) -> None:
@@ -146,20 +153,18 @@ class Machine:
         before = previous.activity if previous else Activity.CLEAR
         activity = record.activity if record else Activity.CLEAR
         state = _STATE_OF_ACTIVITY.get(activity, State.IDLE)
-        detail = (record.message or record.kind) if record else ""
-        if activity is before:
-            if state is self.state is State.WAITING and record and record.message:
-                self.detail = record.message
-            return
-        if before is Activity.BLOCKED:
+        if before is Activity.BLOCKED and activity is not before:
             self._unblocked_at = now
-        if state is State.IDLE and before not in _STATE_OF_ACTIVITY and self._is_no_news(activity):
-            self.note(Source.STATUS, activity, "no change", now)
-            return
-        outcome = _OUTCOME_OF_ACTIVITY.get(activity, Outcome.INTERRUPTED)
-        grace = ERROR_GRACE_SECONDS if outcome is Outcome.FAILED else ANSWER_GRACE_SECONDS
-        self._signal(state, Source.STATUS, activity, Ending(outcome, now, now + grace, detail))
-        if record and state is State.WAITING:
+        if activity is Activity.IDLE and before not in _STATE_OF_ACTIVITY and self.turns.running:
+            # It never said that this turn began, so it may be lagging behind the prompt's hook.
+            if record is not previous:
+                self._doubt = Doubt(Source.STATUS, now + DOUBT_SECONDS)
+        elif activity is not before and (record or before in _STATE_OF_ACTIVITY):
+            outcome = _OUTCOME_OF_ACTIVITY.get(activity, Outcome.INTERRUPTED)
+            grace = ERROR_GRACE_SECONDS if outcome is Outcome.FAILED else ANSWER_GRACE_SECONDS
+            ending = Ending(outcome, now, now + grace, record.message if record else "")
+            self._signal(state, Source.STATUS, activity, ending)
+        if record and state is self.state is State.WAITING:
             self.detail = record.message or self.detail or record.kind
             self._child_asks |= bool(record.path)
 
@@ -167,17 +172,17 @@ class Machine:
         previous, self._title = self._title, state
         if state is previous or state is None or self._status:
             return
-        self._title_settles = None
-        if state is State.IDLE and previous is None:
-            return  # a first title is no transition, and may come after the first prompt's hook
-        if not or_waiting:
+        # A first title may lag behind the hook of a prompt that was given as an argument.
+        if not or_waiting and (state is not State.IDLE or previous is not None):
             self._signal(state, Source.TITLE, state, self._ending(now))
         elif self.state is State.WORKING:
-            self._title_settles = now + TITLE_SETTLE_SECONDS
+            self._doubt = Doubt(Source.TITLE, now + DOUBT_SECONDS)
 
     def screen(self, state: State | None, detail: str, now: float) -> None:
         """What the screen rules make of the screen now; None if no rule matches."""
         previous, self._screen = self._screen, state
+        if self._status and not self._status.message and state is self.state is State.WAITING:
+            self.detail = detail or self.detail
         if state is previous or self._status:
             return
         ending = self._ending(now, guessed=True)
@@ -188,10 +193,11 @@ class Machine:
             after = State.WORKING if resumes else State.IDLE
             self._signal(after, Source.SCREEN, f"no longer {previous}", ending)
             if resumes and self._title is State.IDLE:
-                self._title_settles = now + TITLE_SETTLE_SECONDS
+                self._doubt = Doubt(Source.TITLE, now + DOUBT_SECONDS)
 
     def key(self, key: Key, now: float) -> None:
-        if self._status or State.WAITING in (self._title, self._screen):
+        in_band = _STATE_OF_ACTIVITY.get(self._status.activity) if self._status else None
+        if in_band is self.state or State.WAITING in (self._title, self._screen):
             return  # a better source will say what the key did
         if key is Key.INTERRUPT and self.state is not State.IDLE:
             waiting = self.state is State.WAITING
@@ -213,8 +219,8 @@ class Machine:
 
     def tick(self, now: float) -> None:
         guess = self._ending(now, guessed=True)
-        if self._title_settles is not None and now >= self._title_settles:
-            self._signal(State.IDLE, Source.TITLE, "idle, with no dialog", guess)
+        if self._doubt and now >= self._doubt.deadline:
+            self._signal(State.IDLE, self._doubt.source, "idle, and nothing since", guess)
         if self._key and (state := self._key.verdict(now)):
             self._key = None
             if state is not self.state:
@@ -245,12 +251,9 @@ class Machine:
     def _work(self, hook: Hook) -> None:
         turn = self.turns.work(hook.stamp, hook.prompt, hook.agent_turn)
         turn.hooked = True
+        turn.asked |= hook.meaning is Meaning.WORKING
         if hook.meaning is Meaning.WAKE:
             turn.prompt = turn.prompt or self.turns.last_prompt
-
-    def _is_no_news(self, activity: Activity) -> bool:
-        """A first `idle`, or `done` fading to `idle`, must not end a turn that a hook began."""
-        return activity is Activity.CLEAR or (activity is Activity.IDLE and self.turns.running)
 
     def _overtaken(self, stamp: Stamp) -> bool:
         return self._with_benefit_of_doubt(stamp) < self._newest
@@ -277,7 +280,7 @@ class Machine:
                 self._cut_short_at = ending.at
             self.turns.stop(ending)
         if state is self.state:
-            self._title_settles = None
+            self._doubt = self._key = None
             self.note(source, saw, "agrees", ending.at)
         else:
             self._move(state, source, saw, stamp, detail)
@@ -289,7 +292,7 @@ class Machine:
         if changed:
             self.state, self.since, self.reason = state, stamp.time, self.evidence[-1]
             self.detail, self._child_asks = "", False
-            self._key = self._title_settles = None
+            self._key = self._doubt = None
         if state is State.WAITING:
             told_in_band = self._status is not None and self._status.message == self.detail != ""
             self.detail = self.detail if told_in_band else detail or self.detail

@@ -30,6 +30,7 @@ class Turn:
     prompt: str = ""
     agent_turn: str | None = None
     hooked: bool = False
+    asked: bool = False  # a hook told of its prompt, and not just of work going on
     ending: Ending | None = None
     ended_at: float | None = None
     item_id: str | None = None

@@ -85,6 +85,8 @@ class AgentWatch:
             if self.tracker.reads_screen:
                 rows = self.pane.terminal.screen_text().splitlines()
                 self.tracker.screen_seen(rows, processes.clock())
+            if (again := self.tracker.next_look) is not None:
+                self._after("ready", again - processes.clock(), self.look)
             self.publish()
 
     def exited(self) -> None:

@@ -128,7 +128,7 @@ class Agents:
             watch.process.look()
         if objection := watch.tracker.objection(report, lineage):
             machine.note(Source.HOOK, label, f"ignored: {objection}", stamp.time)
-            watch.publish()
+        watch.publish()
         return objection is None
 
     async def _apply(

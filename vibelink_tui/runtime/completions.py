@@ -119,18 +119,13 @@ class Completions:
         if report.meaning is Meaning.FAILED and turn and turn is self._failure_filed:
             return None
         answer = None
-        if (
-            report.adapter
-            and report.adapter.children_complete
-            and report.meaning is not Meaning.FAILED
-        ):
+        if report.may_be_a_subagents:
+            # Only the transcript can tell, and until it does the turn must stay open.
             answer = await self._search(completion, turn)
             if self._is_a_subagents(answer):
                 self._machine.note(Source.HOOK, report.event, "ignored: a subagent's", stamp.time)
                 return None
-            if answer.seen_before and not (
-                turn and turn.hooked and turn.prompt and not turn.item_id
-            ):
+            if answer.seen_before and not (turn and turn.asked and not turn.item_id):
                 self._repeated(completion)
                 return None
         turn = self._machine.claim(stamp)
