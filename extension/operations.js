@@ -61,11 +61,13 @@ async function openInBackground(url) {
 async function axChildren({ tabId, sessionId, frameId, nodeIds }) {
   const replies = await Promise.all(
     nodeIds.map((id) =>
-      send({ tabId, sessionId }, "Accessibility.getChildAXNodes", { id, frameId }).catch((error) => {
-        // The page may have removed the node since its parent was read.
-        if (error.message.includes("Invalid ID")) return { nodes: [] };
-        throw error;
-      }),
+      send({ tabId, sessionId }, "Accessibility.getChildAXNodes", { id, frameId }).catch(
+        (error) => {
+          // The page may have removed the node since its parent was read.
+          if (error.message.includes("Invalid ID")) return { nodes: [] };
+          throw error;
+        },
+      ),
     ),
   );
   return { nodes: replies.flatMap(({ nodes }) => nodes.map(pruneNode)) };

@@ -3,9 +3,10 @@
 
 import { BUILD } from "./build.js";
 import { dial, post } from "./connection.js";
+import { noteActivation, noteActiveTabs, noteNewTab, noteOpener } from "./focus.js";
 import { pruneEvent } from "./prune.js";
 import { state, update } from "./state.js";
-import { forget, keepInBackground, noteActivation, noteActiveTabs } from "./tabs.js";
+import { forget } from "./tabs.js";
 
 const KEEP_AWAKE_MS = 20_000;
 
@@ -19,6 +20,7 @@ function pause(paused, by) {
 }
 
 chrome.debugger.onEvent.addListener(({ tabId, sessionId }, method, params) => {
+  if (method === "Page.windowOpen" && tabId !== undefined) noteOpener(tabId);
   const pruned = pruneEvent(method, params);
   if (pruned) post({ type: "event", tabId, sessionId, method, params: pruned });
 });
@@ -37,7 +39,7 @@ chrome.runtime.onMessage.addListener((message) => {
 });
 
 chrome.tabs.onActivated.addListener(noteActivation);
-chrome.tabs.onCreated.addListener(keepInBackground);
+chrome.tabs.onCreated.addListener(noteNewTab);
 chrome.tabs.onUpdated.addListener(() => {
   if (state.connection === "waiting") dial();
 });

@@ -150,6 +150,8 @@ class Bridge:
         origin = origin[:200].encode("unicode_escape").decode()
         others = [refusal for refusal in self.refusals if refusal.origin != origin]
         self.refusals = [Refusal(origin, reason, time.time()), *others][:MAX_REFUSALS]
+        if extension_id_of(origin):  # A web page knocking in a loop is not worth redrawing for.
+            self._on_change()
 
     def _check_admission(self, origin: str, proven: bool) -> str:
         extension_id = self.check_origin(origin)

@@ -47,7 +47,7 @@ class Journal:
                 self._log("error", describe_exception(params["exceptionDetails"]))
             case "Log.entryAdded":
                 self._log(params["entry"]["level"], params["entry"]["text"])
-            case "Network.requestWillBeSent":
+            case "Network.requestWillBeSent" if not params["request"]["url"].startswith("data:"):
                 self._start(params)
             case "Network.responseReceived":
                 if request := self._in_flight.get(params["requestId"]):

@@ -60,6 +60,8 @@ class Item:
         role = node.get("role", {}).get("value", "")
         facts = {each["name"]: each["value"].get("value") for each in node.get("properties", ())}
         is_page = role == "RootWebArea"
+        if role == "generic" and "editable" in facts and facts.get("focusable"):
+            role = "textbox"
         unnamed = is_page or role.startswith("LayoutTable")
         return cls(
             id=node["nodeId"],

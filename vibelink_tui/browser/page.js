@@ -85,7 +85,8 @@
     ![...lineage(element)].some((each) => each.matches("button:disabled, [aria-disabled=true]"));
 
   /** @param {Element} element */
-  const isPassword = (element) => element instanceof HTMLInputElement && element.type === "password";
+  const isPassword = (element) =>
+    element instanceof HTMLInputElement && element.type === "password";
 
   /** @type {(element: Element, point: Point) => Element | null} What is in the way, if anything. */
   const obstacle = (element, { x, y }) => {
@@ -225,7 +226,8 @@
 
     /** @param {any} node A node from a snapshot, which may be text or generated content. */
     living(node) {
-      const element = node instanceof Element ? node : (node.parentElement ?? node.parentNode?.host);
+      const element =
+        node instanceof Element ? node : (node.parentElement ?? node.parentNode?.host);
       return node.isConnected ? element : undefined;
     },
 
@@ -289,7 +291,8 @@
     watchClick(element) {
       watch?.stop.abort();
       const target = face(element);
-      const current = (watch = { verdict: "lost", stop: new AbortController() });
+      const current = { verdict: "lost", stop: new AbortController() };
+      watch = current;
       // If we never come back for the verdict, the user's own clicks must not be swallowed.
       const signal = AbortSignal.any([current.stop.signal, AbortSignal.timeout(3000)]);
       /** @param {Event} event */
@@ -409,7 +412,8 @@
       const input = element.querySelector("input[type=file]") ?? control(element);
       if (input.type !== "file") object("Invalid", `${describe(element)} is not a file input.`);
       if (!isEnabled(input)) object("NotReady", `${describe(input)} is disabled.`);
-      if (count > 1 && !input.multiple) object("Invalid", `${describe(input)} takes only one file.`);
+      if (count > 1 && !input.multiple)
+        object("Invalid", `${describe(input)} takes only one file.`);
       return input;
     },
 

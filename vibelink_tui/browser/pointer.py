@@ -87,7 +87,8 @@ async def hover(page: Page, locator: Locator) -> None:
     async def attempt() -> Aim:
         return await aim(page, await page.locate(locator, only=True), enabled=False)
 
-    await _mouse(page, await page.persist(attempt), type="mouseMoved")
+    async with page.tab.drawing():
+        await _mouse(page, await page.persist(attempt), type="mouseMoved")
 
 
 async def reveal(page: Page, locator: Locator) -> None:
@@ -112,8 +113,14 @@ async def scroll(page: Page, locator: Locator | None, direction: Direction, pixe
         target = await aim(page, element, enabled=False)
         return element.document, await page.ask(element.document, "aim", element, False), target
 
-    document, point, target = await page.persist(find_spot)
     dx, dy = (pixels * sign for sign in _DIRECTIONS[direction])
+    async with page.tab.drawing():
+        return await _turn_wheel(page, *await page.persist(find_spot), dx, dy)
+
+
+async def _turn_wheel(
+    page: Page, document: Document, point: Frame, target: Aim, dx: int, dy: int
+) -> Frame:
     before = latest = await page.ask(document, "scrollState", point, dx, dy)
     await _mouse(page, target, type="mouseWheel", deltaX=dx, deltaY=dy)
     # Chrome answers before it has scrolled, and a page may take the wheel and not scroll at all.

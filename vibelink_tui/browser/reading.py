@@ -79,6 +79,14 @@ async def capture(page: Page, locator: Locator | None, *, full: bool) -> str:
     async for document in page.all_documents():
         if document.url.startswith("http") and (objection := page.policy.objection(document.url)):
             raise Denied(f"A frame in this page cannot be shown: {objection}")
+    async with page.tab.drawing():
+        params = await _framing(page, locator, full=full)
+        reply = await page.tab.send("Page.captureScreenshot", None, params, MAX_BULK_BYTES)
+    page.policy.check(page.tab.url)
+    return str(reply["data"])
+
+
+async def _framing(page: Page, locator: Locator | None, *, full: bool) -> Frame:
     params: Frame = {"format": "png"}
     if locator or full:
         area = await page.persist(lambda: _area_of(page, locator))
@@ -99,9 +107,7 @@ async def capture(page: Page, locator: Locator | None, *, full: bool) -> str:
             "height": min(area["height"] * zoom, MAX_SCREENSHOT_PIXELS),
             "scale": 1,
         }
-    reply = await page.tab.send("Page.captureScreenshot", None, params, MAX_BULK_BYTES)
-    page.policy.check(page.tab.url)
-    return str(reply["data"])
+    return params
 
 
 def save_png(encoded: str, path: Path) -> Frame:

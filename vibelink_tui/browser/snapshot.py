@@ -40,11 +40,14 @@ async def snapshot(
 ) -> Frame:
     async def attempt() -> Frame:
         lines: list[str] = []
-        room = max_chars
+        room, label = max_chars, None
         async with aclosing(walk(page, await page.locate(scope) if scope else None)) as entries:
             async for entry in entries:
                 if interactive and not entry.item.interactive:
                     continue
+                if entry.item.interactive and entry.item.name == label:
+                    room += len(lines.pop()) + 1  # The control's own line says it again.
+                label = entry.item.name if entry.item.role == "text" else None
                 indent = "" if interactive else "  " * min(entry.depth, MAX_INDENT)
                 line = indent + entry.item.line(entry.ref(page))
                 room -= len(line) + 1

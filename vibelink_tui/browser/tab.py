@@ -1,8 +1,8 @@
 """One browser tab, as its debugger events describe it."""
 
 import asyncio
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
 from vibelink_tui.browser.failures import Detached, Dialog, DialogOpen
@@ -90,6 +90,19 @@ class Tab:
         """Send a command whose outcome does not matter."""
         if self.attached:
             self._do_chore(lambda: self.send(method, session, params))
+
+    @asynccontextmanager
+    async def drawing(self) -> AsyncIterator[None]:
+        """Have Chrome draw the tab even if it is in the background.
+
+        There it draws about once a second, or not at all, so wheels and hovers crawl and a
+        screenshot can hang for good. Recording the tab, at a size that costs nothing, ends that.
+        """
+        await self.call("Page.startScreencast", format="jpeg", quality=0, maxWidth=16, maxHeight=16)
+        try:
+            yield
+        finally:
+            self.post("Page.stopScreencast")
 
     def check_running(self) -> None:
         if self._ended:

@@ -125,9 +125,5 @@ def _status(call: Call) -> dict[str, object]:
         ],
         "extensionPath": str(bridge.folder),
         "installed": bridge.installed,
-        "notes": [
-            {"text": finding.text, "fix": finding.fix}
-            for finding in service.findings()
-            if finding.level != "ok"
-        ],
+        "notes": [{"text": each.text, "fix": each.fix or None} for each in service.findings()],
     }

@@ -4,12 +4,13 @@ import asyncio
 import os
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from vibelink_tui.browser.bridge import Bridge, Refusal
 from vibelink_tui.browser.control import Control, PausedBy
 from vibelink_tui.browser.pairing import extension_id_of
 from vibelink_tui.browser.policy import Policy
+from vibelink_tui.core.findings import Finding
 from vibelink_tui.runtime.events import LayoutChanged, PaneClosed
 from vibelink_tui.wire.errors import VibeLinkError
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from vibelink_tui.browser.link import Link
     from vibelink_tui.runtime.runtime import Runtime
 
+AREA = "browser"
 PORT_VARIABLE = "VIBELINK_BRIDGE_PORT"
 PAUSE_CAUSES: dict[PausedBy, str] = {
     "vibelink": "in VibeLink",
@@ -28,13 +30,6 @@ PAUSE_CAUSES: dict[PausedBy, str] = {
 @dataclass(frozen=True, slots=True)
 class BrowserChanged:
     """The connection, the pause or the list of actions is different."""
-
-
-@dataclass(frozen=True)
-class Finding:
-    level: Literal["ok", "info", "warning", "error"]
-    text: str
-    fix: str | None = None
 
 
 class BrowserService:
@@ -84,43 +79,43 @@ class BrowserService:
         found = [self._connection_finding()]
         if by := self.control.paused_by:
             text = f"Browser Control was paused {PAUSE_CAUSES[by]}."
-            found.append(Finding("warning", text, "Run `vibelink browser resume`."))
+            found.append(Finding(AREA, False, text, "Run `vibelink browser resume`."))
         if bridge.failure and bridge.port is not None:
             found.append(
-                Finding("error", bridge.failure, "Run `vibelink browser chrome --install`.")
+                Finding(AREA, False, bridge.failure, "Run `vibelink browser chrome --install`.")
             )
         if self._bad_port is not None:
             text = f"{PORT_VARIABLE}={self._bad_port!r} is not a port, and was ignored."
-            found.append(Finding("warning", text, "Set it to a number from 0 to 65535."))
+            found.append(Finding(AREA, False, text, "Set it to a number from 0 to 65535."))
         if bridge.busy_port is not None and bridge.port is not None:
             text = f"Port {bridge.busy_port} was busy, so the bridge is on {bridge.port}."
             fix = "The unpacked extension follows. For others, free it and restart the server."
-            found.append(Finding("warning" if self.set_up else "info", text, fix))
+            found.append(Finding(AREA, not self.set_up, text, fix))
         if bridge.damaged_file:
             text = f"The pairing file was damaged, and is kept as {bridge.damaged_file}."
             fix = "Our extension pairs again; others need `vibelink browser chrome --unpair`."
-            found.append(Finding("warning", text, fix))
+            found.append(Finding(AREA, False, text, fix))
         if bridge.link and (count := bridge.link.malformed_frames):
             text = f"{count} malformed frames from the extension were ignored."
-            found.append(Finding("warning", text, "Reload it in chrome://extensions."))
+            found.append(Finding(AREA, False, text, "Reload it in chrome://extensions."))
         return found + [_refusal_finding(refusal) for refusal in bridge.refusals]
 
     def _connection_finding(self) -> Finding:
         bridge = self.bridge
         if bridge.port is None:
             fix = "Put that right, then run `vibelink server restart`."
-            return Finding("error", bridge.failure or "The bridge is not listening.", fix)
+            return Finding(AREA, False, bridge.failure or "The bridge is not listening.", fix)
         if link := bridge.link:
             trust = "by its secret" if link.hello.nonce else "by its Origin alone"
             text = (
                 f"{link.hello.browser} is connected; extension {link.hello.version}, known {trust}."
             )
-            return Finding("ok", text)
+            return Finding(AREA, True, text)
         if not self.set_up:
             fix = "Run `vibelink browser chrome --install`."
-            return Finding("info", "Browser Control is not set up.", fix)
+            return Finding(AREA, True, "Browser Control is not set up.", fix)
         fix = "Start Chrome, and see that the extension is loaded and on in chrome://extensions."
-        return Finding("warning", "Chrome is not connected.", fix)
+        return Finding(AREA, False, "Chrome is not connected.", fix)
 
     def _port(self) -> int:
         text = os.environ.get(PORT_VARIABLE, "").strip()
@@ -163,6 +158,6 @@ async def _reload(link: "Link") -> None:
 def _refusal_finding(refusal: Refusal) -> Finding:
     text = f"Refused {refusal.origin or 'a program'}: {refusal.reason}"
     if extension_id_of(refusal.origin) is None:
-        return Finding("info", text)
+        return Finding(AREA, True, text)
     fix = "If it should take over, turn the other off and run `vibelink browser chrome --unpair`."
-    return Finding("warning", text, fix)
+    return Finding(AREA, False, text, fix)
