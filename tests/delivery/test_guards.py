@@ -1,12 +1,14 @@
 """A prompt goes in only when the agent can take it."""
 
 import os
+import re
 import shlex
 import signal
 import sys
 
 import pytest
 
+from tests.delivery.fake_agent import PROGRAM
 from tests.support import wait_until
 
 START, END = "\x1b[200~", "\x1b[201~"
@@ -98,6 +100,7 @@ def test_a_draft_holds_until_it_is_erased_or_submitted(start_agent, flags, endin
 
 def test_a_draft_typed_in_a_real_terminal_while_the_agent_works(agent, server):
     terminal = server.attach()
+    server.json("terminal", "focus", "--pane", agent.id)
     agent.prompt("!hold")
     terminal.type("half a thought")
     terminal.wait_for("> half a thought")
@@ -144,23 +147,34 @@ def test_nothing_is_typed_into_the_shell_that_an_agent_left(start_agent, server)
     assert "touch" not in agent.screen
 
 
-def test_an_idle_agent_that_died_unnoticed_gets_nothing(start_agent, server, tmp_path):
-    argv = start_agent().argv
-    pane = server.create("sh", "-c", f"{shlex.join(argv)}; exec cat")
+@pytest.mark.parametrize("afterwards", ["exec sh", "bash"])
+def test_nor_into_a_shell_that_a_wrapper_starts_after_it(server, tmp_path, afterwards):
+    program = shlex.join([sys.executable, str(PROGRAM), str(tmp_path)])
+    pane = server.create("sh", "-c", f"{program}; PS1='$ ' {afterwards}; true")
     wait_until(lambda: server.pane(pane)["state"] == "idle")
     server.json("terminal", "send", "--pane", pane["id"], "--key", "ctrl+d")
+    server.wait(pane, "--text", "$")
+    assert server.error("agent", "prompt", "--pane", pane["id"], "--text", "x")["exit"] == 6
+
+
+def test_nor_when_the_reports_came_from_outside_the_pane(server):
+    pane = server.create()
+    server.send(pane, "cat")
     wait_until(lambda: server.pane(pane)["title"] == "cat")
-    server.run("agent", "prompt", "--pane", pane["id"], "--text", "for the agent")
+    server.report(pane, "working")
+    server.json("agent", "prompt", "--pane", pane["id"], "--text", "for the agent")
+    server.json("terminal", "send", "--pane", pane["id"], "--key", "ctrl+d")
+    wait_until(lambda: server.pane(pane)["title"] == "bash")
+    server.report(pane, "complete", payload={"vibelinkFinalResponse": "Bye."})
+    wait_until(lambda: re.search("foreground|exited", server.json("queue", "list")[0]["reason"]))
     assert "for the agent" not in server.read(pane)
 
 
-def test_a_suspended_agent_gets_it_when_it_is_back(start_agent):
+def test_a_suspended_agent_gets_nothing(start_agent, server):
     agent = start_agent(in_shell=True)
     os.kill(agent.logged("pid")[0], signal.SIGSTOP)
     wait_until(lambda: "Stopped" in agent.screen)
-    assert agent.prompt("hello")["delivery"] == "queued"
-    agent.type("fg\r")
-    agent.wait_for_prompts("hello")
+    assert server.error("agent", "prompt", "--pane", agent.id, "--text", "x")["exit"] == 6
 
 
 def test_an_ignored_enter_is_unconfirmed_and_repeated_only_when_asked(agent, server):

@@ -107,6 +107,7 @@ def test_a_runaway_script_cannot_fill_the_queue():
     ("entered_at", "turns", "ours"),
     [
         (10, [("t1", "", 11)], "t1"),
+        (10, [("t1", "", 9.99)], "t1"),
         (10, [("t0", "", 9)], None),
         (10, [("t1", "", 11), ("t2", "fix it", 12)], "t1"),
         (10, [("t1", "", 11), ("t1", "woke by myself", 11)], None),

@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 from vibelink_tui.core.prompts import Prompt, is_same_prompt
 
+# A report is as old as its process, whose start is known only to the clock tick before it.
+CLOCK_SLACK_SECONDS = 0.1
+
 
 @dataclass(eq=False, slots=True)
 class Attempt:
@@ -23,7 +26,7 @@ class Attempt:
         if self._named or self.turn_id not in (None, turn_id):
             return
         if not reported_prompt:
-            if self.entered_at is not None and at >= self.entered_at:
+            if self.entered_at is not None and at >= self.entered_at - CLOCK_SLACK_SECONDS:
                 self.turn_id = turn_id
         elif is_same_prompt(self.prompt.text, reported_prompt):
             self.turn_id, self._named = turn_id, True

@@ -9,6 +9,7 @@ from vibelink_tui.core.draft import Draft
 from vibelink_tui.core.input_box import read_input_box
 from vibelink_tui.core.prompts import Doubt, Hold, agent_hold, as_typed
 from vibelink_tui.core.status import AgentStatus, Outcome, State
+from vibelink_tui.runtime import ancestry
 from vibelink_tui.terminal import InputParser, Key, Paste, encode_paste
 
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ class Courier:
         self.pane = pane
         self.draft = Draft(lambda: read_input_box(pane.terminal))
         self.reports_turn_starts = False
-        self._had_agent = pane.status is not None
+        self._reporting_shell: int | None = None
         self._keys = InputParser()
         self._news = asyncio.Event()
         self._watching_screen = False
@@ -48,9 +49,9 @@ class Courier:
 
     @property
     def at_shell_prompt(self) -> bool:
-        pane = self.pane
-        is_shell = pane.launch.is_shell or self._had_agent
-        return pane.status is None and is_shell and pane.foreground_pid() == pane.pid
+        """Whether a shell has the terminal, other than one that itself passes for the agent."""
+        shell = self._shell_in_foreground()
+        return shell is not None and (self.pane.status is None or shell != self._reporting_shell)
 
     def hold(self, text: str) -> Hold | None:
         """What keeps `text` from going in now."""
@@ -125,6 +126,10 @@ class Courier:
             self._submit_reported_by = time.monotonic() + SUBMIT_SECONDS
         return submitted
 
+    def on_report(self) -> None:
+        if self.pane.status is None:
+            self._reporting_shell = self._shell_in_foreground()
+
     def on_output(self) -> None:
         self.draft.output()
         if self._watching_screen:
@@ -133,7 +138,6 @@ class Courier:
     def on_status(self, previous: AgentStatus | None) -> None:
         status = self.pane.status
         if status is not None and not (previous and previous.ready):
-            self._had_agent = True
             self.draft.agent_appeared()
         if agent_hold(status) is not agent_hold(previous):
             # Even a dialog that came and went may have swallowed the paste.
@@ -175,7 +179,12 @@ class Courier:
             return Hold.NO_AGENT
         if (hold := agent_hold(self.pane.status)) is not None:
             return hold
-        return None if self._runtime.agents.in_foreground(self.pane) else Hold.BACKGROUND
+        reachable = self._runtime.agents.in_foreground(self.pane) and not self.at_shell_prompt
+        return None if reachable else Hold.BACKGROUND
+
+    def _shell_in_foreground(self) -> int | None:
+        job = ancestry.describe(self.pane.foreground_pid())
+        return job.pid if job and job.is_interactive_shell else None
 
     async def _was_read(self) -> bool:
         """Wait until the agent has read all that was written, for as long as it makes headway."""

@@ -115,7 +115,8 @@ class Lane:
             self._pause(why, event.at)
 
     def on_report(self) -> None:
-        """A /command such as /clear makes the agent report, and starts no turn."""
+        self.courier.on_report()
+        # A /command such as /clear makes the agent report, and starts no turn.
         attempt = self._attempt
         is_command = attempt is not None and attempt.prompt.text.startswith("/")
         if attempt and is_command and attempt.entered_at and attempt.turn_id is None:

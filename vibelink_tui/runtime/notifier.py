@@ -13,7 +13,6 @@ from vibelink_tui.core.desktop import desktop_notification
 from vibelink_tui.core.status import Outcome, State
 from vibelink_tui.core.text import one_line
 from vibelink_tui.runtime import events
-from vibelink_tui.wire.errors import VibeLinkError
 
 if TYPE_CHECKING:
     from vibelink_tui.runtime.pane import Pane
@@ -109,9 +108,14 @@ class Notifier:
             runtime.view.write(lambda _: BELL)
         if settings.command and len(self._commands) < MAX_RUNNING_COMMANDS:
             env = {**runtime.environment.for_pane(), **_facts(message, runtime.view.attached)}
-            task = runtime.spawn(_run(settings.command, env))
+            task = runtime.spawn(self._run_command(settings.command, env))
             self._commands.add(task)
             task.add_done_callback(self._commands.discard)
+
+    async def _run_command(self, argv: tuple[str, ...], env: Mapping[str, str]) -> None:
+        if problem := await _run(argv, env):
+            advice = "Check `notifications.command` in config.toml."
+            self._runtime.notify(f"The notification command {argv[0]} {problem}. {advice}", "error")
 
     def _retitle(self, _: object = None) -> None:
         inbox = self._runtime.inbox
@@ -139,8 +143,8 @@ def _facts(message: Message, attached: bool) -> dict[str, str]:
     return {f"VIBELINK_NOTIFY_{name}": one_line(value) for name, value in facts.items()}
 
 
-async def _run(argv: tuple[str, ...], env: Mapping[str, str]) -> None:
-    problem = None
+async def _run(argv: tuple[str, ...], env: Mapping[str, str]) -> str | None:
+    """Run the user's command, and say what went wrong, if anything did."""
     try:
         process = await asyncio.create_subprocess_exec(
             os.path.expanduser(argv[0]),
@@ -152,18 +156,13 @@ async def _run(argv: tuple[str, ...], env: Mapping[str, str]) -> None:
             start_new_session=True,
         )
         try:
-            if status := await asyncio.wait_for(process.wait(), COMMAND_SECONDS):
-                problem = f"exited with status {status}"
+            status = await asyncio.wait_for(process.wait(), COMMAND_SECONDS)
         finally:
             if process.returncode is None:
                 with suppress(ProcessLookupError):
                     os.killpg(process.pid, signal.SIGKILL)
     except TimeoutError:
-        problem = f"was stopped after {COMMAND_SECONDS:g} s"
+        return f"was stopped after {COMMAND_SECONDS:g} s"
     except OSError as error:
-        problem = f"cannot be run: {error.strerror}"
-    if problem:
-        raise VibeLinkError(
-            f"The notification command {argv[0]} {problem}. "
-            "Check `notifications.command` in config.toml."
-        )
+        return f"cannot be run: {error.strerror}"
+    return f"exited with status {status}" if status else None
