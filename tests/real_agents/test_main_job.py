@@ -1,4 +1,4 @@
-"""The product's main job, end to end: the installed wheel, the real Claude Code, a real terminal."""
+"""The main job, end to end: the installed wheel, the real Claude Code and a real terminal."""
 
 import re
 
