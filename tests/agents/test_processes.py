@@ -68,8 +68,10 @@ def test_an_agent_that_crashes_in_a_shell_is_no_longer_working(server, command, 
     assert summaries(server) == []
 
 
-def test_an_exit_is_seen_without_job_control_too(server):
-    pane = server.create("sh", "-c", "unknown; exec sh")
+@pytest.mark.parametrize("in_shell", [False, True])
+def test_an_exit_is_seen_without_job_control_too(server, in_shell):
+    script = "unknown; exec sh"
+    pane = typed(server, f"sh -c '{script}'") if in_shell else server.create("sh", "-c", script)
     run(server, pane, "state('working', agent='bot')")
     server.send(pane, "sys.exit()")
     wait_for(server, pane, None, None)

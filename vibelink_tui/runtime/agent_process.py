@@ -20,7 +20,8 @@ class AgentProcess:
         self._tracker = tracker
         self._adapters = adapters
         self._host: int | None = None  # the process whose end is the agent's end
-        self._displaces_shell = False
+        self._wrapper: int | None = None  # a shell script around it, which may outlive it
+        self._plain_job: Process | None = None  # the last that was found to be no agent
         self._searched_job: int | None = None
         self._searches = 0
 
@@ -29,33 +30,51 @@ class AgentProcess:
         foreground = self._pane.foreground_pid()
         return self._host is None or foreground in (None, ancestry.group_of(self._host))
 
-    def look(self, *, behind_wrappers: bool = False) -> None:
+    def look(self) -> None:
         """See whether the agent is still there, or whether one has come."""
         self._check_still_there()
-        occupant = self._tracker.occupant
-        if occupant and occupant.run:
-            occupant.cwd = _folder_of(occupant.run.pid) or occupant.cwd
-        elif job := ancestry.describe(self._pane.foreground_pid() or self._pane.pid):
-            run = run_of(job, self._adapters) or (behind_wrappers and self._search(job))
-            if run and not run.headless:
-                self._recognise(run)
+        if not self._recognised:
+            job = ancestry.describe(self._pane.foreground_pid() or self._pane.pid)
+            if job and job != self._plain_job:
+                self._plain_job = job
+                self._consider(run_of(job, self._adapters))
+
+    def signal_came(self) -> None:
+        """A title or a status is a reason to look harder: under `npx`, or a user's script."""
+        pid = self._pane.foreground_pid() or self._pane.pid
+        if pid != self._searched_job:
+            self._searched_job, self._searches = pid, 0
+        if self._recognised or self._searches >= MAX_SEARCHES_PER_JOB:
+            return
+        self._searches += 1
+        self.look()
+        job = self._plain_job
+        if job and not job.is_interactive_shell and not self._recognised:
+            below = (p for p in ancestry.descendants(job.pid) if ancestry.group_of(p.pid) == pid)
+            self._consider(next(filter(None, (run_of(p, self._adapters) for p in below)), None))
+
+    @property
+    def _recognised(self) -> bool:
+        return bool(self._tracker.occupant and self._tracker.occupant.run)
 
     def _check_still_there(self) -> None:
         if self._tracker.occupant is None:
-            self._host, self._displaces_shell = None, False
+            self._host = self._wrapper = None
         elif (self._host and not ancestry.is_at_work(self._host)) or self._shell_is_back():
-            self._host, self._displaces_shell = None, False
+            self._host = self._wrapper = None
             self._tracker.process_gone("exited, or was suspended", processes.clock())
 
     def reported_from(self, lineage: Lineage) -> None:
         """Learn from a report's ancestors which process the agent is."""
-        if runs := lineage.runs(self._adapters):
+        if (occupant := self._tracker.occupant) and occupant.run:
+            occupant.cwd = _folder_of(occupant.run.pid) or occupant.cwd
+        elif runs := lineage.runs(self._adapters):
             self._recognise(runs[-1])
         elif lineage.inside and self._host is None:
             job = self._pane.foreground_pid()
             if job != self._pane.pid and any(process.pid == job for process in lineage.ancestors):
                 self._host = job
-            self._displaces_shell = not lineage.ancestors[-1].is_interactive_shell
+            self._note_wrapper()
 
     def is_headless_job(self, lineage: Lineage) -> bool:
         """Whether a report is from a headless run that the user started as the pane's own job."""
@@ -71,24 +90,18 @@ class AgentProcess:
 
     def _shell_is_back(self) -> bool:
         """With no job control, as in `sh -c 'agent; exec sh'`, this is the only sign."""
-        if not self._displaces_shell or self._pane.foreground_pid() != self._pane.pid:
-            return False
-        program = ancestry.describe(self._pane.pid)
-        return program is not None and program.is_interactive_shell
+        wrapper = ancestry.describe(self._wrapper)
+        return wrapper is not None and wrapper.is_interactive_shell
 
-    def _search(self, job: Process) -> Run | None:
-        """Find an agent under `npx`, or under a script of the user's."""
-        if job.pid != self._searched_job:
-            self._searched_job, self._searches = job.pid, 0
-        if job.is_interactive_shell or self._searches >= MAX_SEARCHES_PER_JOB:
-            return None
-        self._searches += 1
-        in_job = (p for p in ancestry.descendants(job.pid) if ancestry.group_of(p.pid) == job.pid)
-        return next(filter(None, (run_of(process, self._adapters) for process in in_job)), None)
+    def _note_wrapper(self) -> None:
+        job = ancestry.describe(self._pane.foreground_pid())
+        self._wrapper = job.pid if job and job.is_shell and not job.is_interactive_shell else None
+
+    def _consider(self, run: Run | None) -> None:
+        if run and not run.headless:
+            self._recognise(run)
 
     def _recognise(self, run: Run) -> None:
-        if self._tracker.occupant and self._tracker.occupant.run:
-            return
         folder = _folder_of(run.pid)
         executable = run.command[0]
         if os.sep in executable:
@@ -98,7 +111,8 @@ class AgentProcess:
         self._tracker.process_seen(run, executable, folder, processes.clock())
         # The pane reports the end of its own program.
         self._host = None if run.pid == self._pane.pid else run.pid
-        self._displaces_shell = True
+        self._note_wrapper()
+        self._plain_job = None
 
 
 def _folder_of(pid: int) -> str | None:

@@ -67,8 +67,7 @@ class AgentWatch:
         if not self.live or not isinstance(signal, ProgramStatus | TitleChanged | PromptMark):
             return
         tracker = self.tracker
-        if not (tracker.occupant and tracker.occupant.run):
-            self.process.look(behind_wrappers=True)
+        self.process.signal_came()
         if isinstance(signal, ProgramStatus):
             tracker.status_seen(signal.body, self.pane.job, processes.clock())
             self.process.status_came()
