@@ -7,6 +7,7 @@ from vibelink_tui.commands.call import Call
 from vibelink_tui.commands.parsing import lookup
 from vibelink_tui.commands.table import (
     Command,
+    Flag,
     Json,
     Parameter,
     Positional,
@@ -65,15 +66,20 @@ def show_help(call: Call, topic: Annotated[list[str], Positional("A group or a c
 
 
 def usage(described: Command) -> str:
-    words = [_spelling(p) if p.required else f"[{_spelling(p)}]" for p in described.parameters]
+    words = [_spelling(p) if p.required else f"[{_spelling(p)}]" for p in _ordered(described)]
     return " ".join([described.name, *words])
 
 
 def describe(described: Command) -> str:
     sections = [f"Usage: vibelink {usage(described)}", described.description]
     if described.parameters:
-        sections.append(_columns((_spelling(p), _explanation(p)) for p in described.parameters))
+        sections.append(_columns((_spelling(p), _explanation(p)) for p in _ordered(described)))
     return "\n\n".join([*sections, _examples(described.examples or [described.name])])
+
+
+def _ordered(described: Command) -> list[Parameter]:
+    order = (Positional, Flag, Trailing)
+    return sorted(described.parameters, key=lambda p: (order.index(type(p.mark)), not p.required))
 
 
 def _overview() -> str:

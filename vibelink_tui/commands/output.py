@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from wcwidth import wcswidth
+from rich.cells import cell_len
 
 from vibelink_tui.core.text import one_line
 
@@ -19,10 +19,10 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]], empty: str 
     if not lines:
         return empty
     lines.insert(0, [heading.upper() for heading in headings])
-    widths = [max(map(wcswidth, column)) for column in zip(*lines, strict=True)]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
     return "\n".join(
         "  ".join(
-            cell + " " * (width - wcswidth(cell)) for cell, width in zip(line, widths, strict=True)
+            cell + " " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True)
         ).rstrip()
         for line in lines
     )

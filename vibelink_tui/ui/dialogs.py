@@ -20,6 +20,7 @@ from vibelink_tui.ui.screen import Dialog, key_hints
 Value = TypeVar("Value")
 
 WHEEL_ROWS = 3
+FEW_CHOICES = 10
 
 
 def box(title: str, *, classes: str = "") -> Vertical:
@@ -127,6 +128,8 @@ class Picker(Dialog[Value]):
         self._index = self._top = 0
         self._fuzzy = FuzzySearch()
         self._list = Canvas(self._draw, id="choices")
+        if 0 < len(choices) < FEW_CHOICES:
+            self._list.styles.height = len(choices) + 1
 
     def compose(self) -> ComposeResult:
         with box(self._title):

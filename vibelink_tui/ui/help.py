@@ -9,28 +9,29 @@ from vibelink_tui.core.text import one_line
 from vibelink_tui.ui import theme
 from vibelink_tui.ui.bindings import help_rows, key_label
 
-COLUMN_WIDTH = 35
+GAP = 3
 
 
 def help_text(settings: Settings, width: int) -> Text:
-    prefix = key_label(settings.prefix)
     rows = help_rows(settings)
-    count = 2 if width >= 2 * COLUMN_WIDTH else 1
-    length = -(-len(rows) // count)
-    columns = [_column(rows[start : start + length]) for start in range(0, len(rows), length or 1)]
-    lines = [
-        Text.assemble("Press ", (prefix, theme.KEY), ", then a key. Twice sends it to the pane."),
-        Text(),
-    ]
-    for cells in zip_longest(*columns, fillvalue=Text()):
-        for cell in cells[:-1]:
-            cell.truncate(width // count, overflow="ellipsis", pad=True)
-        line = Text().join(cells)
-        line.truncate(width, overflow="ellipsis")
-        lines.append(line)
-    return Text("\n").join(lines)
+    half = (len(rows) + 1) // 2
+    left, right = _column(rows[:half]), _column(rows[half:])
+    left_width = _width(left) + GAP
+    if left_width + _width(right) > width:
+        lines = _column(rows)
+    else:
+        for cell in left:
+            cell.pad_right(left_width - cell.cell_len)
+        lines = [Text.assemble(*cells) for cells in zip_longest(left, right, fillvalue=Text())]
+    prefix = (key_label(settings.prefix), theme.KEY)
+    head = Text.assemble("Press ", prefix, ", then a key. Twice sends it to the pane.")
+    return Text("\n").join([head, Text(), *lines])
+
+
+def _width(column: list[Text]) -> int:
+    return max((cell.cell_len for cell in column), default=0)
 
 
 def _column(rows: list[tuple[str, str]]) -> list[Text]:
-    width = max(len(keys) for keys, _ in rows)
+    width = max((len(keys) for keys, _ in rows), default=0)
     return [Text.assemble((f"{keys:>{width}} ", theme.KEY), one_line(what)) for keys, what in rows]

@@ -35,7 +35,7 @@ from vibelink_tui.ui.toasts import Toasts
 from vibelink_tui.wire.errors import Unavailable
 from vibelink_tui.wire.request import Request
 
-LAZY_REFRESH_SECONDS = 0.2
+LAZY_REFRESH_SECONDS = 0.1  # for what panes do, which may be much; what the user does shows at once
 _REDRAW_ON = (events.ItemsChanged, events.StatusChanged, events.ForegroundChanged, QueueChanged)
 
 
@@ -62,7 +62,7 @@ class Interface:
         await self._supervisor.start()
         bus = self.runtime.events
         for kind in _REDRAW_ON:
-            bus.subscribe(kind, lambda _: self.refresh())
+            bus.subscribe(kind, lambda _: self.refresh(lazily=True))
         bus.subscribe(events.LayoutChanged, lambda _: self._arrange())
         bus.subscribe(events.FocusChanged, lambda _: self._signals.report_focus())
         bus.subscribe(events.SettingsChanged, lambda _: self.colours_changed())

@@ -4,7 +4,7 @@ import asyncio
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
-from vibelink_tui.runtime.events import PaneClosed, PaneStarted
+from vibelink_tui.runtime.events import PaneClosed, PaneOutput, PaneStarted
 from vibelink_tui.runtime.pane import Pane
 from vibelink_tui.terminal import (
     AskSearch,
@@ -40,6 +40,7 @@ class Scrolling:
         self._scrolled: dict[Pane, _Scrolled] = {}
         for kind in (PaneClosed, PaneStarted):
             interface.runtime.events.subscribe(kind, self._on_new_contents)
+        interface.runtime.events.subscribe(PaneOutput, self._on_output)
 
     def get(self, pane: Pane) -> CopyMode | None:
         scrolled = self._scrolled.get(pane)
@@ -130,6 +131,10 @@ class Scrolling:
                 self._scrolled[pane].leaving = loop.call_later(
                     SELECTION_SHOWN_SECONDS, self.leave, pane
                 )
+
+    def _on_output(self, event: PaneOutput) -> None:
+        if event.pane in self._scrolled:  # the hint line says how far back the view is
+            self._interface.refresh(lazily=True)
 
     def _on_new_contents(self, event: PaneClosed | PaneStarted) -> None:
         self.leave(event.pane)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from rich.style import Style
 from rich.text import Text
@@ -21,19 +22,22 @@ class Detail:
     name: int
     topic: int = 0
     state: bool = False
+    age: bool = False
     divider: str = "│"
 
 
 # Tried in order, each with the detail of the current tab and of the others.
-_FULL, _SHORT = Detail(24, 24, True), Detail(16, 12, True)
-_STATE, _NAME, _BARE = Detail(12, 0, True), Detail(8), Detail(0, divider="")
+_FULL, _SHORT = Detail(24, 24, state=True, age=True), Detail(16, 12, state=True, age=True)
+_AGE, _STATE = Detail(12, state=True, age=True), Detail(8, state=True)
+_NAME, _BARE = Detail(8), Detail(0, divider="")
 _LEVELS = (
     (_FULL, _FULL),
     (_SHORT, _SHORT),
-    (_SHORT, _STATE),
-    (_STATE, _STATE),
-    (_STATE, _NAME),
-    (_STATE, _BARE),
+    (_SHORT, _AGE),
+    (_AGE, _AGE),
+    (_AGE, _STATE),
+    (_AGE, _NAME),
+    (_AGE, _BARE),
 )
 
 
@@ -73,9 +77,8 @@ class TabBar:
                 self._tab(index, current if index == self.current else others)
                 for index in range(len(self.tabs))
             ]
-            line = Text.assemble((others.divider, theme.DIM)).join(tabs)
-            if line.cell_len <= room or not tabs:
-                return line
+            if sum(tab.cell_len + len(others.divider) for tab in tabs) <= room or not tabs:
+                return Text.assemble((others.divider, theme.DIM)).join(tabs)
         return self._window(tabs, room)
 
     def _window(self, tabs: list[Text], room: int) -> Text:
@@ -109,32 +112,39 @@ class TabBar:
         return clickable(text.append(" "), f"tab select {nearest + 1}")
 
     def _tab(self, index: int, detail: Detail) -> Text:
-        tab, current = self.tabs[index], index == self.current
-        number = Text(f" {index + 1} " if current else f" {index + 1}")
-        number.stylize(theme.REVERSE + theme.KEY if current else theme.DIM)
-        words = []
-        if tab.mark:
-            words.append(Text(tab.mark.glyph, tab.mark.style))
-        # With room for one word, the one that tells this tab from its like says most.
-        name = (
-            tab.topic
-            if tab.topic and not detail.topic and (tab.named or not detail.state)
-            else tab.name
+        current = index == self.current
+        return _draw_tab(self.tabs[index], index, detail, current, current and self.zoomed)
+
+
+@lru_cache(maxsize=512)
+def _draw_tab(tab: Summary, index: int, detail: Detail, current: bool, zoomed: bool) -> Text:
+    """Cached, since most tabs are as they were. The result must not be changed."""
+    number = Text(f" {index + 1} " if current else f" {index + 1}")
+    number.stylize(theme.REVERSE + theme.KEY if current else theme.DIM)
+    words = []
+    if tab.mark:
+        words.append(Text(tab.mark.glyph, tab.mark.style))
+    # With room for one word, the one that tells this tab from its like says most.
+    name = (
+        tab.topic
+        if tab.topic and not detail.topic and (tab.named or not detail.state)
+        else tab.name
+    )
+    if detail.name:
+        words.append(_cut(name, detail.name, theme.BOLD if current else theme.PLAIN))
+    if tab.mark and tab.state and (detail.state or (detail.name and tab.mark is theme.WAITING)):
+        words.append(Text(tab.state, tab.mark.style))
+    if detail.age and tab.age:
+        words.append(Text(tab.age, theme.DIM))
+    if detail.topic and tab.topic:
+        words.append(
+            _cut(f"· {tab.topic}", detail.topic + 2, theme.PLAIN if tab.named else theme.DIM)
         )
-        if detail.name:
-            words.append(_cut(name, detail.name, theme.BOLD if current else theme.PLAIN))
-        if detail.state and tab.state and tab.mark:
-            words.append(Text(tab.state, tab.mark.style))
-            words += [Text(tab.age, theme.DIM)] if tab.age else []
-        if detail.topic and tab.topic:
-            words.append(
-                _cut(f"· {tab.topic}", detail.topic + 2, theme.PLAIN if tab.named else theme.DIM)
-            )
-        if current and self.zoomed:
-            words.append(Text("zoom", theme.ACCENT))
-        gap = " " if detail.name else ""
-        text = Text.assemble(number, gap, Text(" ").join(words), gap)
-        return clickable(text, f"tab select {index + 1}")
+    if zoomed:
+        words.append(Text("zoom", theme.ACCENT))
+    gap = " " if detail.name else ""
+    text = Text.assemble(number, gap, Text(" ").join(words), gap)
+    return clickable(text, f"tab select {index + 1}")
 
 
 def _cut(words: str, cells: int, style: Style) -> Text:

@@ -45,7 +45,7 @@ def running_pid(paths: Paths) -> int | None:
                 fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
             except BlockingIOError:
                 return int(file.read())
-    except (FileNotFoundError, ValueError):
+    except (OSError, ValueError):
         pass
     return None
 

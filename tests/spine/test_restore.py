@@ -1,0 +1,169 @@
+import json
+import os
+import shutil
+import signal
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support import wait_until
+
+SAMPLE = Path(__file__).parents[1] / "formats" / "v1" / "layout.json"
+
+# Stands in for Claude Code: logs how it was run, and binds a conversation as its hook would.
+FAKE_CLAUDE = f"""#!{sys.executable} -S
+import json, os, signal, subprocess, sys
+signal.signal(signal.SIGUSR1, lambda *_: sys.exit(1))
+with open(os.environ["HOME"] + "/runs", "a") as runs:
+    print(json.dumps([os.getcwd(), *sys.argv[1:]]), file=runs)
+payload = {{"hook_event_name": "SessionStart", "session_id": "talk-1", "source": "startup"}}
+report = "terminal state --agent-id claude --state bind --hook-stdin --json --timeout 30"
+cli = os.environ["VIBELINK_CLI_EXE"]
+subprocess.run([cli, *report.split()], input=json.dumps(payload).encode())
+print("bound", os.getpid())
+sys.stdin.read()
+"""
+
+
+@pytest.fixture
+def claude(home):
+    program = home.root / "bin" / "claude"
+    program.parent.mkdir()
+    program.write_text(FAKE_CLAUDE)
+    program.chmod(0o755)
+    home.env["PATH"] = f"{program.parent}:{home.env['PATH']}"
+    (home.project / "sub").mkdir()
+    home.start()
+    runs = home.path / "runs"
+    return lambda: [json.loads(line) for line in runs.read_text().splitlines()]
+
+
+def saved(home):
+    return (home.data / "layout.json").read_text()
+
+
+def restart(home, how):
+    if how == "restart":
+        home.json("server", "restart")
+    else:
+        home.kill(how)
+        home.start()
+
+
+@pytest.mark.parametrize("how", ["restart", signal.SIGKILL, signal.SIGTERM])
+def test_the_layout_comes_back_with_the_same_ids_and_new_instances(server, how):
+    (server.project / "sub").mkdir()
+    shell = server.create(flags=["--title", "mine", "--cols", 100, "--rows", 30])
+    server.json("terminal", "split", "--pane", shell["id"], "--direction", "down")
+    server.json("terminal", "resize", "--pane", shell["id"], "--direction", "up", "--cells", 4)
+    server.json("workspace", "create", "--name", "other", "--folder", server.path)
+    script = server.create("sh", "-c", "echo ran >> ran; cat", flags=["--workspace", "other"])
+    server.send(shell, "cd sub; echo kept-$((6*7))")
+    scrollback = server.data / "scrollback" / f"{shell['id']}.v1.ansi"
+    wait_until(
+        lambda: (
+            "sub" in saved(server) and scrollback.exists() and b"kept-42" in scrollback.read_bytes()
+        )
+    )
+    before, workspaces = server.panes(), server.json("workspace", "list")
+
+    restart(server, how)
+
+    after = server.panes()
+    lasting = ("id", "workspaceId", "cwd", "cols", "rows")
+    assert [[p[key] for key in lasting] for p in after] == [
+        [p[key] for key in lasting] for p in before
+    ]
+    assert not {p["instanceId"] for p in before} & {p["instanceId"] for p in after}
+    assert [p["alive"] for p in after] == [True, True, False]
+    assert (after[0]["title"], after[0]["cwd"]) == ("mine", str(server.project / "sub"))
+    assert server.json("workspace", "list") == workspaces
+    assert "kept-42" in server.read(shell, "--source", "history")
+    terminal = server.attach(cwd=server.path)
+    terminal.wait_for("enter restart")
+    assert (server.path / "ran").read_text() == "ran\n"
+    terminal.type("\r")
+    wait_until(lambda: (server.path / "ran").read_text() == "ran\nran\n")
+    assert server.pane(script)["alive"]
+
+
+@pytest.mark.parametrize("shell", [None, "bash", "zsh", "fish"])
+def test_an_agent_resumes_with_its_flags_and_without_its_first_prompt(home, claude, shell):
+    if shell is None:
+        pane = home.create("claude", "--model", "x y", "fix it", flags=["--cwd", "sub"])
+    else:
+        if not shutil.which(shell):
+            pytest.skip(f"{shell} is not installed")
+        (home.path / ".zshrc").touch()
+        pane = home.create(shell)
+        home.send(pane, "cd sub; claude --model 'x y' 'fix it'")
+    wait_until(lambda: "talk-1" in saved(home))
+    for count in (2, 3):
+        restart(home, signal.SIGKILL)
+        wait_until(lambda: len(claude()) == count)  # noqa: B023
+        folder, *arguments = claude()[-1]
+        assert folder == str(home.project / "sub")
+        assert sorted(arguments) == ["--model", "--resume", "talk-1", "x y"]
+    if shell:
+        wait_until(lambda: home.pane(pane)["agent"] == "claude")
+        home.json("terminal", "send", "--pane", pane["id"], "--key", "ctrl+d")
+        wait_until(lambda: home.pane(pane)["agent"] is None)
+        home.send(pane, "printf 'shell-%s\\n' lives")
+        home.wait(pane, "--text", "shell-lives")
+
+
+def test_an_agent_that_was_left_is_not_resumed(home, claude):
+    pane = home.create()
+    home.send(pane, "claude")
+    wait_until(lambda: "talk-1" in saved(home))
+    home.json("terminal", "send", "--pane", pane["id"], "--key", "ctrl+d")
+    wait_until(lambda: home.pane(pane)["agent"] is None)
+    restart(home, "restart")
+    assert "talk-1" not in saved(home)
+    assert len(claude()) == 1
+
+
+@pytest.mark.parametrize("status", [0, 1])
+def test_panes_that_die_just_before_the_server_are_still_restored(home, claude, status):
+    agent = home.create("claude")
+    shells = [home.create() for _ in range(2)]
+    wait_until(lambda: "talk-1" in saved(home))
+    for shell in shells:
+        home.send(shell, f"trap 'exit {status}' USR1; echo armed-$?")
+        home.wait(shell, "--text", "armed-0")
+    for pane in (agent, *shells):
+        os.kill(pane["pid"], signal.SIGUSR1)
+    for shell in shells:
+        home.run("terminal", "send", "--pane", shell["id"], "--enter")
+    wait_until(lambda: not any(pane["alive"] for pane in home.panes()))
+    restart(home, signal.SIGTERM)
+    assert [(p["id"], p["alive"]) for p in home.panes()] == [
+        (p["id"], True) for p in (agent, *shells)
+    ]
+    wait_until(lambda: "talk-1" in claude()[-1])
+
+
+def test_a_closed_pane_stays_closed_after_a_crash(server):
+    kept, closed = server.create("cat"), server.create("cat")
+    server.json("terminal", "close", "--pane", closed["id"])
+    restart(server, signal.SIGKILL)
+    assert [pane["id"] for pane in server.panes()] == [kept["id"]]
+
+
+def test_the_first_format_opens(home):
+    home.data.mkdir()
+    shutil.copy(SAMPLE, home.data / "layout.json")
+    home.start()
+    assert [(p["id"], p["title"], p["alive"], p["cols"], p["rows"]) for p in home.panes()] == [
+        ("p00000001", "한 shell", True, 28, 28),
+        ("p00000002", "top", False, 68, 28),
+        ("p00000003", "claude", False, 120, 30),
+    ]
+
+
+def test_a_newer_format_is_refused_untouched(home):
+    home.data.mkdir()
+    (home.data / "layout.json").write_text('{"version": 2, "future": true}')
+    assert "format version 2" in home.error("server", "start")["message"]
+    assert saved(home) == '{"version": 2, "future": true}'

@@ -1,0 +1,112 @@
+import pytest
+
+from tests.support.byte_logger import ByteLogger
+
+
+def focused_logger(home, terminal, setup=""):
+    logger = ByteLogger(home, setup)
+    terminal.wait_for("logging")
+    return logger
+
+
+def test_every_key_arrives_as_it_was_typed(home, terminal):
+    logger = focused_logger(home, terminal)
+    keys = [
+        *(
+            "\x1b",
+            "\x1b\x1b",
+            "\x1b\x7f",
+            "\x1b\r",
+            "\x1bb",
+            "\x1b.",
+            "\x1b[Z",
+            "\x1b[1;2R",
+            "\x1b[A",
+        ),
+        *("\x03", "\x10", "\x11", "\x00", "\t", "\n", "\r", "\x1a", "\x1c", "안녕하세요", "👨‍💻"),
+    ]
+    for key in keys:
+        terminal.type(key)
+        logger.expect(key.encode())
+    terminal.type("\x02\x02")
+    logger.expect(b"\x02")
+
+
+@pytest.mark.parametrize(
+    ("setup", "typed", "read"),
+    [
+        ("\x1b[>1u", "\x1b[13;2u", "\x1b[13;2u"),
+        ("\x1b[>1u", "\x1b[27;2;13~", "\x1b[13;2u"),
+        ("\x1b[>4;2m", "\x1b[13;2u", "\x1b[27;2;13~"),
+        ("\x1b[?1h", "\x1b[A", "\x1bOA"),
+        ("", "\x1b[99;5u", "\x03"),
+        ("", "\x1b[0;;50504:45397:54616:49464:50836u", "안녕하세요"),
+        ("\x1b[>1u", "\x1b[98;5u\x1b[98;5u", "\x1b[98;5u"),
+        ("\x1b[?2004h", "\x1b[200~a\x02d\nb\x1b[201~", "\x1b[200~a\x02d\nb\x1b[201~"),
+        ("", "\x1b[200~a\x02d\x1b[201~", "a\x02d"),
+        ("\x1b[?1000h\x1b[?1006h", "\x1b[<0;5;3M\x1b[<0;5;3m", "\x1b[<0;5;2M\x1b[<0;5;2m"),
+        ("\x1b[?1000h\x1b[?1006h", "\x1b[<64;5;3M", "\x1b[<64;5;2M"),
+    ],
+)
+def test_input_follows_the_modes_of_the_pane(home, terminal, setup, typed, read):
+    logger = focused_logger(home, terminal, setup)
+    terminal.type(typed)
+    logger.expect(read.encode())
+
+
+def test_the_terminal_mirrors_the_keyboard_mode_of_the_focused_pane(home, terminal):
+    logger = focused_logger(home, terminal, "\x1b[>3u\x1b[?1004h")
+    terminal.wait_until(lambda: terminal.modes.kitty_flags == 3)
+    terminal.type("\x1b[98;5u\x1b[98;5:3u1\x1b[49;1:3u")
+    terminal.wait_until(lambda: terminal.modes.kitty_flags == 0)
+    logger.expect(b"\x1b[O")
+    terminal.prefix("2")
+    logger.expect(b"\x1b[I")
+    terminal.type("\x1b[O")
+    logger.expect(b"\x1b[O")
+
+
+def test_keys_typed_in_one_burst_each_reach_the_right_place(home, terminal):
+    terminal.type(
+        "\x02ㅊecho second-$((1+1))\r"
+        "\x02?\x1b[27uecho after-$((1+2))\r\x02,named\r\x021echo first-$((0+1))\r"
+    )
+    terminal.wait_for("first-1")
+    first, second = home.panes()
+    home.wait(second, "--text", "after-3")
+    assert "second-2" in home.read(second)
+    assert (second["title"], "after" in home.read(first)) == ("named", False)
+
+
+def test_a_huge_paste_is_one_paste_and_other_panes_stay_live(home, terminal):
+    logger = focused_logger(home, terminal, "\x1b[?2004h")
+    text = "한글 line\x02d\n" * 350_000
+    terminal.paste(text)
+    logger.expect(f"\x1b[200~{text}\x1b[201~".encode())
+    home.create("sh", "-c", "stty raw -echo; echo deaf; sleep 1000", flags=["--focus"])
+    terminal.wait_for("deaf")
+    terminal.paste(text)
+    terminal.prefix("1echo live-$((2+3))\r")
+    terminal.wait_for("live-5")
+
+
+def test_the_config_is_reloaded_and_a_mistake_keeps_the_last_good_one(home, terminal):
+    home.configure('prefix = "ctrl+a"\n[keys]\nt = "terminal create --title mine"\nc = ""\n')
+    terminal.wait_for("^A  a agent  r review  o next  t tab")
+    home.configure('prefix = "ctrl+g"\nscrolback = 3\n')
+    terminal.wait_for("config.toml:2: Unknown setting `scrolback`. Did you mean `scrollback`?")
+    assert home.error("config", "check")["code"] == "invalid_arguments"
+    terminal.type("\x01t")
+    terminal.wait_for("mine")
+    terminal.type("\x01?")
+    terminal.wait_for("t Open a new tab: mine")
+
+
+def test_the_palette_runs_commands_and_shows_their_output(home, terminal):
+    terminal.prefix(":terminal rename --title '[/] x'\r")
+    terminal.wait_until(lambda: "[/] x" in terminal.lines[0])
+    terminal.prefix(":status\r")
+    terminal.wait_for(f"{home.pid}")
+    terminal.escape()
+    terminal.prefix(":split\r")
+    terminal.wait_for("┌")
