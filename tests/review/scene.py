@@ -55,6 +55,7 @@ DIALOG = (
     r"  \033[36mrm -r dist\033[0m\n\n\033[34m› 1. Yes\033[0m\n  2. No, and say what to do\n"
 )
 HOUR = 3600
+QUIET = "[notifications]\ntoast = false\n"
 
 
 def git(server, *args):
@@ -110,7 +111,7 @@ def working_day(server):
     server.json("workspace", "create", "--name", "api", "--folder", server.project)
     claude, gemini, pi = (server.create("cat") for _ in range(3))
     codex = server.create("sh", "-c", f"printf '{DIALOG}'; cat", flags=["--cols", 80, "--rows", 22])
-    server.json("review", "done", answer(server, pi, "Bumped the linter", "pi")["id"])
+    finished = answer(server, pi, "Bumped the linter", "pi")
     earlier = turn(server, pi, "Added the migration", {}, "pi", "Add a users.locale column")
     answer(server, gemini, "", "gemini", vibelinkError="Rate limit hit", prompt="Write the docs")
     files = {"auth/session.py": AFTER, "auth/logo.png": "\0", "NOTES.md": "# Tokens\n"}
@@ -122,3 +123,4 @@ def working_day(server):
         db.execute("UPDATE items SET status = 'read' WHERE id = ?", [earlier["id"]])
         db.execute("UPDATE items SET created_at = ? - (5 - id) * ?", [time.time(), HOUR])
         db.execute("UPDATE items SET started_at = created_at - 60 * id")
+    server.json("review", "done", finished["id"])

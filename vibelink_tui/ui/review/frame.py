@@ -24,7 +24,7 @@ from vibelink_tui.ui.strips import strip_of, strip_of_text
 
 WIDE = 120  # columns. Below this the list makes way for whatever is being read or answered.
 NARROW = 60  # Below this the list and the text never share the screen.
-TALL = 32  # rows. From here on each entry gets two.
+TALL = 32  # rows. From here on there is room for more air, and two rows for every entry.
 LIST_SHARE = 0.39
 WIDEST_LIST = 60
 SEARCH_COLUMNS = 30
@@ -35,7 +35,9 @@ MARGIN = 2  # left of the text: the dividing line, which is also the cursor's ba
 class Frame:
     rows: list[Strip] = field(default_factory=list)
     cursor: Offset | None = None
+    top: int = 1  # the first screen row under the title
     list_width: int = 0
+    left: int = 0  # the first screen column of the text
     entries: dict[int, str] = field(default_factory=dict)  # their keys, by screen row
     body: range = range(0)  # the screen rows of the text or the live pane
 
@@ -48,17 +50,21 @@ class Painter:
     def paint(self, width: int, height: int, now: float, notice: Notice | None) -> Frame:
         session, frame = self._session, Frame()
         news = notice.text if notice and notice.level == "info" else ""
+        frame.list_width = 0 if session.mode is Mode.HELP else self._list_width(width)
         top = [self._title(frame, width, news)]
+        if tall := height >= TALL:
+            joint = "┬" if 0 < frame.list_width < width else "─"
+            top.append(Text(("─" * frame.list_width + joint).ljust(width, "─")[:width], "dim"))
+        frame.top = len(top)
         bottom = [*_warning(notice, width)[: height // 4], hint_line(session, width)]
         inner = max(1, height - len(top) - len(bottom))
         if session.mode is Mode.HELP:
             middle = _fitted([Text(), *help_rows(width)], width, inner)
         else:
-            frame.list_width = self._list_width(width)
-            left = self._list(frame, inner, now, roomy=height >= TALL)
+            left = self._list(frame, inner, now, tall=tall)
             right = self._detail(frame, width - frame.list_width, inner, now)
             middle = [Strip.join(halves) for halves in zip(left, right, strict=False)]
-        frame.rows = _fitted(top, width, 1) + middle + _fitted(bottom, width, len(bottom))
+        frame.rows = _fitted(top, width, len(top)) + middle + _fitted(bottom, width, len(bottom))
         if (cursor := frame.cursor) and 0 <= cursor.y < len(frame.rows):
             frame.rows[cursor.y] = _with_cursor(frame.rows[cursor.y], cursor.x)
         return frame
@@ -94,17 +100,21 @@ class Painter:
             box = clickable(Text.assemble(("/ ", "bold"), words), "/")
         return spread(left, Text.assemble(" ", *chips, box, " "), width)
 
-    def _list(self, frame: Frame, height: int, now: float, *, roomy: bool) -> list[Strip]:
+    def _list(self, frame: Frame, height: int, now: float, *, tall: bool) -> list[Strip]:
         session, width = self._session, frame.list_width
         if not width:
             return _fitted([], 0, height)
         active = session.mode in (Mode.LIST, Mode.SEARCH)
-        rows = self._queue.draw(session.listing, width, height, now, roomy=roomy, active=active)
-        frame.entries = {y: entry.key for y, (_, entry) in enumerate(rows, 1) if entry}
+        rows = self._queue.draw(session.listing, width, height, now, tall=tall, active=active)
+        frame.entries = {y: entry.key for y, (_, entry) in enumerate(rows, frame.top) if entry}
         return _fitted([text for text, _ in rows], width, height)
 
     def _detail(self, frame: Frame, outer_width: int, height: int, now: float) -> list[Strip]:
-        session, width = self._session, outer_width - MARGIN
+        session = self._session
+        # A pane as wide as the screen keeps every column, so its dialog looks the same here.
+        margin = 0 if session.live_pane and not frame.list_width else MARGIN
+        width = outer_width - margin - bool(margin)
+        frame.left = frame.list_width + margin
         if width < MARGIN * 4:
             return _fitted([], outer_width, height)
         marked: set[int] = set()
@@ -114,7 +124,8 @@ class Painter:
             top = detail_view.heading(opened, session.mode, width, now)
             bottom = self._footer(frame, opened, width, height)
             room = max(1, height - len(top) - 1 - len(bottom))
-            frame.body = range(len(top) + 2, len(top) + 2 + room)
+            start = frame.top + len(top) + 1
+            frame.body = range(start, start + room)
             if pane := session.live_pane:
                 body = self._dialog(frame, pane, width)
             else:
@@ -125,9 +136,9 @@ class Painter:
                 + body
                 + [strip_of_text(r, width) for r in bottom]
             )
-        plain = strip_of_text(Text("│" if frame.list_width else "", "dim"), MARGIN)
+        plain = strip_of_text(Text("│" if frame.list_width else "", "dim"), MARGIN).crop(0, margin)
         bar = strip_of_text(Text("┃", theme.KEY), MARGIN)
-        edges = (bar if y in marked else plain for y in range(1, height + 1))
+        edges = (bar if y in marked else plain for y in range(frame.top, frame.top + height))
         return [Strip.join(halves) for halves in zip(edges, rows, strict=False)]
 
     def _nothing_selected(self, width: int, height: int) -> list[Text]:
@@ -143,7 +154,8 @@ class Painter:
         session, entry = self._session, opened.entry
         if composer := session.composer:
             lines, x, y = composer.editor.layout(width, max(1, height // 3))
-            frame.cursor = Offset(frame.list_width + MARGIN + x, 1 + height - len(lines) + y)
+            first = frame.top + height - len(lines)
+            frame.cursor = Offset(frame.left + x, first + y)
             return [detail_view.composer_title(composer, opened, width), *map(Text, lines)]
         if session.mode in (Mode.ANSWER, Mode.SETTLE):
             return []
@@ -155,7 +167,7 @@ class Painter:
     def _text(self, frame: Frame, opened: Opened, width: int, marked: set[int]) -> list[Strip]:
         session, page = self._session, opened.page
         viewport = page.viewport
-        viewport.resize(width - 1, len(frame.body))
+        viewport.resize(width, len(frame.body))
         if session.composer and session.composer.place:
             viewport.show_end_of_target()
         visible = viewport.visible()
@@ -173,7 +185,7 @@ class Painter:
         for y, row in zip(frame.body, rows[hidden - session.dialog_scroll :], strict=False):
             strips.append(strip_of(row.line).crop_extend(row.start, row.start + width, theme.PLAIN))
             if row.cursor is not None and session.mode is Mode.ANSWER:
-                frame.cursor = Offset(frame.list_width + MARGIN + row.cursor, y)
+                frame.cursor = Offset(frame.left + row.cursor, y)
         return strips + _fitted([], width, height - len(strips))
 
 

@@ -86,17 +86,17 @@ def _browsing(session: Session) -> list[Hint]:
     reply = ("r", f"send {counted(comments, 'comment')}" if comments else "reply")
     clear = ("u", "unread") if entry.item.status is Status.DONE else ("e", "done")
     if session.reading:
-        return [_MOVE, ("c", "comment"), reply, *_reading(opened), clear, ("y", "copy"), go]
+        return [_MOVE, ("c", "comment"), reply, clear, *_reading(opened), go]
     opening = [*_outgoing(session), _MOVE, ("enter", "read"), reply, ("d", "diff"), clear]
     return [*opening, go, ("c", "comment"), ("y", "copy"), *filters]
 
 
 def _reading(opened: Opened) -> list[Hint]:
     if opened.tab is Tab.DIFF:
-        return [("n/N", "file"), ("d", "answer"), ("D", "since done")]
+        return [("d", "answer"), ("n/N", "file"), ("D", "since done"), ("y", "copy")]
     if opened.tab is Tab.SINCE_DONE:
-        return [("n/N", "file"), ("D", "answer"), ("d", "this turn")]
-    return [("d", "diff"), ("Y", "copy block")]
+        return [("D", "answer"), ("n/N", "file"), ("d", "this turn"), ("y", "copy")]
+    return [("d", "diff"), ("y", "copy"), ("Y", "copy block")]
 
 
 def _outgoing(session: Session) -> list[Hint]:

@@ -54,12 +54,17 @@ def counts(listing: Listing, unread: int) -> Text:
 class QueueView:
     def __init__(self) -> None:
         self._top = 0
+        self._short_queue: bool | None = None  # decided once, so that the rows hold still
         self._anchor: tuple[str, int] | None = None  # the selected key, and its row last time
 
     def draw(
-        self, listing: Listing, width: int, height: int, now: float, *, roomy: bool, active: bool
+        self, listing: Listing, width: int, height: int, now: float, *, tall: bool, active: bool
     ) -> list[tuple[Text, Entry | None]]:
         """The visible rows, each with the entry that a click on it selects."""
+        if self._short_queue is None:
+            sections = {entry.section for entry in listing.entries}
+            self._short_queue = 2 * (len(listing.entries) + len(sections)) <= height
+        roomy = tall or self._short_queue
         rows: list[Row | str] = []
         for section, entries in groupby(listing.entries, lambda entry: entry.section):
             rows += ["", section] if roomy and rows else [section]

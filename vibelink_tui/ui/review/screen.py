@@ -71,11 +71,12 @@ class ReviewScreen(FullScreen):
         self._session.in_place.stop()
 
     def on_resize(self) -> None:
-        self._paint()
+        self.repaint()
 
     async def on_key(self, event: events.Key) -> None:
         event.stop()
         event.prevent_default()
+        self._dismiss_notice()
         # An input method may commit several characters as one key.
         for key in event.character if event.character and event.is_printable else [event.key]:
             await self._controller.press(key)
@@ -98,6 +99,10 @@ class ReviewScreen(FullScreen):
 
     async def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:
         await self._controller.wheel(-1, over_list=event.screen_x < self._sheet.frame.list_width)
+
+    def _dismiss_notice(self) -> None:
+        if self.app.interface.toasts.current:
+            self.app.interface.toasts.clear()
 
     def leave(self) -> None:
         if self.is_active:
