@@ -12,13 +12,14 @@ _ENTER = (
     b"\x1b[>0u"  # a kitty keyboard entry of our own, which the server then sets
     b"\x1b[?7l"  # no autowrap: a terminal that disagrees on a width must not spill a row
     b"\x1b[?1004h\x1b[?2004h"  # focus reports, bracketed paste
-    b"\x1b[?2027h\x1b[?2031h"  # grapheme clusters, reports of a change of theme
+    b"\x1b[?2027s\x1b[?2027h"  # grapheme clusters, which some terminals have on anyway
+    b"\x1b[?2031h"  # reports of a change of theme
 )
 # Undoes _ENTER and all that the server may have set since, because the server may be dead by now.
 _LEAVE = (
     b"\x18\x1b[?2026l"  # abandon a half-sent sequence or frame
     b"\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1006l"
-    b"\x1b[?1004l\x1b[?2004l\x1b[?2027l\x1b[?2031l"
+    b"\x1b[?1004l\x1b[?2004l\x1b[?2027l\x1b[?2027r\x1b[?2031l"
     b"\x1b[>4m\x1b[<u\x1b>"
     b"\x1b]8;;\x1b\\\x1b[0m\x1b[0 q\x1b[?25h\x1b[?7h"
     b"\x1b[?1049l\x1b[23;0t"

@@ -31,6 +31,7 @@ class Painter:
         self._sent: dict[Pane, dict[int, str]] = {}  # the rows that clients have, by pane
         self._mid_frame_since: dict[Pane, float] = {}
         self._cursor = ""
+        self._shape: int | None = None
         self._painted_at = 0.0
         self._echo: tuple[Pane | None, float] = (None, 0.0)
         self._timer: asyncio.TimerHandle | None = None
@@ -46,7 +47,7 @@ class Painter:
     def invalidate(self) -> None:
         """Forget what the clients show, so that the next frame draws every row."""
         self._sent.clear()
-        self._cursor = ""
+        self._cursor, self._shape = "", None
 
     def expect_echo(self, pane: Pane) -> None:
         self._echo = (pane, self._loop.time() + ECHO_WINDOW_SECONDS)
@@ -74,6 +75,7 @@ class Painter:
             frame = chrome and _BEGIN + chrome + _END
         else:
             rows = "".join(self._changed_rows(pane, rect) for pane, rect in self.places.items())
+            rows += self._new_shape()
             cursor = self._place_cursor()
             changed = chrome or rows or cursor != self._cursor
             frame = f"{_BEGIN}{chrome}{rows}{cursor}{_END}" if changed else ""
@@ -130,6 +132,16 @@ class Painter:
                 changed.append(f"\x1b[{rect.y + y + 1};{rect.x + 1}H{row}")
         return "".join(changed)
 
+    def _cursor_of(self, pane: Pane) -> Cursor:
+        return self._interface.scrolling.cursor(pane) or pane.terminal.cursor
+
+    def _new_shape(self) -> str:
+        pane = self._interface.runtime.panes.focused
+        if pane is None or pane in self._mid_frame_since:
+            return ""
+        before, self._shape = self._shape, self._cursor_of(pane).shape
+        return "" if before == self._shape else f"\x1b[{self._shape} q"
+
     def _place_cursor(self) -> str:
         """The terminal's own cursor, so that it blinks as it should and an IME composes there."""
         pane = self._interface.runtime.panes.focused
@@ -137,8 +149,6 @@ class Painter:
             return ""
         if pane in self._mid_frame_since:
             return self._cursor
-        cursor: Cursor = self._interface.scrolling.cursor(pane) or pane.terminal.cursor
-        rect = self.places[pane]
+        cursor, rect = self._cursor_of(pane), self.places[pane]
         x, y = rect.x + min(cursor.x, rect.width - 1), rect.y + min(cursor.y, rect.height - 1)
-        sequence = f"\x1b[{y + 1};{x + 1}H\x1b[{cursor.shape} q"
-        return sequence + "\x1b[?25h" * (cursor.visible and pane.alive)
+        return f"\x1b[{y + 1};{x + 1}H" + "\x1b[?25h" * (cursor.visible and pane.alive)
