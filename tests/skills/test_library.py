@@ -82,6 +82,21 @@ def test_a_stale_copy_is_spotted_and_renewed_by_its_id(desk):
     assert desk.problems == []
 
 
+def test_a_source_that_has_become_invalid_is_named(desk):
+    desk.apply()
+    desk.write("mine/hooks/start.sh", "")
+    with pytest.raises(InvalidArguments, match="no executable hook"):
+        desk.apply("notes")
+
+
+def test_a_project_may_have_its_own_skill_of_the_same_name(desk):
+    desk.write("project/notes/SKILL.md", HEADER + "Our way.")
+    desk.apply()
+    desk.apply("project/notes", Scope.WORKSPACE)
+    assert desk.problems == []
+    assert desk.apply("notes", Scope.WORKSPACE).changed == ()
+
+
 def test_a_skill_outlives_its_source(desk):
     desk.apply(agents=["codex"])
     shutil.rmtree(desk.source)

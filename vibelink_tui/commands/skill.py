@@ -9,7 +9,6 @@ from vibelink_tui.commands.output import table
 from vibelink_tui.commands.table import Flag, Json, Positional, command
 from vibelink_tui.core.findings import Finding
 from vibelink_tui.skills import Copy, CopyState, Entry, Library, Outcome, Scope, project_root
-from vibelink_tui.wire.client import NoServer
 from vibelink_tui.wire.errors import VibeLinkError
 
 _Skill = Annotated[str, Positional("A skill's id, or a folder with a SKILL.md")]
@@ -134,7 +133,7 @@ def _project(call: Call, workspace: str | None) -> Path:
     if selector := workspace or call.env.get("VIBELINK_SESSION_ID"):
         try:
             return Path(call.ask_server("workspace", "show", "--workspace", selector)["folder"])
-        except NoServer:
+        except VibeLinkError:
             if workspace:
                 raise
     return project_root(call.cwd)

@@ -103,7 +103,7 @@ class Library:
         skill = Skill.read(folder)
         if not skill.built_in and skill.id in built_in_ids():
             raise Conflict(f"{skill.id} is built in. Give yours another name in {MANIFEST}.")
-        return self._entry(skill.id, skill)
+        return self._entry(skill.id, skill, scope)
 
     def apply(self, entry: Entry, scope: Scope, agents: Sequence[str] = ()) -> Outcome:
         """Install or renew the copies for `agents`, by default for those on this machine."""
@@ -118,7 +118,7 @@ class Library:
         note = ""
         if due and skill.programs:
             note = f"Copied without permission to execute: {', '.join(skill.programs)}."
-        return Outcome(self._entry(entry.id, skill), scope, tuple(c.path for c in due), note)
+        return Outcome(self._entry(entry.id, skill, scope), scope, tuple(c.path for c in due), note)
 
     def delete(self, skill_id: str, scope: Scope | None = None) -> Outcome:
         """Remove our copies from `scope`, by default from the one scope that has any."""
@@ -157,29 +157,41 @@ class Library:
     def _known(self, skill_id: str, scope: Scope | None) -> Entry | None:
         if not _is_id(skill_id):
             return None
-        entry = self._entry(skill_id, self._source(skill_id, scope))
+        for source in self._recorded_sources(skill_id, scope)[:1]:
+            if (source / MANIFEST).exists():
+                Skill.read(source)  # raises if an edit has made it invalid
+        entry = self._entry(skill_id, self._source(skill_id, scope), scope)
         return entry if entry.skill or entry.scopes else None
 
     def _source(self, skill_id: str, scope: Scope | None = None) -> Skill | None:
         """The built-in skill, else the folder that the copies came from, else one of the copies."""
-        places = sorted(self._places, key=lambda place: place.scope is not scope)
-        paths = [place.folder / skill_id for place in places]
-        sources = [receipt.source for receipt in map(read_receipt, paths) if receipt]
+        paths = self._paths(skill_id, scope)
         untouched = (path for path in paths if state_of(path, None) is CopyState.CURRENT)
-        for folder in (BUILT_IN / skill_id, *filter(None, sources), *untouched):
+        for folder in (BUILT_IN / skill_id, *self._recorded_sources(skill_id, scope), *untouched):
             with contextlib.suppress(InvalidSkill):
                 if (skill := Skill.read(folder)).id == skill_id:
                     return skill
         return None
 
-    def _entry(self, skill_id: str, skill: Skill | None) -> Entry:
+    def _paths(self, skill_id: str, first: Scope | None) -> list[Path]:
+        places = sorted(self._places, key=lambda place: place.scope is not first)
+        return [place.folder / skill_id for place in places]
+
+    def _recorded_sources(self, skill_id: str, first: Scope | None) -> list[Path]:
+        receipts = map(read_receipt, self._paths(skill_id, first))
+        return [receipt.source for receipt in receipts if receipt and receipt.source]
+
+    def _entry(self, skill_id: str, skill: Skill | None, scope: Scope | None = None) -> Entry:
+        """Copies in `scope` are compared with `skill`, and the others with their own source."""
         paths = {place: place.folder / skill_id for place in self._places}
         originals = {os.path.realpath(path) for path in paths.values() if read_receipt(path)}
         if skill:
             originals.add(os.path.realpath(skill.folder))
+        # A project may have a skill of its own under the name of a global one.
+        sources = {each: skill if each is scope else self._source(skill_id, each) for each in Scope}
         copies = []
         for place, path in paths.items():
-            state = state_of(path, skill)
+            state = state_of(path, sources[place.scope])
             if state is CopyState.FOREIGN and os.path.realpath(path) in originals:
                 state = CopyState.LINKED
             copies.append(Copy(place, path, state))

@@ -12,7 +12,7 @@ from vibelink_tui.core.text import printable
 from vibelink_tui.runtime.runtime import Runtime
 from vibelink_tui.skills import Copy, CopyState, Entry, Library, Outcome, Scope
 from vibelink_tui.ui import theme
-from vibelink_tui.ui.dialogs import Choice, Picker, Prompt
+from vibelink_tui.ui.dialogs import Confirm, Prompt
 from vibelink_tui.ui.list_detail import ListDetailScreen
 from vibelink_tui.wire.errors import VibeLinkError
 
@@ -51,12 +51,14 @@ class SkillsScreen(ListDetailScreen):
 
     async def action_apply(self, scope: str) -> None:
         if self._entries:
-            entry = self._entries[self.index]
+            source = (
+                self._folder if self._folder and self.index == 0 else self._entries[self.index].id
+            )
 
             def apply(library: Library) -> Outcome:
                 # Found again, since a copy may have been edited while this screen was open.
-                source = entry.id if entry.skill is None else str(entry.skill.folder)
-                return library.apply(library.find(source, self._project), Scope(scope))
+                found = library.find(source, self._project, Scope(scope))
+                return library.apply(found, Scope(scope))
 
             await self._change(apply, "Installed. An agent that is running may need a restart.")
 
@@ -64,15 +66,14 @@ class SkillsScreen(ListDetailScreen):
         if not self._entries or not (entry := self._entries[self.index]).scopes:
             return
 
-        async def delete(scope: Scope | None) -> None:
-            if scope:
+        scope = entry.scopes[-1]  # the nearer one first
+
+        async def delete(confirmed: bool | None) -> None:
+            if confirmed:
                 await self._change(lambda library: library.delete(entry.id, scope), "Deleted.")
 
-        choices = [
-            Choice(scope, scope.value, "  ".join(self.tidy(c.path) for c in entry.installed(scope)))
-            for scope in entry.scopes
-        ]
-        self.app.push_screen(Picker(f"Delete {entry.id}", choices, "delete"), delete)
+        paths = "\n".join(self.tidy(copy.path) for copy in entry.installed(scope))
+        self.app.push_screen(Confirm(f"Delete the {scope} skill?", paths, "delete"), delete)
 
     def action_add(self) -> None:
         async def add(folder: str | None) -> None:

@@ -1,0 +1,143 @@
+"""Every command that the two built-in skills show, run in order as an agent in a pane would."""
+
+import json
+import re
+import shlex
+import subprocess
+import sys
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+
+from tests.browser.chromium import PROGRAM as CHROMIUM
+from tests.browser.chromium import Chromium
+from tests.delivery.fake_agent import PROGRAM as FAKE_AGENT
+from tests.support import wait_until
+
+FORM = """<!doctype html><title>Sign up</title>
+<main>
+  <input id="email"> <select id="plan"><option>Free<option>Pro</select>
+  <input id="terms" type="checkbox"> <button>Save</button> <p id="result">
+</main>
+<script>
+  document.querySelector("button").onclick = () => {
+    result.textContent = `Saved ${email.value} ${plan.value} ${terms.checked}`;
+    console.error("quota is low");
+    fetch("/missing");
+  };
+</script>
+"""
+
+
+class Reader:
+    """Follows a skill. `words` holds what its placeholders stand for so far."""
+
+    def __init__(self, server, skill_id):
+        self.server = server
+        self.env = server.variables(server.create("cat"))
+        self.words = {}
+        text = server.json("skill", "show", skill_id)["content"]
+        self.lines = "".join(re.findall(r"^```\w*\n(.*?)^```$", text, re.M | re.S)).splitlines()
+
+    def run(self, action):
+        """Run the skill's next command, which must be `action`. Gives its output or result."""
+        line = self.lines.pop(0)
+        assert action in line
+        for placeholder, value in self.words.items():
+            line = line.replace(placeholder, value)
+        program, *args = shlex.split(line)
+        assert program == "vibelink"
+        printed = self.server.run(*args, env=self.env, check=True).stdout
+        return json.loads(printed)["result"] if "--json" in args else printed
+
+
+@pytest.fixture
+def repository(home):
+    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
+    for args in (["init", "--quiet"], [*identity, "commit", "--allow-empty", "-m", "Start"]):
+        subprocess.run(["git", *args], cwd=home.project, env=home.env, check=True)
+
+
+@pytest.fixture
+def scripted_claude(home):
+    """First on PATH, so that no real agent of this machine can be started."""
+    program = home.root / "bin" / "claude"
+    program.parent.mkdir()
+    script = shlex.join([sys.executable, "-IS", str(FAKE_AGENT), "--agent-id", "claude"])
+    folder = f'"$(mktemp -d {shlex.quote(str(home.root))}/agent-XXXXXX)"'
+    program.write_text(f'#!/bin/sh\nexec {script} {folder} ${{2:+--prompt "$2"}}\n')
+    program.chmod(0o755)
+    home.env["PATH"] = f"{program.parent}:{home.env['PATH']}"
+
+
+@pytest.mark.usefixtures("repository", "scripted_claude")
+def test_the_terminal_skill(home):
+    reader = Reader(home.start(), "vibelink-terminal")
+    reader.words["PANE"] = reader.run("agent start")["id"]
+    item = reader.run("agent prompt")
+    assert item["text"] == "echo: Review src/auth.py for races."
+    reader.words["ITEM"] = str(item["id"])
+    assert reader.run("terminal show")["agent"] == "claude"
+    reader.run("terminal wait")
+    assert [listed["id"] for listed in reader.run("review list")] == [item["id"]]
+    assert item["text"] in reader.run("review show")
+    reader.run("review diff")
+
+    assert "fix-login" in reader.run("agent start")["cwd"]
+    wait_until(lambda: home.json("review", "list", "--search", "login test pass"))
+
+    checks = reader.words["PANE"] = reader.run("terminal create")["id"]
+    reader.run("terminal send")
+    reader.run("terminal wait")
+    assert "git version" in reader.run("terminal read")
+    reader.run("terminal send")
+    reader.run("terminal close")
+    panes = reader.run("terminal list")
+    assert item["paneId"] in panes
+    assert checks not in panes
+    assert reader.lines == []
+
+
+@pytest.fixture
+def site(tmp_path):
+    (tmp_path / "site/help").mkdir(parents=True)
+    (tmp_path / "site/index.html").write_text(FORM)
+    (tmp_path / "site/help/index.html").write_text("<title>Help</title>")
+    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path / "site")
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        yield f"127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+@pytest.mark.skipif(CHROMIUM is None, reason="needs Chromium")
+def test_the_browser_skill(server, site):
+    reader = Reader(server, "vibelink-browser")
+    reader.words["localhost:3000"] = site
+    extension = Path(server.json("browser", "chrome", "--install")["extensionPath"])
+    with Chromium(server.root / "chrome", extension):
+        wait_until(lambda: server.json("browser", "chrome")["connected"], timeout=60)
+        assert reader.run("chrome")["connected"]
+        reader.run("new-tab")
+        ref = re.search(r'(e\d+) button "Save"', reader.run("snapshot"))[1]
+        reader.words["--ref e12"] = f"--ref {ref}"
+        for action in ("fill", "select", "check"):
+            reader.run(action)
+        assert ref in reader.run("find")
+        for action in ("click", "wait", "keypress", "scroll"):
+            reader.run(action)
+        assert "Saved ada@example.com Pro true" in reader.run("get")
+        assert "Sign up" in reader.run("eval")
+        reader.run("screenshot")
+        assert (server.project / "page.png").read_bytes().startswith(b"\x89PNG")
+        assert "quota is low" in reader.run("console")
+        assert "/missing" in reader.run("network")
+        assert "Help" in reader.run("navigate")
+        reader.run("back")
+        assert "Sign up" in reader.run("tabs")
+        reader.run("close-tab")
+        assert "upload" in reader.run("--help")
+    assert reader.lines == []
