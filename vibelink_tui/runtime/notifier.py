@@ -100,7 +100,7 @@ class Notifier:
     def _tell(self, message: Message) -> None:
         runtime, settings = self._runtime, self._runtime.settings.notifications
         if settings.toast:
-            text = f"{message.title}: {message.body}" if message.body else message.title
+            text = f"{message.title} · {message.body}" if message.body else message.title
             runtime.notify(text, "info" if message.lead.kind is AlertKind.FINISHED else "warning")
         if settings.desktop:
             runtime.view.write(lambda env: desktop_notification(message.title, message.body, env))

@@ -10,7 +10,7 @@ from vibelink_tui.commands.table import Json, command
 from vibelink_tui.wire.errors import InvalidArguments, VibeLinkError
 
 FAREWELL = """\
-The demo is over, and all of it has been removed. To do this with your own agents:
+The demo has removed itself. To do the same with your own agents:
 
   vibelink hooks install    connect the agents that you have
   vibelink                  start; Ctrl+B then a opens an agent"""
@@ -31,7 +31,8 @@ def demo(call: Call) -> Json:
         signal.signal(number, lambda number, _: sys.exit(128 + number))
     print("Putting the kettle on…", flush=True)
     with sandbox(call.env) as box:
-        box.set_up(nested=any(name in call.env for name in _MULTIPLEXERS))
+        box.start()
+        box.open_demo(nested=any(name in call.env for name in _MULTIPLEXERS))
         # What the client says on leaving, that the panes run on, is not true of the demo.
         client = subprocess.Popen(CLI, cwd=box.project, env=box.env, stderr=subprocess.PIPE)
         try:

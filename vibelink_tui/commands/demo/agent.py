@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import termios
 import textwrap
 import time
 import tty
@@ -44,6 +45,9 @@ class ScriptedAgent:
 
     def run(self) -> None:
         tty.setcbreak(0)
+        mode = termios.tcgetattr(0)
+        mode[0] &= ~termios.ICRNL  # Enter must arrive as itself.
+        termios.tcsetattr(0, termios.TCSANOW, mode)
         sys.stdout.write(BRACKETED_PASTE)
         name = (f"✻ {self._role.name}", "bold magenta")
         self._console.print(Text.assemble(name, ("  scripted: no model", "dim")))
@@ -86,6 +90,7 @@ class ScriptedAgent:
             shutil.rmtree(step.removes, ignore_errors=True)
 
     def _is_allowed(self, command: str) -> bool:
+        termios.tcflush(0, termios.TCIFLUSH)  # A key typed earlier was not meant for this.
         question = Text.assemble(
             (f"\n{command}\n\n", "bold"), ("❯ 1. Yes (y)\n", "cyan"), "  2. No (n)"
         )

@@ -45,8 +45,8 @@ STEPS = {
     Goal.WATCH: "Watch the top bar. It says who is working, waiting or idle.",
     Goal.APPROVE: "tidybot has a question. Press [key]Ctrl+B[/] then [key]r[/] to open Review, "
     "[key]Enter[/] to take its dialog, and [key]y[/] to allow it.",
-    Goal.REPLY: "Move to bugbot's answer with [key]j[/] and [key]k[/]. "
-    "Press [key]d[/] for its diff, and [key]r[/] to reply.",
+    Goal.REPLY: "Go to bugbot's answer with [key]j[/] and [key]k[/]. "
+    "[key]d[/] shows its diff; [key]r[/] replies.",
     Goal.CLEAR: "Press [key]e[/] on what you have dealt with, and [key]Esc[/] to come back here.",
     Goal.LEAVE: "Look around ([key]Ctrl+B[/] then [key]?[/] lists the keys), or leave with "
     "[key]Ctrl+B[/] then [key]d[/]. The demo removes itself.",
@@ -58,8 +58,9 @@ def draw(reached: set[Goal], nested: bool) -> None:
     heading = Table.grid(padding=(0, 2))
     heading.add_row(Text(TEAPOT, "magenta", no_wrap=True), WELCOME)
     current = next(goal for goal in Goal if goal not in reached)
-    steps = Table.grid(padding=(1, 2, 0, 0), pad_edge=True)
+    steps = Table.grid(padding=(0, 2))
     for number, (goal, text) in enumerate(STEPS.items(), 1):
+        steps.add_row()
         if goal in reached:
             steps.add_row("[green]  ✓[/]", f"[dim]{text}[/]")
         else:
@@ -67,7 +68,7 @@ def draw(reached: set[Goal], nested: bool) -> None:
     page = Group(heading, steps, *(["", NESTED_NOTE] if nested else []))
     sys.stdout.write(HIDE_CURSOR + CLEAR)
     margin = max(0, (console.width - MAX_WIDTH) // 2)
-    console.print(Padding(page, (max(0, (console.height - 20) // 3), margin, 0, margin)))
+    console.print(Padding(page, (max(0, (console.height - 19) // 3), margin, 0, margin)))
 
 
 def _ask(*words: str) -> Any:

@@ -48,22 +48,36 @@ class Sandbox:
     def vibelink(self, *words: str) -> Any:
         return json.loads(self._run(*CLI, "--json", *words))["result"]
 
-    def set_up(self, *, nested: bool = False) -> None:
+    def start(self, config: str = CONFIG) -> None:
         self.data_dir.mkdir(0o700)
-        (self.data_dir / "config.toml").write_text(CONFIG)
+        (self.data_dir / "config.toml").write_text(config)
         self._make_project()
         self.vibelink("server", "start")
         self.vibelink("workspace", "create", "--name", WORKSPACE, "--folder", str(self.project))
+
+    def open_demo(self, *, nested: bool = False) -> None:
         guide = [*_module("guide"), *(["--nested"] if nested else [])]
-        guide_id = self._open(guide, self.project, "--title", "guide")
+        guide_id = self.open(guide, self.project, "--title", "guide")
         for role in story.ROLES.values():
-            self._open([*_module("agent"), role.name], self.root / role.branch)
+            self.open([*_module("agent"), role.name], self.root / role.branch)
         self.vibelink("terminal", "focus", "--pane", guide_id)
+
+    def open(
+        self,
+        argv: list[str],
+        cwd: Path,
+        *flags: str,
+        action: str = "create",
+        workspace: str = WORKSPACE,
+    ) -> str:
+        create = ["terminal", action, "--workspace", workspace, "--cwd", str(cwd), *flags]
+        return str(self.vibelink(*create, "--program", argv[0], "--", *argv[1:])["id"])
 
     def remove(self) -> None:
         self._janitor.communicate()
 
     def _make_project(self) -> None:
+        (self.root / ".bashrc").write_text("PS1='\\W $ '\n")
         (self.root / ".gitconfig").write_text(_GIT_CONFIG)
         for name, content in story.PROJECT.items():
             (self.project / name).parent.mkdir(parents=True, exist_ok=True)
@@ -73,10 +87,6 @@ class Sandbox:
         self._run("git", "commit", "--message=Put the kettle on")
         for role in story.ROLES.values():
             self._run("git", "worktree", "add", "-b", role.branch, str(self.root / role.branch))
-
-    def _open(self, argv: list[str], cwd: Path, *flags: str) -> str:
-        create = ["terminal", "create", "--workspace", WORKSPACE, "--cwd", str(cwd), *flags]
-        return str(self.vibelink(*create, "--program", argv[0], "--", *argv[1:])["id"])
 
     def _run(self, *argv: str) -> str:
         assert self._janitor.stdin is not None

@@ -67,7 +67,7 @@ class Role:
 
 BUGBOT = Role(
     "bugbot",
-    "bitter-tea",
+    "fix-tea",
     "Green tea comes out bitter. Find out why, and fix it.",
     (
         Step("Read", "teapot/brew.py", 1.2),
@@ -82,18 +82,19 @@ Found it: every tea was brewed as **black tea**.
 the tea that you asked for:
 
 ```python
-degrees, seconds = TEAS[kind]
+def brew(kind: str) -> str:
+    degrees, seconds = TEAS[kind]  # was "black"
 ```
 
 - Added a test that green tea gets 2 minutes at 80 °C.
 - Asking for coffee now raises a `ValueError`. This is a teapot.
 
-> I am a scripted agent. Press `d` to see what I changed, then `r` to reply.
+> I am scripted. `d` shows what I changed, and `r` replies.
 """,
 )
 TIDYBOT = Role(
     "tidybot",
-    "old-builds",
+    "tidy",
     "Clear out the old builds.",
     (
         Step("List", "dist/", 2.0),
@@ -103,7 +104,7 @@ TIDYBOT = Role(
     """\
 Removed two old builds, and git now ignores `dist/`.
 
-> I am a scripted agent. Press `e` to mark this as done.
+> I am scripted. `e` marks this as done.
 """,
 )
 DOCBOT = Role(
@@ -120,7 +121,7 @@ DOCBOT = Role(
 The menu is ready, in `MENU.md`.
 
 {MENU}
-> I am a scripted agent. Press `c` to comment on a block of this answer.
+> I am scripted. `c` comments on a block of this answer.
 """,
 )
 ROLES = {role.name: role for role in (BUGBOT, TIDYBOT, DOCBOT)}
@@ -128,7 +129,7 @@ ROLES = {role.name: role for role in (BUGBOT, TIDYBOT, DOCBOT)}
 REFUSED = """\
 As you wish: I left `dist/` alone.
 
-> I am a scripted agent. Press `e` to mark this as done.
+> I am scripted. `e` marks this as done.
 """
 NOTES = "NOTES.md"
 NOTED = f"""\
