@@ -47,6 +47,7 @@ SCREENS = {
     "alternate screen starts clean": (f"{E}[?1049hB{E}[?1049lA{E}[?1049hC", " C"),
     "each screen saves its own cursor": (f"a{E}[?1049h{E}[3H{E}7{E}[?1049lb", "ab"),
     "pending wrap outlives it": (f"0123456789{E}[?1049h{E}[H{E}[?1049lx", "0123456789|x"),
+    "leaving it twice": (f"{E}[?1049h{E}[?1049la{E}[?1049lb", "ab"),
     "reset leaves it": (f"A{E}[?1049hB{E}cC{E}[?1049l", "C"),
     "alignment test": (f"{E}#8{E}[2H{E}[J{E}[1;3H{E}[1K", "   EEEEEEE"),
     "column mode clears": (f"{FOUR}{E}[?3hx", "x"),

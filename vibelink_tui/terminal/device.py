@@ -6,8 +6,8 @@ from functools import cached_property
 
 from vibelink_tui import __version__
 from vibelink_tui.terminal.colours import Colours
+from vibelink_tui.terminal.drawing import DrawingScreen
 from vibelink_tui.terminal.modes import InputModes
-from vibelink_tui.terminal.screen import Screen
 from vibelink_tui.terminal.signals import Bell, ProgramStatus, Reply, Signal, TitleChanged
 
 MAX_STACK_DEPTH = 16  # of saved titles and of keyboard flags
@@ -44,7 +44,7 @@ _CLEAR_STATUS = ProgramStatus("state=clear")
 _UNKNOWN, _SET, _RESET, _ALWAYS_SET = range(4)
 
 
-class Device(Screen):
+class Device(DrawingScreen):
     def __init__(self, cols: int, rows: int, scrollback: int) -> None:
         self.signals: list[Signal] = []
         self.colours = Colours()
@@ -167,9 +167,11 @@ class Device(Screen):
             self.erase_display(2)
 
     def _switch_screens(self, mode: int, alternate: bool) -> None:
-        if alternate and not self.alternate:
+        if alternate == self.alternate:
+            return  # programs leave twice as they clean up; that must not move the cursor
+        if alternate:
             self.save_cursor()  # a resize needs the main screen's cursor in every case
-        if mode == 1047 and self.alternate and not alternate:
+        if mode == 1047 and not alternate:
             self.erase_display(2)
         self.use_alternate(alternate)
         if mode == 1049:

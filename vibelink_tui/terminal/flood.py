@@ -16,7 +16,7 @@ from vibelink_tui.terminal.screen import TAB_WIDTH
 
 MIN_CHUNK = 512  # less than this is an echo or a prompt, and is about to be shown anyway
 SKIP_AT = 32_768  # characters held
-MAX_HELD = 131_072
+MAX_HELD = 131_072  # reached only by lines too long for a screenful to be skipped
 
 _PROBE_LENGTH = 400
 _OTHER_SEQUENCE = re.compile(rf"\x1b(?!{SGR_BODY})")
@@ -43,7 +43,7 @@ class Flood:
         self._plain += plain
         if len(self.held) >= SKIP_AT:
             self._skip()
-            if len(self.held) > MAX_HELD:
+            if len(self.held) > (SKIP_AT if "\t" in self.held else MAX_HELD):
                 self.draw()
         return True
 
@@ -95,13 +95,14 @@ class Flood:
         device.last_drawn = to_cells(last_line) or device.last_drawn
 
     def _tabs_are_spaces(self, text: str) -> bool:
+        """Whether `expandtabs` gives what drawing would: plain ASCII, and no tab at the edge."""
         device = self._device
         return (
             device.pen is PLAIN
             and "\x1b" not in text
             and device.tabstops == set(range(TAB_WIDTH, device.columns, TAB_WIDTH))
             and all(
-                line.isascii() and len(line.rpartition("\t")[0].expandtabs()) + 8 < device.columns
+                line.isascii() and len(line[: line.rfind("\t") + 1].expandtabs()) < device.columns
                 for line in text.split(NEWLINE)
                 if "\t" in line
             )
