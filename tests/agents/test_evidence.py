@@ -67,6 +67,14 @@ async def test_an_approval_ends_the_wait_but_an_arrow_key_does_not(anyone):
     assert (anyone.state, anyone.pane.status.detail) == ("working", "")
 
 
+async def test_a_second_dialog_right_after_an_approval_is_still_waiting(anyone):
+    await anyone.report("waiting")
+    anyone.press(b"\r")
+    await anyone.report("waiting")
+    await animate(anyone, 2)
+    assert anyone.state == "waiting"
+
+
 async def test_a_report_raised_earlier_does_not_override_a_newer_state(anyone):
     await anyone.report("idle")
     await anyone.report("working", ago=0.3)

@@ -10,6 +10,7 @@ import psutil
 import pytest
 
 from tests.support.waiting import wait_until
+from vibelink_tui.runtime.agent_process import OUTLIVES_HOOK_SECONDS
 
 STAND_IN = (Path(__file__).parent / "stand_in.py").read_text()
 GUIDE = (Path(__file__).parents[2] / "docs/extending.md").read_text()
@@ -75,6 +76,22 @@ def test_an_exit_is_seen_without_job_control_too(server, in_shell):
     run(server, pane, "state('working', agent='bot')")
     server.send(pane, "sys.exit()")
     wait_for(server, pane, None, None)
+
+
+def test_an_exit_is_seen_under_a_script_that_carries_on(server):
+    pane = server.create("sh", "-c", "unknown; echo over; exec cat")
+    outlive = f"import time; time.sleep({2 * OUTLIVES_HOOK_SECONDS})"
+    run(server, pane, f"state('working', agent='bot'); {outlive}")
+    wait_for(server, pane, "bot", "working")
+    server.send(pane, "sys.exit()")
+    wait_for(server, pane, None, None)
+
+
+def test_a_hooks_own_script_ending_is_not_the_agents_exit(server):
+    script = "echo \"state('working', agent='bot')\" | unknown; echo reported; exec cat"
+    pane = server.create("sh", "-c", script)
+    server.wait(pane, "--text", "reported")
+    assert explain(server, pane)["state"] == "working"
 
 
 def test_a_typed_agent_is_known_with_no_hook_and_again_after_a_suspend(server):

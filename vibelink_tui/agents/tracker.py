@@ -71,7 +71,11 @@ class Tracker:
     def next_look(self) -> float | None:
         """When the screen needs another look, even if nothing is drawn."""
         occupant = self.occupant
-        return occupant.ready_at if occupant and not occupant.started_up else None
+        return (
+            occupant.ready_at
+            if occupant and not occupant.started_up and self.reads_screen
+            else None
+        )
 
     @property
     def reads_screen(self) -> bool:

@@ -114,6 +114,8 @@ class Machine:
             if hook.prompt and self.turns.current and not self.turns.current.prompt:
                 self.turns.describe(hook.stamp, hook.prompt, hook.agent_turn)
             return
+        if hook.meaning is not Meaning.PROGRESS:  # which may trail an interrupt
+            self._key = self._doubt = None
         if hook.meaning is Meaning.RESOLVED and not self.turns.running:
             state = State.IDLE  # a subagent asked after its parent had answered
         if state is State.WORKING:

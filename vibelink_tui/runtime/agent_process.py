@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from vibelink_tui.runtime.pane import Pane
 
 MAX_SEARCHES_PER_JOB = 3
+# A hook's own script ends with its report. A process that outlives one by this much is the agent.
+OUTLIVES_HOOK_SECONDS = 0.5
 
 
 class AgentProcess:
@@ -21,6 +23,8 @@ class AgentProcess:
         self._adapters = adapters
         self._host: int | None = None  # the process whose end is the agent's end
         self._wrapper: int | None = None  # a shell script around it, which may outlive it
+        self._candidate: int | None = None  # for host
+        self.next_look: float | None = None
         self._plain_job: Process | None = None  # the last that was found to be no agent
         self._searched_job: int | None = None
         self._searches = 0
@@ -33,6 +37,10 @@ class AgentProcess:
     def look(self) -> None:
         """See whether the agent is still there, or whether one has come."""
         self._check_still_there()
+        if self.next_look is not None and processes.clock() >= self.next_look:
+            self.next_look = None
+            if self._candidate and ancestry.is_at_work(self._candidate):
+                self._host = self._candidate
         if not self._recognised:
             job = ancestry.describe(self._pane.foreground_pid() or self._pane.pid)
             if job and job != self._plain_job:
@@ -75,6 +83,10 @@ class AgentProcess:
             if job != self._pane.pid and any(process.pid == job for process in lineage.ancestors):
                 self._host = job
             self._note_wrapper()
+            programs = [process.pid for process in lineage.ancestors if not process.is_shell]
+            if self._wrapper and programs:
+                self._candidate = programs[-1]
+                self.next_look = processes.clock() + OUTLIVES_HOOK_SECONDS
 
     def is_headless_job(self, lineage: Lineage) -> bool:
         """Whether a report is from a headless run that the user started as the pane's own job."""

@@ -84,8 +84,6 @@ class AgentWatch:
             if self.tracker.reads_screen:
                 rows = self.pane.terminal.screen_text().splitlines()
                 self.tracker.screen_seen(rows, processes.clock())
-            if (again := self.tracker.next_look) is not None:
-                self._after("ready", again - processes.clock(), self.look)
             self.publish()
 
     def exited(self) -> None:
@@ -116,6 +114,9 @@ class AgentWatch:
             self._announce(change)
         if (deadline := machine.deadline) is not None:
             self._after("tick", deadline - processes.clock(), self._tick)
+        looks = [due for due in (self.tracker.next_look, self.process.next_look) if due is not None]
+        if looks and self.live:
+            self._after("again", min(looks) - processes.clock(), self.look)
 
     def _announce(self, change: turns.TurnChange) -> None:
         publish, turn = self._runtime.events.publish, change.turn
