@@ -65,7 +65,7 @@ def measure(scratch: Path) -> None:
     texts = itertools.cycle(build(root)[::997])
     checkout = Checkout.around(root)
     assert checkout
-    snapshotter = Snapshotter(checkout, Store(scratch / "stores/one"))
+    snapshotter = Snapshotter(checkout, Store(scratch / "data/store"), scratch / "data")
 
     def edit() -> None:
         for path in itertools.islice(texts, 10):

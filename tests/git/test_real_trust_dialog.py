@@ -36,4 +36,4 @@ def test_the_first_prompt_does_not_answer_the_trust_dialog(home, name):
             pane.wait_screen(r"❯ (\d\. )?Yes")
         pane.press("enter")
         pane.wait_screen("Written")
-        assert home.json("queue", "list") == []
+        assert script.requests

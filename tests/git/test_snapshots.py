@@ -21,7 +21,7 @@ LIMIT = 1 << 30
 
 class Watcher:
     def __init__(self, repo, store):
-        self.snapshotter = Snapshotter(Checkout.around(repo.path), Store(store))
+        self.snapshotter = Snapshotter(Checkout.around(repo.path), Store(store), store.parent)
         self.store = self.snapshotter.store
         self.tree = self.snapshotter.take(LIMIT).tree
 
@@ -125,6 +125,31 @@ def test_the_repository_is_untouched_and_none_of_its_commands_run(repo, watch, t
     watcher.store.keep_only([], [repo.path])
     assert fingerprint(repo.path) == before
     assert not (tmp_path / "sprung").exists()
+
+
+@pytest.mark.parametrize(
+    "setting", ["sparse-checkout set --sparse-index src", "update-index --untracked-cache"]
+)
+def test_other_kinds_of_index_are_read_without_writing(repo, watch, setting):
+    repo.write({"elsewhere/deep/c": "c\n"})
+    repo.commit()
+    repo.git(*setting.split())
+    repo.write({"src/staged": "1\n"})
+    repo.git("add", "src/staged")
+    before = fingerprint(repo.path)
+    watcher = watch(repo)
+    assert not watcher.snapshotter.checkout.ignores(repo.path / "src")
+    assert fingerprint(repo.path) == before
+    repo.write({"src/b.py": ""})
+    assert watcher.changes() == {"src/b.py": "modified"}
+
+
+def test_a_repository_with_sha256_ids(tmp_path, check_applies):
+    repo = Repo(tmp_path / "sha256")
+    Repo(tmp_path).git("init", "-q", "--object-format=sha256", "sha256")
+    repo.write({"a": "1\n"})
+    repo.commit()
+    assert check_applies(repo, lambda: repo.write({"a": "2\n"})).added == 1
 
 
 def test_git_variables_that_the_server_inherited_are_ignored(repo, watch, monkeypatch):
@@ -269,6 +294,12 @@ def test_binary_and_huge_files_are_named_and_not_stored(repo, watch, monkeypatch
     assert watcher.changes() == {}
     repo.write({"new.bin": "text now\n", "edited.bin": None})
     assert watcher.changes() == {"new.bin": "binary", "edited.bin": "binary"}
+
+
+def test_our_own_data_is_left_out_of_a_checkout_that_contains_it(repo):
+    watcher = Watcher(repo, repo.path / ".local/[data]/store")
+    repo.write({".local/[data]/layout.json": "{}", ".local/d/theirs": "1\n"})
+    assert watcher.changes() == {".local/d/theirs": "added"}
 
 
 def test_a_fifo_neither_blocks_nor_shows(repo, watch):

@@ -24,6 +24,8 @@ PROJECT_FILE = ".vibelink.toml"
 MAX_COMMAND_CHARACTERS = 1000  # together with the line limit, it can be read on one screen
 MAX_COMMAND_LINES = 12
 
+_SET_TITLE = "\x1b]2;{}\x07"
+
 
 @dataclass(frozen=True, slots=True)
 class Setup:
@@ -105,10 +107,11 @@ def _run(setup: Setup) -> int:
 
 
 def main(approval: str, command: str, *then: str) -> NoReturn:
+    print(_SET_TITLE.format("set-up"), end="")
     status = _run(Setup(command, Path(approval)))
     if not then or (status and not _ask("Start the agent anyway?")):
         sys.exit(status)
-    sys.stdout.flush()
+    print(_SET_TITLE.format(""), end="", flush=True)
     termios.tcflush(sys.stdin, termios.TCIFLUSH)  # a stray Enter must not answer the agent's dialog
     for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored_by_python, signal.SIG_DFL)

@@ -7,6 +7,7 @@ through Python, which decides whether to store the file or a stand-in for it.
 
 import heapq
 import os
+import re
 import stat
 import time
 from collections.abc import Iterable
@@ -59,14 +60,18 @@ class _Differences:
 
 
 class Snapshotter:
-    """Takes the snapshots of one checkout, one at a time."""
+    """Takes the snapshots of one checkout, one at a time.
 
-    def __init__(self, checkout: Checkout, store: Store) -> None:
+    `data_dir` is VibeLink's own, and is left out: a checkout that is a home folder contains it.
+    """
+
+    def __init__(self, checkout: Checkout, store: Store, data_dir: Path) -> None:
         self.checkout = checkout
         self.store = store
         self.latest: Snapshot | None = None
         self._root = os.path.join(os.fsencode(checkout.root), b"")
         self._index = store.index_of(checkout.root)
+        self._excludes = _exclusion_of(data_dir.resolve(), checkout.root)
         self._start_afresh()
 
     def _start_afresh(self) -> None:
@@ -144,7 +149,7 @@ class Snapshotter:
         return found
 
     def _list_others(self) -> list[bytes]:
-        return self._git.paths("ls-files", "-z", "--others", "--exclude-standard")
+        return self._git.paths("ls-files", "-z", "--others", "--exclude-standard", *self._excludes)
 
     def _is_nested(self, path: bytes) -> bool:
         """A submodule or a repository in a subfolder. A linked worktree has diffs of its own."""
@@ -234,6 +239,13 @@ class Snapshotter:
                 if not path:
                     raise
                 path = os.path.dirname(path)
+
+
+def _exclusion_of(folder: Path, root: Path) -> tuple[str, ...]:
+    if root not in folder.parents:
+        return ()
+    literal = re.sub(r"[\\*?\[]", r"\\\g<0>", str(folder.relative_to(root)))
+    return (f"--exclude=/{literal}/",)
 
 
 def _file_status(path: bytes) -> os.stat_result | None:

@@ -54,7 +54,7 @@ class Diffs:
     def __init__(self, runtime: "Runtime") -> None:
         self._runtime = runtime
         self._history = History()
-        self._snapshots = Snapshots(Path(runtime.data_dir, "snapshots"))
+        self._snapshots = Snapshots(runtime.data_dir)
         self._keeper = Keeper(runtime, self._history, self._snapshots)
         self._pending: dict[asyncio.Task[None], tuple[str, _Edge]] = {}  # with the pane's id
 

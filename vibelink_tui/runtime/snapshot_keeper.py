@@ -5,7 +5,6 @@ import logging
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vibelink_tui.git.history import History
@@ -35,7 +34,7 @@ class Keeper:
         self._runtime = runtime
         self._history = history
         self._snapshots = snapshots
-        self._journal = Journal(Path(runtime.data_dir, "snapshots", "turns.jsonl"))
+        self._journal = Journal(snapshots.folder / "turns.jsonl")
         self._writer = ThreadPoolExecutor(1, "turns")  # one, so that writes keep their order
         self._pruning = asyncio.Lock()
         self._pruned_at = 0.0
@@ -66,6 +65,7 @@ class Keeper:
         self._prune_soon()
 
     async def close(self) -> None:
+        self.refusal = "The server is stopping."
         await asyncio.to_thread(self._writer.shutdown)
 
     async def record(self, turn: Turn) -> None:

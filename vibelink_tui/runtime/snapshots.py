@@ -33,17 +33,23 @@ class Taken:
 
 
 class Snapshots:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, data_dir: Path) -> None:
+        self._data_dir = data_dir
+        self.folder = data_dir / "snapshots"
+        self._closed = False
         self._threads = ThreadPoolExecutor(_THREADS, "snapshot")
         self._locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._snapshotters: dict[Checkout, Snapshotter] = {}
         self.bytes_added = 0
 
     async def in_thread(self, work: Callable[[], T]) -> T:
+        if self._closed:
+            raise asyncio.CancelledError
         return await asyncio.get_running_loop().run_in_executor(self._threads, work)
 
     def close(self) -> None:
+        """Cancel whoever waits for a thread, now or later."""
+        self._closed = True
         self._threads.shutdown(wait=False, cancel_futures=True)
 
     def is_warm(self, checkout: Checkout) -> bool:
@@ -55,7 +61,9 @@ class Snapshots:
         name = store_name(checkout)
         async with self._locks[name]:
             if checkout not in self._snapshotters:
-                self._snapshotters[checkout] = Snapshotter(checkout, self._store(name))
+                self._snapshotters[checkout] = Snapshotter(
+                    checkout, self._store(name), self._data_dir
+                )
             snapshotter = self._snapshotters[checkout]
             snapshot = snapshotter.latest
             # Agents that start together in one checkout share a snapshot.
@@ -71,7 +79,7 @@ class Snapshots:
     async def sizes(self) -> dict[str, int]:
         """The bytes that each store takes, by name."""
         return await self.in_thread(
-            lambda: {path.name: Store(path).size() for path in self._folder.glob("*/")}
+            lambda: {path.name: Store(path).size() for path in self.folder.glob("*/")}
         )
 
     async def compact(self, name: str, history: History, *, keep_warm: bool) -> None:
@@ -92,7 +100,7 @@ class Snapshots:
             await self.in_thread(lambda: _compact(store, trees, roots))
 
     def _store(self, name: str) -> Store:
-        return Store(self._folder / name)
+        return Store(self.folder / name)
 
 
 def _compact(store: Store, trees: list[str], roots: set[Path]) -> None:

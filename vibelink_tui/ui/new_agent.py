@@ -21,7 +21,8 @@ from vibelink_tui.ui.dialogs import LineInput, box
 from vibelink_tui.ui.screen import Dialog, key_hints
 from vibelink_tui.wire.errors import VibeLinkError
 
-MAX_AGENT_ROWS = 9
+OTHER_ROWS = 18  # what the rest of the form may need, an error included
+MIN_AGENT_ROWS = 3
 NO_AGENTS = (
     "No agent was found on your PATH. Install one, such as claude or codex, "
     "or add a profile to config.toml."
@@ -102,7 +103,8 @@ class NewAgentScreen(Dialog[None]):
     async def on_mount(self) -> None:
         self._choices = await Starter(self.runtime).choices()
         self._in_git = await self.runtime.branches.read(self._folder) is not None
-        self._agents.styles.height = min(MAX_AGENT_ROWS, len(self._choices) or 1)
+        room = max(MIN_AGENT_ROWS, self.app.size.height - OTHER_ROWS)
+        self._agents.styles.height = min(room, len(self._choices) or 1)
         self._say("" if self._choices else NO_AGENTS)
         self._update()
 
@@ -137,6 +139,8 @@ class NewAgentScreen(Dialog[None]):
             case ["mark", index]:
                 self._index = int(index)
                 self._toggle_mark()
+            case ["scroll", rows]:
+                self._move_pointer(int(rows))
             case ["here" | "worktree" as place]:
                 self._choose_worktree(place == "worktree")
             case ["tab"]:
@@ -158,8 +162,7 @@ class NewAgentScreen(Dialog[None]):
 
     def action_move(self, rows: int) -> None:
         if self.focused is self._agents:
-            self._index = max(0, min(len(self._choices) - 1, self._index + rows))
-            self._update()
+            self._move_pointer(rows)
         else:
             self._choose_worktree(rows > 0)
 
@@ -201,6 +204,10 @@ class NewAgentScreen(Dialog[None]):
             self.set_focus(self._prompt)
             self._prompt.insert(_typeable(text))
 
+    def _move_pointer(self, rows: int) -> None:
+        self._index = max(0, min(len(self._choices) - 1, self._index + rows))
+        self._update()
+
     def _toggle_mark(self) -> None:
         for choice in self._choices[self._index :][:1]:
             if choice.name in self._marked:
@@ -220,7 +227,7 @@ class NewAgentScreen(Dialog[None]):
     def _update(self) -> None:
         self._branch_row.display = self._uses_worktree
         stem = suggest_branch(self._prompt.text)
-        self._branch.placeholder = f"{stem}, then -AGENT" if len(self._names) > 1 else stem
+        self._branch.placeholder = f"{stem}-<agent>" if len(self._names) > 1 else stem
         for row in self.query(".row"):
             row.set_class(self.focused in row.children, "current")
         for canvas in (self._agents, self._where, self._hints):
@@ -235,15 +242,21 @@ class NewAgentScreen(Dialog[None]):
         for index, choice in list(enumerate(self._choices))[self._top :][:height]:
             chosen = choice.name in self._names
             pointed = index == self._index and self.focused is self._agents
-            box_ = "[x] " if chosen else "[ ] "
             name = Text(one_line(choice.name), theme.BOLD if chosen else theme.PLAIN)
-            name.truncate(column, pad=True)
             name.stylize(theme.REVERSE if pointed else theme.PLAIN)
-            label = Text.assemble(name, "  ", (_describe(choice), theme.DIM))
-            mark = Text(box_, theme.ACCENT if chosen else theme.DIM)
-            rows.append(
-                _fit(clickable(mark, f"mark {index}") + clickable(label, f"agent {index}"), width)
+            gap = " " * (column - name.cell_len + 2)
+            label = Text.assemble(name, gap, (_describe(choice), theme.DIM))
+            mark = Text("[x] ", theme.ACCENT) if chosen else Text("[ ] ", theme.DIM)
+            row = Text.assemble(
+                clickable(mark, f"mark {index}"), clickable(label, f"agent {index}")
             )
+            rows.append(_fit(row, width))
+        below = len(self._choices) - self._top - height
+        for row, arrow, count in ((rows[0], "↑", self._top), (rows[-1], "↓", below)):
+            if count > 0:
+                more = Text(f" {arrow} {count} more", theme.DIM)
+                row.truncate(max(1, width - more.cell_len), overflow="ellipsis", pad=True)
+                row.append_text(clickable(more, f"scroll {height if arrow == '↓' else -height}"))
         return rows
 
     def _draw_where(self, width: int, _: int) -> list[Text]:
