@@ -40,6 +40,11 @@ def test_a_colour_carries_on_through_a_flood():
         assert terminal.line(number).runs()[0] == (f"line {number}", Style(fg=1, bold=True))
 
 
+def test_a_flood_drops_a_stray_combining_mark_as_drawing_does():
+    terminal = fed(printed([*numbered(50), "\u0301mark", *numbered(50)]))
+    assert "\nmark\n" in terminal.history_text()
+
+
 @pytest.mark.parametrize("count", [0, 1, 3, 70, 200, 999])
 def test_the_last_lines(count):
     lines = numbered(200, width=15)

@@ -16,7 +16,7 @@ from vibelink_tui.terminal.screen import TAB_WIDTH
 
 MIN_CHUNK = 512  # less than this is an echo or a prompt, and is about to be shown anyway
 SKIP_AT = 32_768  # characters held
-MAX_HELD = 131_072  # reached only by lines too long for a screenful to be skipped
+MAX_HELD = 131_072  # reached only when nothing can be skipped, as with very long lines
 
 _PROBE_LENGTH = 400
 _OTHER_SEQUENCE = re.compile(rf"\x1b(?!{SGR_BODY})")
@@ -80,6 +80,9 @@ class Flood:
             if not self._tabs_are_spaces(text):
                 return
             text = plain = text.expandtabs(TAB_WIDTH)
+        lines = plain.split(NEWLINE)
+        if not plain.isascii() and not all(map(to_cells, {line[0] for line in lines if line})):
+            return  # drawing drops a combining mark that starts a line
         self.held, self._plain = held, held_plain
 
         if device.alternate:
@@ -87,7 +90,7 @@ class Flood:
         else:
             for row in device.grid[device.placeholders : -1]:
                 device.history.push(row)
-            rows = count_rows(plain.split(NEWLINE), device.columns)
+            rows = count_rows(lines, device.columns)
             device.pen = device.history.push_text(text, device.pen, rows)
         device.grid[-1] = device.blank_row()
         device.placeholders = device.lines - 1
