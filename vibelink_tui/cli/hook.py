@@ -14,6 +14,7 @@ from vibelink_tui.wire.request import Request
 # Counted from our start. The contract allows two seconds, interpreter and spooling included.
 STDIN_SECONDS = 1.2
 SERVER_SECONDS = 1.65
+JSON_SECONDS = 5.0  # a script that asks for the result would rather wait for it
 QUIET_SECONDS = 0.05
 MAX_LOG_BYTES = 64 * 1024
 
@@ -50,7 +51,7 @@ def _deliver(argv: list[str], line: CommandLine, paths: Paths) -> tuple[int, byt
     if "--hook-stdin" in line.words:
         request.payload, request.payload_cut = read_stdin(started + STDIN_SECONDS)
     spoolable = line.words[1] == "complete" and _has_ids(line) and os.path.isdir(paths.data_dir)
-    seconds = (line.timeout_seconds() if line.json else None) or SERVER_SECONDS
+    seconds = (line.timeout_seconds() or JSON_SECONDS) if line.json else SERVER_SECONDS
     try:
         reply = exchange(paths.socket, request.encode(), started + seconds)
     except VibeLinkError as error:

@@ -1,11 +1,13 @@
 """The bottom line: the keys that apply now, or a message, and the browser's connection."""
 
 import os
+from collections import Counter
 from typing import TYPE_CHECKING
 
 from rich.style import Style
 from rich.text import Text
 
+from vibelink_tui.core.prompts import PromptStatus
 from vibelink_tui.core.settings import Settings
 from vibelink_tui.core.text import one_line
 from vibelink_tui.runtime.pane import Pane
@@ -114,8 +116,9 @@ def _stopped(settings: Settings, pane: Pane, width: int) -> Text:
 
 def _right(runtime: Runtime) -> Text:
     right = Text()
-    if queued := len(runtime.delivery.pending()):
-        right.append_text(clickable(Text(f" {queued} queued ", theme.ACCENT), "view review"))
+    for status, count in Counter(prompt.status for prompt in runtime.delivery.pending()).items():
+        style = theme.ATTENTION if status is PromptStatus.UNCONFIRMED else theme.ACCENT
+        right.append_text(clickable(Text(f" {count} {status} ", style), "view review"))
     browser = runtime.browser
     if browser.paused:
         chrome = Text(" Chrome paused ", theme.ATTENTION)

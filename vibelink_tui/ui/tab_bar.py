@@ -1,7 +1,7 @@
 """The top line. As room runs out tabs say less, but a waiting one is never hidden."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from rich.style import Style
@@ -112,8 +112,12 @@ class TabBar:
         return clickable(text.append(" "), f"tab select {nearest + 1}")
 
     def _tab(self, index: int, detail: Detail) -> Text:
-        current = index == self.current
-        return _draw_tab(self.tabs[index], index, detail, current, current and self.zoomed)
+        tab, current = self.tabs[index], index == self.current
+        # With room for one word, the one that tells this tab from the others says most.
+        twins = not detail.state and sum(other.name == tab.name for other in self.tabs) > 1
+        if tab.topic and not detail.topic and (tab.named or twins):
+            tab = replace(tab, name=tab.topic)
+        return _draw_tab(tab, index, detail, current, current and self.zoomed)
 
 
 @lru_cache(maxsize=512)
@@ -124,14 +128,8 @@ def _draw_tab(tab: Summary, index: int, detail: Detail, current: bool, zoomed: b
     words = []
     if tab.mark:
         words.append(Text(tab.mark.glyph, tab.mark.style))
-    # With room for one word, the one that tells this tab from its like says most.
-    name = (
-        tab.topic
-        if tab.topic and not detail.topic and (tab.named or not detail.state)
-        else tab.name
-    )
     if detail.name:
-        words.append(_cut(name, detail.name, theme.BOLD if current else theme.PLAIN))
+        words.append(_cut(tab.name, detail.name, theme.BOLD if current else theme.PLAIN))
     if tab.mark and tab.state and (detail.state or (detail.name and tab.mark is theme.WAITING)):
         words.append(Text(tab.state, tab.mark.style))
     if detail.age and tab.age:
