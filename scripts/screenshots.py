@@ -88,7 +88,7 @@ def set_the_scene(scene: Sandbox, theme: str) -> None:
     scene.vibelink("workspace", "delete", "--workspace", shop.name)
     wait(tidybot, "--state", "waiting")
     wait(bugbot, "--text", INPUT_BOX)
-    scene.vibelink("terminal", "send", "--pane", shell, "--text", "git diff -U1", "--enter")
+    scene.vibelink("terminal", "send", "--pane", shell, "--text", "git diff -U0", "--enter")
     scene.vibelink("terminal", "focus", "--pane", shell)
 
 

@@ -141,3 +141,20 @@ def test_a_caret_that_the_agent_draws_itself_is_found():
     terminal = Terminal(40, 10)
     terminal.feed("\x1b[?25l│ > 한글 draft\x1b[7m \x1b[0m │\r\nstatus line\r\n".encode())
     assert read_input_box(terminal).ends_with("한글 draft")
+
+
+def test_a_prompt_sign_that_changes_colour_is_no_draft():
+    box = Box()
+    box.terminal.feed(f"\r{GREY}❯\x1b[0m ".encode())
+    box.draft.press("up")
+    box.draw("")
+    assert not box.draft.exists()
+
+
+def test_a_paste_that_the_agent_folded_and_did_not_take_is_a_draft():
+    box = Box()
+    box.draft.type("a very long text")
+    box.draft.submitted()
+    box.draw("📄 #1")
+    box.draft.not_taken()
+    assert box.draft.exists()

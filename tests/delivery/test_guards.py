@@ -203,3 +203,11 @@ def test_bad_requests_say_what_is_wrong(agent, server):
     assert (
         "shell" in server.error("agent", "prompt", "--pane", shell["id"], "--text", "x")["message"]
     )
+
+
+@pytest.mark.parametrize("wrapping", ["{}", f"{START}{{}}\r{END}"])
+def test_a_large_paste_is_a_draft(start_agent, server, wrapping):
+    agent = start_agent("--no-echo")
+    text = wrapping.format("word " * 2000)
+    server.json("terminal", "send", "--pane", agent.id, "--text", "-", input=text.encode())
+    assert "draft" in agent.prompt("go")["reason"]

@@ -78,6 +78,11 @@ class Draft:
     def text(self) -> str:
         return self._left + self._right
 
+    @property
+    def may_have_filled(self) -> bool:
+        """Whether only the screen can tell, so that the agent must be given time to draw it."""
+        return self._unseen_text and not self.text
+
     def type(self, text: str) -> None:
         self._before_key()
         self._left = (self._left + text)[-MAX_TRACKED_CHARACTERS:]
@@ -99,6 +104,10 @@ class Draft:
         pasted = self.text
         self.clear()
         self._leftover = pasted
+
+    def not_taken(self) -> None:
+        """No turn followed our Enter, so whatever the box shows now is what became of the paste."""
+        self._unseen_text = self._empty is not None
 
     def output(self) -> None:
         self._drawn = True
@@ -151,7 +160,7 @@ class Draft:
             self._left = self._left[:-1] + "\n"
             return False
         submitted = bool(self.text.strip()) or self._unseen_text
-        if self._echoes and (_MENU.search(self.text) or (self._unseen_text and not self.text)):
+        if self._echoes and (_MENU.search(self.text) or self.may_have_filled):
             self._left, self._right, self._unseen_text = "", "", True
         else:
             self.clear()

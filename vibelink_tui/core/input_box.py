@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from wcwidth import wcswidth
+from rich.cells import cell_len
 
 from vibelink_tui.terminal import Style, Terminal
 
@@ -26,7 +26,9 @@ class InputBox:
     around: str = ""  # the nearby rows, the caret's included
 
     def looks_like(self, other: "InputBox") -> bool:
-        return (self.before, self.after, self.column) == (other.before, other.after, other.column)
+        """Signs are left out, since a prompt's `❯` may be grey at one moment and not the next."""
+        ours, theirs = (re.sub(r"\W", "", box.before + box.after) for box in (self, other))
+        return (ours, self.column) == (theirs, other.column)
 
     def ends_with(self, text: str) -> bool:
         """Whether the caret stands just after `text`."""
@@ -62,14 +64,14 @@ def _caret(terminal: Terminal) -> tuple[int, int]:
             for text, style in terminal.line(terminal.screen_top + y).runs():
                 if style.reverse and len(text) == 1:
                     return x, y
-                x += wcswidth(text)
+                x += cell_len(text)
     return cursor.x, cursor.y
 
 
 def _solid_text(terminal: Terminal, y: int, split_at: int = 0) -> tuple[str, str]:
     before, after, x = "", "", 0
     for text, style in terminal.line(terminal.screen_top + y).runs():
-        width = wcswidth(text)
+        width = cell_len(text)
         if not _is_faint(style):
             cut = len(text) if x + width <= split_at else _characters_in(text, split_at - x)
             before, after = before + text[:cut], after + text[cut:]
@@ -78,7 +80,9 @@ def _solid_text(terminal: Terminal, y: int, split_at: int = 0) -> tuple[str, str
 
 
 def _characters_in(text: str, cells: int) -> int:
-    return next((n for n in range(len(text)) if wcswidth(text[:n]) >= cells), len(text))
+    if cells <= 0:
+        return 0
+    return next((n for n in range(len(text)) if cell_len(text[:n]) >= cells), len(text))
 
 
 def _is_faint(style: Style) -> bool:

@@ -6,11 +6,12 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from vibelink_tui.core.draft import Draft
-from vibelink_tui.core.input_box import read_input_box
+from vibelink_tui.core.input_box import InputBox, read_input_box
 from vibelink_tui.core.prompts import Doubt, Hold, agent_hold, as_typed
 from vibelink_tui.core.status import AgentStatus, Outcome, State
 from vibelink_tui.runtime import ancestry
 from vibelink_tui.terminal import InputParser, Key, Paste, encode_paste
+from vibelink_tui.terminal.events import PASTE_END, PASTE_START
 
 if TYPE_CHECKING:
     from vibelink_tui.runtime.pane import Pane
@@ -20,11 +21,16 @@ if TYPE_CHECKING:
 SETTLE_SECONDS = 0.3
 # After the user's own Enter, the agent needs a moment to say that it is working.
 SUBMIT_SECONDS = 3.0
+# After a key such as Up, which may bring text into the box that only the screen shows.
+RECALL_SECONDS = 1.5
 # Agents take an Enter that follows other input too closely for a newline within a paste.
 ENTER_GAP_SECONDS = 0.3
 READ_SECONDS = 10.0
 POLL_SECONDS = 0.02
 RECHECK_SECONDS = 0.1
+# Of a large input only the end is followed key by key. The rest just counts as text.
+FOLLOWED_BYTES = 256
+KEPT_BYTES = 4096
 MAX_CANONICAL_LINE = 1023  # bytes that a terminal in line mode keeps, on macOS; Linux keeps more
 
 
@@ -34,10 +40,9 @@ class Courier:
     def __init__(self, runtime: "Runtime", pane: "Pane") -> None:
         self._runtime = runtime
         self.pane = pane
-        self.draft = Draft(lambda: read_input_box(pane.terminal))
-        self.reports_turn_starts = False
+        self.draft = Draft(lambda: read_input_box(pane.terminal) if pane.status else InputBox())
+        self._saw_turn_start = False
         self._reporting_shell: int | None = None
-        self._keys = InputParser()
         self._news = asyncio.Event()
         self._watching_screen = False
         self._settled_at = 0.0
@@ -46,6 +51,11 @@ class Courier:
         self._last_prompt = ""
         self._last_paste = ""
         self._disturbed = False
+
+    @property
+    def reports_turn_starts(self) -> bool:
+        status = self.pane.status
+        return self._saw_turn_start or bool(status and self._runtime.adapters.get(status.agent))
 
     @property
     def at_shell_prompt(self) -> bool:
@@ -57,6 +67,8 @@ class Courier:
         """What keeps `text` from going in now."""
         if (hold := self._agent_hold()) is not None:
             return hold
+        if self.draft.may_have_filled and self.pane.unread_input():
+            self._unsettle(RECALL_SECONDS)
         # An idle agent's turn stays open a little, in case its answer is still on the way.
         if self._open_turn or time.monotonic() < self._quiet_at:
             return Hold.SETTLING
@@ -106,15 +118,9 @@ class Courier:
 
     def on_input(self, data: bytes) -> bool:
         """Follow what the user or a script typed, and say whether it submitted something."""
-        events = self._keys.feed(data)
-        if self._keys.pending:
-            events += self._keys.flush()
         submitted = False
         at_dialog = self.pane.status is not None and self.pane.status.state is State.WAITING
-        for event in events:
-            if not isinstance(event, Key | Paste) or (isinstance(event, Key) and event.released):
-                continue
-            self._unsettle()
+        for event in _keys_in(data):
             text = _text_of(event)
             if at_dialog:
                 self.draft.type_at_dialog(text)
@@ -122,6 +128,7 @@ class Courier:
                 self.draft.type(text)
             elif isinstance(event, Key):
                 submitted |= self.draft.press(event.name)
+            self._unsettle(RECALL_SECONDS if self.draft.may_have_filled else SETTLE_SECONDS)
         if submitted and self.pane.status is not None and not self.pane.status.busy:
             self._submit_reported_by = time.monotonic() + SUBMIT_SECONDS
         return submitted
@@ -147,7 +154,7 @@ class Courier:
 
     def on_turn_started(self, turn_id: str) -> None:
         self._open_turn, self._submit_reported_by = turn_id, 0.0
-        self.reports_turn_starts = True
+        self._saw_turn_start = True
 
     def on_prompt_taken(self, prompt: str) -> None:
         self._last_prompt = prompt or self._last_prompt
@@ -170,8 +177,8 @@ class Courier:
         typed = as_typed(text, bracketed=self.pane.terminal.modes.bracketed_paste)
         return typed == self._last_paste and self.draft.is_just(typed)
 
-    def _unsettle(self) -> None:
-        self._settled_at = time.monotonic() + SETTLE_SECONDS
+    def _unsettle(self, seconds: float = SETTLE_SECONDS) -> None:
+        self._settled_at = max(self._settled_at, time.monotonic() + seconds)
         self.wake()
 
     def _agent_hold(self) -> Hold | None:
@@ -197,6 +204,20 @@ class Courier:
                 unread, deadline = left, time.monotonic() + READ_SECONDS
             elif time.monotonic() > deadline:
                 return False
+
+
+def _keys_in(data: bytes) -> list[Key | Paste]:
+    bulk: list[Key | Paste] = []
+    if len(data) > FOLLOWED_BYTES:
+        if data.endswith(PASTE_END):
+            return [Paste(data[-KEPT_BYTES:].removesuffix(PASTE_END).removeprefix(PASTE_START))]
+        bulk, data = [Paste(data[-KEPT_BYTES:-FOLLOWED_BYTES])], data[-FOLLOWED_BYTES:]
+    parser = InputParser()
+    return bulk + [
+        event
+        for event in (*parser.feed(data), *parser.flush())
+        if isinstance(event, Paste) or (isinstance(event, Key) and not event.released)
+    ]
 
 
 def _text_of(event: Key | Paste) -> str:

@@ -185,6 +185,8 @@ class Lane:
                 async with asyncio.timeout(CONFIRM_SECONDS):
                     await self._confirmed.wait()
         if self._is(PromptStatus.SENDING, prompt):
+            if doubt is None and self.courier.reports_turn_starts:
+                self.courier.draft.not_taken()
             self._doubt(attempt, doubt or Doubt.NO_REPORT)
 
     def _see_turn(self, turn_id: str, reported_prompt: str, at: float) -> None:

@@ -16,6 +16,7 @@ from rich.console import Console
 from rich.markdown import Markdown
 from rich.panel import Panel
 from rich.text import Text
+from rich.theme import Theme
 
 from vibelink_tui.commands.demo import story
 from vibelink_tui.commands.demo.story import Role, Step
@@ -23,6 +24,7 @@ from vibelink_tui.core.text import one_line, printable
 from vibelink_tui.terminal import InputParser, Key, Paste
 
 BRACKETED_PASTE = "\x1b[?2004h"
+THEME = Theme({"markdown.code": "cyan"})  # Rich's own has a black background
 DIALOG_WIDTH = 38
 ANSWERS = {"y": True, "1": True, "enter": True, "n": False, "2": False, "escape": False}
 
@@ -40,7 +42,7 @@ def read_input() -> Iterator[Key | Paste]:
 class ScriptedAgent:
     def __init__(self, role: Role) -> None:
         self._role = role
-        self._console = Console(highlight=False, markup=False)
+        self._console = Console(highlight=False, markup=False, theme=THEME)
         self._input = read_input()
 
     def run(self) -> None:

@@ -19,7 +19,7 @@ def brew(kind: str) -> str:
 FIXED_BREW = BREW.replace(
     '    degrees, seconds = TEAS["black"]\n',
     "    if kind not in TEAS:\n"
-    '        raise ValueError(f"418: this teapot cannot brew {kind}")\n'
+    '        raise ValueError("418: I am a teapot")\n'
     "    degrees, seconds = TEAS[kind]\n",
 )
 TEST = """\
