@@ -59,7 +59,11 @@ class Chromium:
     def start(self) -> None:
         assert PROGRAM is not None
         profile = self.folder / "profile"
-        profile.mkdir(parents=True, exist_ok=True)
+        if not profile.exists():
+            # As for any user of Load unpacked. Without it, a reload disables the extension.
+            (profile / "Default").mkdir(parents=True)
+            preferences = {"extensions": {"ui": {"developer_mode": True}}}
+            (profile / "Default" / "Preferences").write_text(json.dumps(preferences))
         address = profile / "DevToolsActivePort"
         address.unlink(missing_ok=True)
         argv = [PROGRAM, *FLAGS, f"--user-data-dir={profile}"]

@@ -34,13 +34,14 @@ class Agent:
         assert not reply["ok"], reply["result"]
         return "{code}: {message}".format(**reply["error"])
 
-    def gives_up(self, *args):
-        """The reason that a command kept waiting for, given just long enough to find one."""
-        for seconds in (0.8, 4, 20):
-            error = self.error(*args, timeout=seconds)
-            if "did not finish" not in error:
-                break
-        return error
+    def gives_up(self, reason, *args):
+        """Whether a command stops waiting for `reason`. On a slow machine it is given longer."""
+        errors = []
+        for seconds in (0.6, 3, 20):
+            errors.append(self.error(*args, timeout=seconds))
+            if reason in errors[-1]:
+                return True
+        raise AssertionError(errors)
 
     def js(self, source):
         return self("eval", "--js", source)["value"]

@@ -44,7 +44,7 @@ def test_fill_refuses_what_cannot_take_the_text(visit):
     agent = visit("form")
     assert "not a valid number" in agent.error("fill", "--selector", "#age", "--text", "old")
     assert "not a text field" in agent.error("fill", "--selector", "#save", "--text", "x")
-    assert "read-only" in agent.gives_up("fill", "--selector", "#fixed", "--text", "x")
+    assert agent.gives_up("read-only", "fill", "--selector", "#fixed", "--text", "x")
 
 
 def test_typing_appends_key_by_key(visit):
@@ -77,8 +77,8 @@ def test_select_fires_one_trusted_change(visit):
     assert agent("select", "--selector", "#country", "--value", "kr")["selected"] == ["kr"]
     chosen = agent("select", "--selector", "#toppings", "--value", "Ham", "--value", "Leek")
     assert chosen["selected"] == ["Ham", "Leek"]
-    assert "is disabled" in agent.gives_up("select", "--selector", "#country", "--value", "no")
-    assert '"Korea"' in agent.gives_up("select", "--selector", "#country", "--value", "Peru")
+    assert agent.gives_up("is disabled", "select", "--selector", "#country", "--value", "no")
+    assert agent.gives_up('"Korea"', "select", "--selector", "#country", "--value", "Peru")
 
 
 def test_check_leaves_a_box_in_the_state_asked_for(visit):
@@ -88,7 +88,7 @@ def test_check_leaves_a_box_in_the_state_asked_for(visit):
         assert agent.get("checked", selector) is True
     agent("check", "--selector", "#terms", "--uncheck")
     assert agent.get("checked", "#terms") is False
-    assert "still unchecked" in agent.gives_up("check", "--selector", "#stubborn")
+    assert agent.gives_up("still unchecked", "check", "--selector", "#stubborn")
 
 
 @pytest.mark.parametrize(
@@ -107,7 +107,7 @@ def test_check_leaves_a_box_in_the_state_asked_for(visit):
 )
 def test_a_click_that_cannot_land_is_an_error(visit, selector, reason):
     agent = visit("obstacles")
-    assert reason in agent.gives_up("click", "--selector", selector)
+    assert agent.gives_up(reason, "click", "--selector", selector)
     assert agent.js("clicks") == []
 
 
@@ -117,6 +117,11 @@ def test_a_click_waits_for_its_element(visit):
     agent("click", "--selector", "#covered")
     agent("click", "--selector", "#far")
     assert agent.js("clicks") == ["covered", "far"]
+
+
+def test_a_click_that_leads_nowhere_yet_is_still_a_success(visit):
+    agent = visit("obstacles")
+    assert agent("click", "--selector", "#slow")["loading"]
 
 
 def test_scroll(visit):
@@ -150,7 +155,7 @@ def test_input_reaches_shadow_dom_and_frames(visit):
 def test_a_covered_frame_is_an_error(visit):
     agent = visit("frames")
     agent.js("veil.hidden = false")
-    assert "covered by div#veil" in agent.gives_up("click", "--selector", "#far")
+    assert agent.gives_up("covered by div#veil", "click", "--selector", "#far")
 
 
 def test_upload(visit, rig, tmp_path):
@@ -168,6 +173,25 @@ def test_upload(visit, rig, tmp_path):
     for path in (outside, workspace_folder / "link.txt"):
         assert agent.error(*upload, path).startswith("denied_capability")
     assert agent.js("file.files.length") == 2
+
+
+def test_upload_without_access_to_file_urls(visit, rig):
+    # Turning that switch off would reload the extension, so Chrome's refusal is imitated instead.
+    refuse_once = """{
+        const real = chrome.debugger.sendCommand;
+        chrome.debugger.sendCommand = async (target, method, params) => {
+            if (method !== "DOM.setFileInputFiles") return real(target, method, params);
+            chrome.debugger.sendCommand = real;
+            throw new Error('{"code":-32000,"message":"Not allowed"}');
+        };
+    }"""
+    agent = visit("form")
+    (rig.home.project / "c.txt").write_text("한글")
+    rig.chromium.evaluate(refuse_once)
+    agent("upload", "--selector", "#file", "--file", "c.txt")
+    assert agent.js("[file.files[0].name, file.files[0].type]") == ["c.txt", "text/plain"]
+    assert agent.js("file.files[0].text()") == "한글"
+    assert not trusted(agent, "change", "file")
 
 
 def test_a_dialog_is_reported_and_blocks_the_page_until_answered(visit):

@@ -221,6 +221,6 @@ def test_wait(visit):
     agent("wait", "--url", "#x")
     agent("wait", "--for", "idle")
     agent("wait", "--ms", 1)
-    assert "timeout: The text 'Never' did not come" in agent.gives_up("wait", "--text", "Never")
+    assert agent.gives_up("timeout: The text 'Never' did not come", "wait", "--text", "Never")
     agent.js("void fetch('/never')")
     assert agent.error("wait", "--for", "idle", timeout=1.5).startswith("timeout")

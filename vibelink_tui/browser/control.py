@@ -48,7 +48,7 @@ class Order:
     tab_id: int | None
     timeout: float
     patience: float
-    """How much of the timeout may go on waiting for the page to be ready."""
+    """How long to keep trying while the page is not ready."""
     url: str | None = None
     """Where it is going, if it goes somewhere."""
     opens: Literal["never", "if needed", "always"] = "never"
@@ -111,7 +111,9 @@ class Control:
     async def run(self, order: Order, work: Callable[[Page], Awaitable[T]]) -> T:
         """Do `work` in the tab that the order is for."""
         async with self._admitted(order) as (tabs, action), AsyncExitStack() as stack:
-            give_up_at = asyncio.get_running_loop().time() + order.patience
+            # Waiting ends a little early, so that its reason is told rather than the bare deadline.
+            now = asyncio.get_running_loop().time
+            deadline = now() + order.timeout - min(1.0, order.timeout / 4)
             previous = tabs.current.get(order.caller.pane_id)
             tab = await self._choose(tabs, order, action)
             if not order.watches:
@@ -119,7 +121,7 @@ class Control:
                 if tab.dialog:
                     raise DialogOpen(tab.dialog)
             await _wake(tab, reload=order.leaves)
-            page = Page(tab, self._policy(), give_up_at)
+            page = Page(tab, self._policy(), min(now() + order.patience, deadline), deadline)
             try:
                 return await work(page)
             except LoadFailed:
@@ -254,7 +256,7 @@ def _explain_timeout(order: Order, tab: Tab | None) -> str:
     elif not tab.attached:
         cause = f"Tab {tab.id} does not answer. It may show a dialog that only the user can close."
     elif tab.loading:
-        cause = f"Tab {tab.id} is still loading; what has arrived can already be used."
+        cause = f"Tab {tab.id} is still loading."
     else:
         cause = f"The page in tab {tab.id} is busy, or never answered."
     return f"`{order.verb}` did not finish in {order.timeout:g} s. {cause} --timeout allows longer."

@@ -59,7 +59,7 @@ async def select(page: Page, locator: Locator, wanted: Sequence[str]) -> list[st
         await _press(page, menu.document.session, keys.parse_key(step))
     page.touched = name
     try:
-        chosen: list[str] = await page.ask(menu.document, "selected", menu)
+        chosen: list[str] = await page.unless_leaving(page.ask(menu.document, "selected", menu))
     except PageChanged:
         return None
     return chosen
@@ -79,7 +79,9 @@ async def set_checked(page: Page, locator: Locator, checked: bool) -> None:
 
     async def confirm() -> None:
         try:
-            settled = await is_set(box) or await is_set(await page.locate(locator))
+            settled = await page.unless_leaving(is_set(box)) or await is_set(
+                await page.locate(locator)
+            )
         except PageChanged:
             return  # The click took the page away.
         if not settled:

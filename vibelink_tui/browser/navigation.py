@@ -12,6 +12,7 @@ from vibelink_tui.browser.tab import Tab
 from vibelink_tui.wire.errors import NotFound, StaleRef, TimedOut
 
 IDLE_SECONDS = 0.5
+FOLLOW_SECONDS = 10
 _NEXT_TASK = "new Promise((resolve) => setTimeout(resolve))"
 
 
@@ -62,12 +63,13 @@ async def describe(page: Page) -> Frame:
 async def follow_through(page: Page) -> Frame:
     """After input, let a navigation that it began finish, and say where the tab is now."""
     tab = page.tab
+    give_up_at = min(asyncio.get_running_loop().time() + FOLLOW_SECONDS, page.deadline)
     with suppress(TimeoutError):
-        async with asyncio.timeout(page.patience):
+        async with asyncio.timeout_at(give_up_at):
             # A form is submitted a moment after the click, and this call queues up behind that.
             with suppress(PageChanged):
                 await tab.call("Runtime.evaluate", expression=_NEXT_TASK, awaitPromise=True)
-            await tab.until(lambda: not tab.loading)
+            await tab.until(lambda: not (page.began_loading and tab.loading))
     page.policy.check(tab.url)
     return {"id": tab.id, "url": tab.url, "loading": tab.loading}
 

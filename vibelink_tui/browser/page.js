@@ -10,12 +10,10 @@
   // The centre first; the rest find the free part of an element that is partly covered.
   const SPOTS = [0.5, 0.15, 0.85].flatMap((y) => [0.5, 0.15, 0.85].map((x) => ({ x, y })));
 
-  /** @type {WeakMap<Element, number>} How many visible matches `find` saw beside its result. */
-  const visibleCounts = new WeakMap();
   /** @type {{verdict: string, stop: AbortController} | null} */
   let watch = null;
 
-  /** @type {(kind: "NotReady" | "NoMatch" | "Invalid" | "Denied", message: string) => never} */
+  /** @type {(kind: string, message: string) => never} page.py has an error for each kind. */
   const object = (kind, message) => {
     throw `${kind}: ${message}`;
   };
@@ -210,18 +208,17 @@
     count: (selector) => matches(selector).length,
     /** @type {(selector: string, index: number) => Element | undefined} */
     nth: (selector, index) => matches(selector)[index],
-    /** @type {(element: Element) => number | undefined} */
-    visibleMatches: (element) => visibleCounts.get(element),
     /** @type {(element: Element, what: string, name: string) => unknown} */
     read: (element, what, name) => READERS[what](element, name),
 
-    /** @param {string} selector */
-    find(selector) {
-      const all = matches(selector);
-      const visible = all.filter(isVisible);
-      const first = visible[0] ?? all[0];
-      if (first) visibleCounts.set(first, visible.length);
-      return first;
+    /** @type {(selector: string, mustBeTheOnly: boolean) => Element | undefined} */
+    findVisible(selector, mustBeTheOnly) {
+      const visible = matches(selector).filter(isVisible);
+      if (mustBeTheOnly && visible.length > 1) {
+        const advice = "Narrow it, or use a ref from `vibelink browser find`.";
+        object("Ambiguous", `The selector matches ${visible.length} visible elements. ${advice}`);
+      }
+      return visible[0];
     },
 
     /** @param {any} node A node from a snapshot, which may be text or generated content. */

@@ -65,19 +65,29 @@ class Element:
 
 
 class Page:
-    def __init__(self, tab: Tab, policy: Policy, give_up_at: float) -> None:
-        """`give_up_at` is the loop time at which `persist` stops trying."""
+    def __init__(self, tab: Tab, policy: Policy, give_up_at: float, deadline: float) -> None:
+        """Both are loop times: when `persist` stops trying, and when all waiting must."""
+        self.deadline = deadline
         self.tab = tab
         self.policy = policy
         self.touched: str | None = None
         """The element that the command acted on, in a few words."""
         self._give_up_at = give_up_at
         self._group = f"vibelink-{next(_object_groups)}"
+        self._loads_before = tab.loads
         self._sessions_used: set[str | None] = set()
 
     @property
     def patience(self) -> float:
         return self._give_up_at - asyncio.get_running_loop().time()
+
+    @property
+    def began_loading(self) -> bool:
+        """Whether a navigation has started since `mark`, or since the command did."""
+        return self.tab.loads > self._loads_before
+
+    def mark(self) -> None:
+        self._loads_before = self.tab.loads
 
     def release(self) -> None:
         """Let the page collect the nodes that this command held."""
@@ -127,26 +137,31 @@ class Page:
         """The element that `locator` names now. With `only`, it must be the one visible match."""
         if locator.ref is not None:
             return await self._by_ref(locator.ref)
-        hidden: Element | None = None
+        searched = []
         async for document in self.documents():
-            found = await self._invoke(document, "find", (locator.selector,), by_value=False)
-            if "objectId" not in found:
-                continue
-            element = Element(document, found["objectId"])
-            visible = await self.ask(document, "visibleMatches", element)
-            if only and visible > 1:
-                raise Ambiguous(
-                    f"{locator} matches {visible} visible elements. Narrow it, or use a ref from "
-                    "`vibelink browser find`."
-                )
-            if visible:
-                return element
-            hidden = hidden or element
-        if hidden is None:
-            raise NoMatch(
-                f"No element matches {locator}. `vibelink browser snapshot` shows the page."
-            )
-        return hidden
+            if found := await self.ask_for_element(document, "findVisible", locator.selector, only):
+                return found
+            searched.append(document)
+        for document in searched:
+            if found := await self.ask_for_element(document, "nth", locator.selector, 0):
+                return found
+        raise NoMatch(f"No element matches {locator}. `vibelink browser snapshot` shows the page.")
+
+    async def unless_leaving(self, work: Awaitable[T]) -> T:
+        """Chrome holds calls back while a page is being left, for as long as the next one takes."""
+        working = asyncio.ensure_future(work)
+        leaving = asyncio.ensure_future(self.tab.until(lambda: self.began_loading))
+        try:
+            done, _ = await asyncio.wait((working, leaving), return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            working.cancel()
+            leaving.cancel()
+        if working in done:
+            if leaving in done:
+                leaving.exception()
+            return working.result()
+        leaving.result()
+        raise PageChanged("The page is being left.")
 
     async def ask(self, document: Document, name: str, *values: object) -> Any:
         """Call a function of `page.js`. The values travel as data, never as source text."""
@@ -248,6 +263,7 @@ _OBJECTIONS: dict[str, type[VibeLinkError]] = {
     "NoMatch": NoMatch,
     "Invalid": InvalidArguments,
     "Denied": Denied,
+    "Ambiguous": Ambiguous,
 }
 
 

@@ -71,10 +71,11 @@ async def click_element(
         press = {"button": button, "clickCount": number, "modifiers": modifiers}
         events.append({"type": "mousePressed", "buttons": _BUTTON_BITS[button], **press})
         events.append({"type": "mouseReleased", **press})
+    page.mark()
     try:
         # Sent together, because Chrome holds a lone move back until the next frame is drawn.
         await asyncio.gather(*(_mouse(page, target, **event) for event in events))
-        verdict = await page.ask(element.document, "clickVerdict")
+        verdict = await page.unless_leaving(page.ask(element.document, "clickVerdict"))
     except PageChanged:
         return  # The click took the page away.
     if verdict == "missed":

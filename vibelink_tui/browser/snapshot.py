@@ -1,26 +1,19 @@
-"""Reading a page through Chrome's accessibility tree.
-
-Chrome takes time in proportion to the bytes it hands an extension, and most of a full tree is the
-inside of buttons, links and text. So the tree is read a batch of nodes at a time, opening only
-those that can add a line, and no further than the caller reads.
-"""
+"""Snapshots and searches: a page's accessibility tree in reading order, with refs."""
 
 import asyncio
-from collections import deque
 from collections.abc import AsyncGenerator
-from contextlib import aclosing, suppress
+from contextlib import aclosing, closing, suppress
 from dataclasses import dataclass, replace
 
-from vibelink_tui.browser.failures import ChromeRefused, PageChanged
-from vibelink_tui.browser.frames import MAX_BULK_BYTES, Frame
+from vibelink_tui.browser.failures import PageChanged
+from vibelink_tui.browser.frames import Frame
 from vibelink_tui.browser.outline import Item
 from vibelink_tui.browser.page import Element, Locator, Page
 from vibelink_tui.browser.refs import Document, Node
+from vibelink_tui.browser.tree import NODES_PER_SLICE, Tree, item_of
 
 DEFAULT_MAX_CHARS = 40_000
 MAX_INDENT = 20
-_BATCH = 200
-_NODES_PER_SLICE = 250
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,101 +103,24 @@ async def _walk(
     if document.session not in sessions:
         sessions.add(document.session)
         await page.tab.call("Accessibility.enable", document.session)
-    tree = _Tree(page, document)
-    # Beside each node goes the name of the line above it, whose words need not be repeated.
-    stack = [(await tree.root(scope), depth, "")]
-    steps = 0
-    while stack:
-        item, depth, said = stack.pop()
-        if item.worth_a_line and not (item.role == "text" and item.name in said):
-            yield Entry(item, document, depth)
-            depth, said = depth + 1, item.short_name
-        if item.role == "iframe" and (inner := await _document_inside(page, document, item)):
-            with suppress(PageChanged):
-                async for entry in _walk(page, inner, None, depth, sessions):
-                    yield entry
-        elif item.worth_opening:
-            stack.extend((child, depth, said) for child in reversed(await tree.children(item)))
-        steps += 1
-        if steps % _NODES_PER_SLICE == 0:
-            await asyncio.sleep(0)
-
-
-class _Tree:
-    """One document's tree, fetched a little ahead of a reader who goes in document order."""
-
-    def __init__(self, page: Page, document: Document) -> None:
-        self._tab = page.tab
-        self._document = document
-        self._nodes: dict[str, Frame] = {}
-        self._children: dict[str, list[Item]] = {}
-        self._unopened: deque[Item] = deque()
-
-    async def root(self, scope: Element | None) -> Item:
-        session = self._document.session
-        if scope is None:
-            frame_id = self._document.frame_id
-            reply = await self._tab.call("Accessibility.getRootAXNode", session, frameId=frame_id)
-            root = Item.parse(reply["node"])
-        else:
-            reply = await self._tab.call(
-                "Accessibility.getPartialAXTree",
-                session,
-                objectId=scope.object_id,
-                fetchRelatives=False,
-            )
-            root = Item.parse(reply["nodes"][0])
-        self._unopened.append(root)
-        return root
-
-    async def children(self, item: Item) -> list[Item]:
-        while item.id not in self._children and self._unopened:
-            await self._open(
-                [self._unopened.popleft() for _ in range(min(_BATCH, len(self._unopened)))]
-            )
-        return self._children.pop(item.id, [])
-
-    async def _open(self, batch: list[Item]) -> None:
-        # The reply for a node also holds the children of its ignored children.
-        missing = [item.id for item in batch if not all(map(self._nodes.get, item.child_ids))]
-        if missing:
-            self._nodes |= {node["nodeId"]: node for node in await self._fetch(missing)}
-        found: list[Item] = []
-        for item in batch:
-            children = self._children[item.id] = []
-            for child_id in item.child_ids:
-                if node := self._nodes.pop(child_id, None):
-                    children.append(Item.parse(node))
-                    if len(children) % _NODES_PER_SLICE == 0:
-                        await asyncio.sleep(0)
-            found += [child for child in children if child.worth_opening]
-        self._unopened.extendleft(reversed(found))
-
-    async def _fetch(self, node_ids: list[str]) -> list[Frame]:
-        tab, document = self._tab, self._document
-        tab.check_running()
-        if tab.link.offers("axChildren"):
-            reply = await tab.link.request(
-                "axChildren",
-                tabId=tab.id,
-                sessionId=document.session,
-                frameId=document.frame_id,
-                nodeIds=node_ids,
-                max_bytes=MAX_BULK_BYTES,
-            )
-            return list(reply["nodes"])
-        replies = await asyncio.gather(*map(self._fetch_unpruned, node_ids))
-        return [node for nodes in replies for node in nodes]
-
-    async def _fetch_unpruned(self, node_id: str) -> list[Frame]:
-        params = {"id": node_id, "frameId": self._document.frame_id}
-        try:
-            reply = await self._tab.send(
-                "Accessibility.getChildAXNodes", None, params, MAX_BULK_BYTES
-            )
-        except ChromeRefused:
-            return []  # The page has removed the node since its parent was read.
-        return list(reply["nodes"])
+    with closing(Tree(page.tab, document)) as tree:
+        # Beside each node goes the name of the line above it, whose words need not be repeated.
+        stack = [(await tree.root(scope), depth, "")]
+        steps = 0
+        while stack:
+            item, depth, said = stack.pop()
+            if item.worth_a_line and not (item.role == "text" and item.name in said):
+                yield Entry(item, document, depth)
+                depth, said = depth + 1, item.short_name
+            if item.role == "iframe" and (inner := await _document_inside(page, document, item)):
+                with suppress(PageChanged):
+                    async for entry in _walk(page, inner, None, depth, sessions):
+                        yield entry
+            elif item.worth_opening:
+                stack.extend((child, depth, said) for child in reversed(await tree.children(item)))
+            steps += 1
+            if steps % NODES_PER_SLICE == 0:
+                await asyncio.sleep(0)
 
 
 async def _document_inside(page: Page, document: Document, frame: Item) -> Document | None:
@@ -221,13 +137,7 @@ async def _selected(page: Page, selector: str) -> AsyncGenerator[Entry, None]:
     async for document in page.documents():
         for index in range(await page.ask(document, "count", selector)):
             if element := await page.ask_for_element(document, "nth", selector, index):
-                reply = await page.tab.call(
-                    "Accessibility.getPartialAXTree",
-                    document.session,
-                    objectId=element.object_id,
-                    fetchRelatives=False,
-                )
-                item = Item.parse(reply["nodes"][0])
+                item = await item_of(page.tab, element)
                 # A plain <div> has no role or name, but the caller asked for it by selector.
                 name = item.name or await page.ask(document, "words", element)
                 backend_id = (await page.node_of(element)).backend_id

@@ -37,6 +37,7 @@ class Tab:
         self.discarded = False
         self.crashed = False
         self.loading = False
+        self.loads = 0
         self.inputs = 0
         self.navigations = 0
         self.dialog: Dialog | None = None
@@ -152,6 +153,7 @@ class Tab:
                 self.navigations += 1
             case "Page.frameStartedLoading" | "Page.frameStoppedLoading" if in_main_frame:
                 self.loading = method == "Page.frameStartedLoading"
+                self.loads += self.loading
             case "Page.windowOpen":
                 self.opened_url = params["url"]
             case "Page.javascriptDialogOpening":

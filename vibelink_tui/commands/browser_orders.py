@@ -28,8 +28,7 @@ Selector = Annotated[str | None, Flag("An element by CSS, also inside frames and
 
 def order_for(call: Call, verb: str, tab: str | None, **traits: Any) -> Order:
     timeout = call.timeout or TIMEOUT
-    # Waiting ends a little early, so that its reason is reported rather than the bare deadline.
-    patience = PATIENCE if timeout == TIMEOUT else timeout - min(1.0, timeout / 4)
+    patience = PATIENCE if timeout == TIMEOUT else timeout
     return Order(_caller(call), verb, _tab_id(tab), timeout, patience, **traits)
 
 

@@ -1,0 +1,109 @@
+"""Fetching Chrome's accessibility tree, as little of it as will do.
+
+Chrome takes time in proportion to the bytes it hands an extension, and much of a full tree is the
+inside of buttons, links and text. So the tree is fetched a batch of nodes at a time, opening only
+those that can add a line, and not much further than the caller reads.
+"""
+
+import asyncio
+from collections import deque
+
+from vibelink_tui.browser.failures import ChromeRefused
+from vibelink_tui.browser.frames import MAX_BULK_BYTES, Frame
+from vibelink_tui.browser.outline import Item
+from vibelink_tui.browser.page import Element
+from vibelink_tui.browser.refs import Document
+from vibelink_tui.browser.tab import Tab
+
+NODES_PER_SLICE = 250
+"""How many are handled before the loop gets a turn: about a millisecond's worth."""
+_BATCH = 64
+_BATCHES_IN_FLIGHT = 2
+
+
+async def item_of(tab: Tab, element: Element) -> Item:
+    reply = await tab.call(
+        "Accessibility.getPartialAXTree",
+        element.document.session,
+        objectId=element.object_id,
+        fetchRelatives=False,
+    )
+    return Item.parse(reply["nodes"][0])
+
+
+class Tree:
+    """One document's tree, fetched a little ahead of a reader who goes in document order."""
+
+    def __init__(self, tab: Tab, document: Document) -> None:
+        self._tab = tab
+        self._document = document
+        self._nodes: dict[str, Frame] = {}
+        self._children: dict[str, list[Item]] = {}
+        self._unopened: deque[Item] = deque()
+        self._opening: deque[asyncio.Task[None]] = deque()
+
+    async def root(self, scope: Element | None) -> Item:
+        if scope is None:
+            session, frame_id = self._document.session, self._document.frame_id
+            reply = await self._tab.call("Accessibility.getRootAXNode", session, frameId=frame_id)
+            root = Item.parse(reply["node"])
+        else:
+            root = await item_of(self._tab, scope)
+        self._unopened.append(root)
+        return root
+
+    async def children(self, item: Item) -> list[Item]:
+        while item.id not in self._children and (self._unopened or self._opening):
+            while self._unopened and len(self._opening) < _BATCHES_IN_FLIGHT:
+                batch = [self._unopened.popleft() for _ in range(min(_BATCH, len(self._unopened)))]
+                self._opening.append(asyncio.create_task(self._open(batch)))
+            await self._opening.popleft()
+        return self._children.pop(item.id, [])
+
+    def close(self) -> None:
+        for task in self._opening:
+            if not task.cancel() and not task.cancelled():
+                task.exception()  # Nobody needs that batch now, or its failure.
+
+    async def _open(self, batch: list[Item]) -> None:
+        # The reply for a node also holds the children of its ignored children.
+        missing = [item.id for item in batch if not all(map(self._nodes.get, item.child_ids))]
+        if missing:
+            fetched = await self._fetch(missing)
+            self._nodes |= {node["nodeId"]: node for node in fetched}
+        found: list[Item] = []
+        for item in batch:
+            children = []
+            for child_id in item.child_ids:
+                if node := self._nodes.pop(child_id, None):
+                    children.append(Item.parse(node))
+                    if len(children) % NODES_PER_SLICE == 0:
+                        await asyncio.sleep(0)
+            self._children[item.id] = children
+            found += [child for child in children if child.worth_opening]
+        self._unopened.extendleft(reversed(found))
+
+    async def _fetch(self, node_ids: list[str]) -> list[Frame]:
+        tab, document = self._tab, self._document
+        tab.check_running()
+        if tab.link.offers("axChildren"):
+            reply = await tab.link.request(
+                "axChildren",
+                tabId=tab.id,
+                sessionId=document.session,
+                frameId=document.frame_id,
+                nodeIds=node_ids,
+                max_bytes=MAX_BULK_BYTES,
+            )
+            return list(reply["nodes"])
+        replies = await asyncio.gather(*map(self._fetch_unpruned, node_ids))
+        return [node for nodes in replies for node in nodes]
+
+    async def _fetch_unpruned(self, node_id: str) -> list[Frame]:
+        method, session = "Accessibility.getChildAXNodes", self._document.session
+        params = {"id": node_id, "frameId": self._document.frame_id}
+        try:
+            reply = await self._tab.send(method, session, params, MAX_BULK_BYTES)
+        except ChromeRefused:
+            return []  # The page has removed the node since its parent was read.
+        return list(reply["nodes"])
