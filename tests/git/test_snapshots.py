@@ -385,6 +385,11 @@ def test_finding_the_checkout_and_its_branch(repo, tmp_path):
     (tmp_path / "link").symlink_to(repo.path / "src")
     checkout = Checkout.around(tmp_path / "link")
     assert (checkout.root, checkout.branch()) == (repo.path, "main")
+    repo.write({".gitignore": "src/\nbuild/\n", "build/x": ""})
+    assert (checkout.ignores(repo.path / "build"), checkout.ignores(repo.path / "src")) == (
+        True,
+        False,
+    )
     repo.git("checkout", "-q", "--detach")
     assert repo.git("rev-parse", "HEAD").startswith(checkout.branch())
     assert Checkout.around(repo.path / "missing") is None

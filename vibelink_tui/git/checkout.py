@@ -1,10 +1,11 @@
 """Finding the checkout that a folder belongs to, and its branch, mostly without running git."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from vibelink_tui.git.command import Git
+from vibelink_tui.git.command import Git, git_version, nul_separated
 
 _BRANCH_PREFIX = "ref: refs/heads/"
 _REFTABLE_HEAD = _BRANCH_PREFIX + ".invalid"
@@ -49,7 +50,25 @@ class Checkout:
     @property
     def reader(self) -> Git:
         """For questions to the user's repository. A partial clone must not fetch to answer them."""
-        return Git(self.root, {"protocol.allow": "never"}, {"GIT_NO_LAZY_FETCH": "1"})
+        config = {"protocol.allow": "never", "sparse.expectFilesOutsideOfPatterns": "true"}
+        return Git(self.root, config, {"GIT_NO_LAZY_FETCH": "1"})
+
+    def tracked(self, *options: str) -> list[bytes]:
+        """`git ls-files`, without expanding a sparse index: that would write tree objects."""
+        sparse = ["--sparse"] if git_version() >= (2, 35) else []
+        return self.reader.paths("ls-files", "-z", *sparse, *options)
+
+    def ignored_among(self, paths: Iterable[bytes]) -> list[bytes]:
+        """Those that an ignore rule matches, tracked or not."""
+        # "./" keeps a name that starts with a colon from being read as pathspec magic.
+        listing = nul_separated(b"./" + path for path in paths)
+        query = ("check-ignore", "--no-index", "-z", "--stdin")
+        return [path[2:] for path in self.reader.paths(*query, stdin=listing, accept=(0, 1))]
+
+    def tracked_but_ignored(self) -> list[bytes]:
+        if (self.git_dir / "info/sparse-checkout").exists():  # the quick way would expand it
+            return self.ignored_among(path for path in self.tracked() if not path.endswith(b"/"))
+        return self.tracked("--cached", "--ignored", "--exclude-standard")
 
     def branch(self) -> str:
         """The branch that is checked out, or the short id of a detached HEAD."""
@@ -64,7 +83,11 @@ class Checkout:
     def ignores(self, folder: str | Path) -> bool:
         """Whether nothing in `folder` is under git, as in a home with a dotfiles repository."""
         relative = os.path.relpath(os.path.realpath(folder), self.root)
-        return relative != "." and self.reader.holds("check-ignore", "-q", "--", f"./{relative}")
+        return (
+            relative != "."
+            and bool(self.ignored_among([os.fsencode(relative)]))
+            and not self.tracked("--", f":(literal){relative}")
+        )
 
 
 def _read(path: Path) -> str:

@@ -56,7 +56,7 @@ class IgnoreRules:
             return set()
         index = signature(checkout.git_dir / "index")
         if folder not in self._tracked or self._tracked[folder][0] != index:
-            names = checkout.reader.paths("ls-files", "-z", "-ci", "--exclude-standard")
+            names = checkout.tracked_but_ignored()
             self._tracked[folder] = index, {os.path.join(folder, name) for name in names}
         return self._tracked[folder][1]
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from vibelink_tui.git.checkout import Checkout
-from vibelink_tui.git.command import Git, GitRefused, nul_separated
+from vibelink_tui.git.command import Git, GitRefused
 from vibelink_tui.git.store import store_name
 from vibelink_tui.wire.errors import Conflict, InvalidArguments, NewerFormat, NotFound
 from vibelink_tui.wire.files import private_directory, write_atomically
@@ -116,12 +116,10 @@ class Repository:
         if not patterns.is_file():
             return [], []
         listed = self._git.paths("ls-files", "-z", "-oi", f"--exclude-from={patterns}")
-        # "./" keeps a name that starts with a colon from being read as pathspec magic.
-        files = nul_separated(b"./" + name for name in listed if not name.endswith(b"/"))
-        ignored = self._git.paths("check-ignore", "-z", "--stdin", stdin=files, accept=(0, 1))
+        ignored = self.checkout.ignored_among(name for name in listed if not name.endswith(b"/"))
         copied: list[str] = []
         failed: list[str] = []
-        for name in (os.fsdecode(path[2:]) for path in ignored):
+        for name in map(os.fsdecode, ignored):
             (copied if _copy(self.checkout.root / name, target / name) else failed).append(name)
         return copied, failed
 
