@@ -106,6 +106,20 @@ def test_a_typed_agent_is_known_with_no_hook_and_again_after_a_suspend(server):
     assert explain(server, pane)["conversation"] == "s1"
 
 
+def test_the_input_box_of_an_earlier_run_does_not_make_the_next_one_ready(server):
+    box = r"print('\u2500' * 30, '> ', '\u2500' * 30, sep='\n')"
+    pane = typed(server, "claude")
+    run(server, pane, box)
+    assert explain(server, pane)["ready"]
+    server.json("terminal", "send", "--pane", pane["id"], "--key", "ctrl+d")
+    wait_for(server, pane, None, None)
+    server.send(pane, "claude again")
+    server.wait(pane, "--text", "started with ['again']")
+    assert not explain(server, pane)["ready"]
+    server.send(pane, box)
+    wait_until(lambda: explain(server, pane)["ready"])
+
+
 def test_a_title_reveals_an_agent_under_a_wrapper(server):
     pane = typed(server, "sh -c 'claude; :'")
     run(server, pane, r"print('\x1b]0;\u25d0 Claude Code\x07')")

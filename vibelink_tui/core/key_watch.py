@@ -18,7 +18,8 @@ INTERRUPT_SECONDS = 2.0  # output this long after Esc means that the agent has c
 _INTERRUPT = re.compile(
     rb"\x1b{1,2}|\x03+|\x1b\[27(;\d+(:1)?)?u|\x1b\[99;(5|69|133|197)(:1)?u|\x1b\[27;5;99~"
 )
-_ANSWER = re.compile(rb"[^\x1b]*[\r\n]|[1-9yYnN]|\x1b\[13(;(1|65|129|193)(:1)?)?u")
+_CHOICE = re.compile(rb"[1-9yYnN]")
+_ENTER = re.compile(rb"[^\x1b]*[\r\n]|\x1b\[13(;(1|65|129|193)(:1)?)?u")
 
 
 class Key(Enum):
@@ -29,7 +30,11 @@ class Key(Enum):
 def classify(data: bytes) -> Key | None:
     if _INTERRUPT.fullmatch(data):
         return Key.INTERRUPT
-    return Key.ANSWER if _ANSWER.fullmatch(data) else None
+    return Key.ANSWER if is_enter(data) or _CHOICE.fullmatch(data) else None
+
+
+def is_enter(data: bytes) -> bool:
+    return bool(_ENTER.fullmatch(data))
 
 
 @dataclass(slots=True)

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from vibelink_tui.agents.ledger import Instance
+from vibelink_tui.agents.leftovers import Leftovers
 from vibelink_tui.agents.tracker import Tracker
 from vibelink_tui.core import key_watch, turns
 from vibelink_tui.core.status import Outcome
@@ -41,6 +42,7 @@ class AgentWatch:
         self.tracker = Tracker(runtime.adapters, processes.clock(), new_turn_id)
         self.process = AgentProcess(pane, self.tracker, runtime.adapters)
         self.completions = Completions(runtime, instance, self.tracker, self.publish)
+        self._leftovers = Leftovers(pane.terminal)
         self._timers: dict[str, asyncio.TimerHandle] = {}
         self._since = (0.0, 0.0)  # on our clock and as Unix time, converted once
 
@@ -59,7 +61,8 @@ class AgentWatch:
         if self.tracker.occupant:
             self.tracker.machine.key(key, processes.clock())
             self.publish()
-        elif key is key_watch.Key.ANSWER:
+        elif key_watch.is_enter(data[-MAX_KEY_BYTES:]):
+            self._leftovers = Leftovers(self.pane.terminal)
             for delay in LOOKS_AFTER_ENTER:
                 self._after(f"enter+{delay}", delay, self.look)
 
@@ -82,8 +85,7 @@ class AgentWatch:
         if self.live:
             self.process.look()
             if self.tracker.reads_screen:
-                rows = self.pane.terminal.screen_text().splitlines()
-                self.tracker.screen_seen(rows, processes.clock())
+                self.tracker.screen_seen(self._leftovers.fresh_rows(), processes.clock())
             self.publish()
 
     def exited(self) -> None:
