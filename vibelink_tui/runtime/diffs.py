@@ -230,14 +230,21 @@ class Diffs:
             return taken.tree, ()
         names = ", ".join(taken.overtaken[:_NAMED_FILES])
         names += " and more" if len(taken.overtaken) > _NAMED_FILES else ""
-        if edge.awaited and time.time() - edge.at <= HOLD_SECONDS:
-            # The agent was held back all along, so something else wrote them: a dev server, say.
+        if self._neighbour_explains(edge):
             note = f"{names} changed during the {edge.name} snapshot, and may be shown wrongly."
             return taken.tree, (note,)
         raise _NoSnapshot(
             f"The snapshot of the turn's {edge.name} was not taken in time: {names} had changed "
-            "already, so a diff could be wrong."
+            "already, so a diff could be wrong. Files that never rest should be ignored by git."
         )
+
+    def _neighbour_explains(self, edge: _Edge) -> bool:
+        """Whether this agent was held back all along, while another worked in its checkout."""
+        turn, now = self._history.get(edge.turn_id), time.time()
+        if turn is None or not edge.awaited or now - edge.at > HOLD_SECONDS:
+            return False
+        window = replace(turn, started_at=edge.at, ended_at=now)
+        return bool(self._history.others_at_work(window, window))
 
 
 def _folder_of(pane: "Pane") -> str:
