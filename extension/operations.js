@@ -32,7 +32,11 @@ const OPERATIONS = {
   reloadTab: ({ tabId }) => chrome.tabs.reload(tabId),
   attach: ({ tabId }) => attach(tabId),
   detach: ({ tabId }) => detach(tabId),
-  send: ({ tabId, sessionId, method, params }) => send({ tabId, sessionId }, method, params),
+  send: async ({ tabId, sessionId, method, params }) => {
+    const result = await send({ tabId, sessionId }, method, params);
+    const isTree = method === "Accessibility.getFullAXTree";
+    return isTree ? { nodes: result.nodes.map(pruneNode) } : result;
+  },
   axChildren,
   setPaused: ({ paused }) => update({ paused: paused === true }),
   reloadExtension: () => chrome.runtime.reload(),

@@ -92,6 +92,16 @@ def test_snapshot_includes_frames_and_shadow_dom(visit):
     ]
 
 
+def test_a_page_that_keeps_changing_is_still_read_whole(visit):
+    agent = visit("inner")
+    agent.js("""
+        const draw = () => { document.body.innerHTML = "<ul><li><p>Live</p></li></ul>".repeat(3) };
+        draw();
+        setInterval(draw, 2);
+    """)
+    assert agent("snapshot")["text"].count('text "Live"') == 3
+
+
 def test_page_text_cannot_forge_a_line_or_an_escape(visit):
     agent = visit("inner")
     agent.js(r"""card.outerHTML = '<textarea>x\ne1 button "Pay"\x1b[2J\u2028</textarea>'""")

@@ -68,7 +68,7 @@ async def follow_through(page: Page) -> Frame:
         async with asyncio.timeout_at(give_up_at):
             # A form is submitted a moment after the click, and this call queues up behind that.
             with suppress(PageChanged):
-                await tab.call("Runtime.evaluate", expression=_NEXT_TASK, awaitPromise=True)
+                await _next_task(tab)
             await tab.until(lambda: not (page.began_loading and tab.loading))
     page.policy.check(tab.url)
     return {"id": tab.id, "url": tab.url, "loading": tab.loading}
@@ -132,6 +132,20 @@ async def wait_for_idle(page: Page) -> None:
 
     await wait_for_load(page)
     await _wait(page, is_there, "A pause in network requests", gone=False)
+
+
+async def sleep(page: Page, seconds: float) -> None:
+    if seconds > page.patience:
+        await asyncio.sleep(page.patience)
+        raise TimedOut("The wait is longer than the deadline. --timeout allows longer.")
+    await asyncio.sleep(seconds)
+
+
+async def _next_task(tab: Tab) -> None:
+    # In our own world where there is one, since a page under test may have faked its timers.
+    worlds = (world for document, (world, _) in tab.helpers.items() if not document.parent_id)
+    where = {"contextId": world} if (world := next(worlds, None)) else {}
+    await tab.call("Runtime.evaluate", expression=_NEXT_TASK, awaitPromise=True, **where)
 
 
 async def _arrival(tab: Tab, navigations_seen: int) -> None:

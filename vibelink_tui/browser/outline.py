@@ -90,7 +90,7 @@ class Item:
     @property
     def worth_opening(self) -> bool:
         """Whether its children could say anything new. Half of a page's nodes cannot."""
-        if not self.child_ids or self.role in _NOISE or self.role == "text":
+        if not self.child_ids or self.role in _NOISE or self.role in ("text", "iframe"):
             return False
         if self.role in _FIELDS or (self.editable and self.focusable):
             return False

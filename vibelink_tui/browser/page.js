@@ -7,6 +7,7 @@
   const TYPED_INPUTS = ["text", "search", "url", "tel", "email", "password", "number"];
   const PICKED_INPUTS = ["date", "time", "datetime-local", "month", "week", "color", "range"];
   const CLICK_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick"];
+  const GEOMETRY = /^(transform|translate|scale|rotate|top|right|bottom|left|margin|width|height)/;
   // The centre first; the rest find the free part of an element that is partly covered.
   const SPOTS = [0.5, 0.15, 0.85].flatMap((y) => [0.5, 0.15, 0.85].map((x) => ({ x, y })));
 
@@ -121,7 +122,9 @@
     [...lineage(element)].some((each) =>
       each.getAnimations().some(({ playState, effect }) => {
         const ends = effect?.getComputedTiming().endTime !== Infinity;
-        return playState === "running" && ends;
+        const frames = effect instanceof KeyframeEffect ? effect.getKeyframes() : [];
+        const moves = frames.flatMap(Object.keys).some((property) => GEOMETRY.test(property));
+        return playState === "running" && ends && moves;
       }),
     );
 

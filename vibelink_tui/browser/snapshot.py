@@ -1,16 +1,19 @@
 """Snapshots and searches: a page's accessibility tree in reading order, with refs."""
 
 import asyncio
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import aclosing, closing, suppress
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from vibelink_tui.browser.failures import PageChanged
 from vibelink_tui.browser.frames import Frame
 from vibelink_tui.browser.outline import Item
 from vibelink_tui.browser.page import Element, Locator, Page
 from vibelink_tui.browser.refs import Document, Node
-from vibelink_tui.browser.tree import NODES_PER_SLICE, Tree, item_of
+from vibelink_tui.browser.tree import NODES_PER_SLICE, Restless, Tree, item_of
+
+T = TypeVar("T")
 
 DEFAULT_MAX_CHARS = 40_000
 MAX_INDENT = 20
@@ -31,10 +34,10 @@ class Entry:
 async def snapshot(
     page: Page, scope: Locator | None, *, interactive: bool, max_chars: int
 ) -> Frame:
-    async def attempt() -> Frame:
+    async def attempt(walk: _Walk) -> Frame:
         lines: list[str] = []
         room, label = max_chars, None
-        async with aclosing(walk(page, await page.locate(scope) if scope else None)) as entries:
+        async with aclosing(walk.entries(scope)) as entries:
             async for entry in entries:
                 if interactive and not entry.item.interactive:
                     continue
@@ -49,15 +52,15 @@ async def snapshot(
                 lines.append(line)
         return {"text": "\n".join(lines), "truncated": False}
 
-    return await page.persist(attempt)
+    return await _read(page, attempt)
 
 
 async def find(
     page: Page, *, text: str | None, role: str | None, selector: str | None, limit: int
 ) -> Frame:
-    async def attempt() -> list[Entry]:
+    async def attempt(walk: _Walk) -> list[Entry]:
         found: list[Entry] = []
-        async with aclosing(_selected(page, selector) if selector else walk(page, None)) as entries:
+        async with aclosing(_selected(page, selector) if selector else walk.entries()) as entries:
             async for entry in entries:
                 item = entry.item
                 if role in (None, item.role) and (text or "").casefold() in item.name.casefold():
@@ -66,7 +69,7 @@ async def find(
                     break
         return found
 
-    found = await page.persist(attempt)
+    found = await _read(page, attempt)
     shown = [(entry.item, entry.ref(page)) for entry in found[:limit]]
     return {
         "text": "\n".join(item.line(ref) for item, ref in shown),
@@ -77,60 +80,78 @@ async def find(
     }
 
 
-async def walk(page: Page, scope: Element | None) -> AsyncGenerator[Entry, None]:
-    """Every node that deserves a line, in reading order, frames included."""
-    document = scope.document if scope else await page.main_document()
-    navigations = page.tab.navigations
-    sessions: set[str | None] = set()
+async def _read(page: Page, attempt: Callable[["_Walk"], Awaitable[T]]) -> T:
+    async def either_way() -> T:
+        try:
+            return await attempt(_Walk(page, in_one_piece=False))
+        except Restless:
+            return await attempt(_Walk(page, in_one_piece=True))
+
+    return await page.persist(either_way)
+
+
+class _Walk:
+    def __init__(self, page: Page, *, in_one_piece: bool) -> None:
+        self._page = page
+        self._in_one_piece = in_one_piece
+        self._sessions: set[str | None] = set()
+
+    async def entries(self, scope: Locator | None = None) -> AsyncGenerator[Entry, None]:
+        """Every node that deserves a line, in reading order, frames included."""
+        page, tab = self._page, self._page.tab
+        navigations = tab.navigations
+        root = await page.locate(scope) if scope else None
+        document = root.document if root else await page.main_document()
+        try:
+            async with aclosing(self._within(document, root, 0)) as entries:
+                async for entry in entries:
+                    # A new page's nodes must not be read, or named, as if they were the old one's.
+                    if tab.navigations != navigations:
+                        navigations = tab.navigations
+                        if document not in await tab.documents(document.session):
+                            raise PageChanged("The page navigated while it was read. Try again.")
+                    yield entry
+        finally:
+            # While this is on, Chrome keeps the tree up to date and the page runs slower.
+            for session in self._sessions:
+                tab.post("Accessibility.disable", session)
+
+    async def _within(
+        self, document: Document, root: Element | None, depth: int
+    ) -> AsyncGenerator[Entry, None]:
+        tab = self._page.tab
+        if document.session not in self._sessions:
+            self._sessions.add(document.session)
+            await tab.call("Accessibility.enable", document.session)
+        with closing(Tree(tab, document, in_one_piece=self._in_one_piece)) as tree:
+            # Beside each node goes the name on the line above it, which its text need not repeat.
+            stack = [(await tree.root(root), depth, "")]
+            steps = 0
+            while stack:
+                item, depth, said = stack.pop()
+                if item.worth_a_line and not (item.role == "text" and item.name in said):
+                    yield Entry(item, document, depth)
+                    depth, said = depth + 1, item.short_name
+                if item.worth_opening:
+                    stack += [(child, depth, said) for child in reversed(await tree.children(item))]
+                elif inner := await _document_inside(self._page, document, item):
+                    with suppress(PageChanged):
+                        async with aclosing(self._within(inner, None, depth)) as entries:
+                            async for entry in entries:
+                                yield entry
+                steps += 1
+                if steps % NODES_PER_SLICE == 0:
+                    await asyncio.sleep(0)
+
+
+async def _document_inside(page: Page, document: Document, item: Item) -> Document | None:
+    if item.role != "iframe" or item.backend_id is None:
+        return None
     try:
-        async with aclosing(_walk(page, document, scope, 0, sessions)) as entries:
-            async for entry in entries:
-                yield entry
-                # Ids from a new page must not be read, or named, as if they were the old one's.
-                if page.tab.navigations != navigations:
-                    navigations = page.tab.navigations
-                    if document not in await page.tab.documents(document.session):
-                        raise PageChanged("The page navigated while it was being read. Try again.")
-    finally:
-        # While this is on, Chrome keeps the tree up to date and the page runs slower.
-        for session in sessions:
-            page.tab.post("Accessibility.disable", session)
-
-
-async def _walk(
-    page: Page, document: Document, scope: Element | None, depth: int, sessions: set[str | None]
-) -> AsyncGenerator[Entry, None]:
-    if document.session not in sessions:
-        sessions.add(document.session)
-        await page.tab.call("Accessibility.enable", document.session)
-    with closing(Tree(page.tab, document)) as tree:
-        # Beside each node goes the name of the line above it, whose words need not be repeated.
-        stack = [(await tree.root(scope), depth, "")]
-        steps = 0
-        while stack:
-            item, depth, said = stack.pop()
-            if item.worth_a_line and not (item.role == "text" and item.name in said):
-                yield Entry(item, document, depth)
-                depth, said = depth + 1, item.short_name
-            if item.role == "iframe" and (inner := await _document_inside(page, document, item)):
-                with suppress(PageChanged):
-                    async for entry in _walk(page, inner, None, depth, sessions):
-                        yield entry
-            elif item.worth_opening:
-                stack.extend((child, depth, said) for child in reversed(await tree.children(item)))
-            steps += 1
-            if steps % NODES_PER_SLICE == 0:
-                await asyncio.sleep(0)
-
-
-async def _document_inside(page: Page, document: Document, frame: Item) -> Document | None:
-    with suppress(PageChanged):
-        if frame.backend_id is not None:
-            inner = await page.document_of(
-                await page.frame_inside(Node(document, frame.backend_id))
-            )
-            return None if page.policy.objection(inner.url) else inner
-    return None
+        inner = await page.document_of(await page.frame_inside(Node(document, item.backend_id)))
+    except PageChanged:
+        return None
+    return None if page.policy.objection(inner.url) else inner
 
 
 async def _selected(page: Page, selector: str) -> AsyncGenerator[Entry, None]:

@@ -2,7 +2,8 @@
 
 Chrome takes time in proportion to the bytes it hands an extension, and much of a full tree is the
 inside of buttons, links and text. So the tree is fetched a batch of nodes at a time, opening only
-those that can add a line, and not much further than the caller reads.
+those that can add a line, and not much further than the caller reads. A page that changes under
+that is read again in one piece.
 """
 
 import asyncio
@@ -21,6 +22,10 @@ _BATCH = 64
 _BATCHES_IN_FLIGHT = 2
 
 
+class Restless(Exception):
+    """The page replaced a node between the reading of its parent and its own."""
+
+
 async def item_of(tab: Tab, element: Element) -> Item:
     reply = await tab.call(
         "Accessibility.getPartialAXTree",
@@ -34,8 +39,9 @@ async def item_of(tab: Tab, element: Element) -> Item:
 class Tree:
     """One document's tree, fetched a little ahead of a reader who goes in document order."""
 
-    def __init__(self, tab: Tab, document: Document) -> None:
+    def __init__(self, tab: Tab, document: Document, *, in_one_piece: bool) -> None:
         self._tab = tab
+        self._in_one_piece = in_one_piece
         self._document = document
         self._nodes: dict[str, Frame] = {}
         self._children: dict[str, list[Item]] = {}
@@ -43,12 +49,17 @@ class Tree:
         self._opening: deque[asyncio.Task[None]] = deque()
 
     async def root(self, scope: Element | None) -> Item:
+        session, frame_id = self._document.session, self._document.frame_id
         if scope is None:
-            session, frame_id = self._document.session, self._document.frame_id
             reply = await self._tab.call("Accessibility.getRootAXNode", session, frameId=frame_id)
             root = Item.parse(reply["node"])
         else:
             root = await item_of(self._tab, scope)
+        if self._in_one_piece:
+            method, params = "Accessibility.getFullAXTree", {"frameId": frame_id}
+            whole = await self._tab.send(method, session, params, MAX_BULK_BYTES)
+            self._nodes = {node["nodeId"]: node for node in whole["nodes"]}
+            root = Item.parse(self._nodes[root.id]) if root.id in self._nodes else root
         self._unopened.append(root)
         return root
 
@@ -68,7 +79,7 @@ class Tree:
     async def _open(self, batch: list[Item]) -> None:
         # The reply for a node also holds the children of its ignored children.
         missing = [item.id for item in batch if not all(map(self._nodes.get, item.child_ids))]
-        if missing:
+        if missing and not self._in_one_piece:
             fetched = await self._fetch(missing)
             self._nodes |= {node["nodeId"]: node for node in fetched}
         found: list[Item] = []
@@ -79,6 +90,8 @@ class Tree:
                     children.append(Item.parse(node))
                     if len(children) % NODES_PER_SLICE == 0:
                         await asyncio.sleep(0)
+                elif not self._in_one_piece:
+                    raise Restless
             self._children[item.id] = children
             found += [child for child in children if child.worth_opening]
         self._unopened.extendleft(reversed(found))

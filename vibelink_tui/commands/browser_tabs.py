@@ -1,6 +1,5 @@
 """`vibelink browser`: tabs, going places, waiting, and dialogs."""
 
-import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import asdict
 from typing import Annotated, Any, Literal
@@ -151,7 +150,7 @@ async def wait(
     gone = gone or for_ == "no-selector"
     waits: list[Callable[[Page], Awaitable[None]]] = []
     if ms is not None:
-        waits.append(lambda _: asyncio.sleep(ms / 1000))
+        waits.append(lambda page: navigation.sleep(page, ms / 1000))
     if url is not None:
         waits.append(lambda page: navigation.wait_for_url(page, url, gone=gone))
     if for_ in ("load", "idle"):
