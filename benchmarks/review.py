@@ -134,7 +134,9 @@ def _longest_wait(server: VibeLink, outer: Outer) -> float:
 
 
 def _open_huge_answers() -> None:
-    print("\n| A 1 MB answer | First screen | Longest stall while it loads |\n|---|--:|--:|")
+    print(
+        "\n| A 1 MB answer | First screen | Longest stall while going to its end |\n|---|--:|--:|"
+    )
     with VibeLink() as server:
         outer = server.start([[ECHO]])
         outer.wait_for(programs.READY)
@@ -144,9 +146,10 @@ def _open_huge_answers() -> None:
         for name, (opening, unit) in HUGE.items():
             text = f"Huge\n\nBEGIN\n\n{opening}{unit * (MEGABYTE // len(unit))}"
             payload = json.dumps({"vibelinkFinalResponse": text}).encode()
-            outer.type(ESCAPE)
+            outer.type("h" + ESCAPE)
             subprocess.run(report, input=payload, env=server.env, check=True)
             first = _milliseconds(outer, "\x02r", "BEGIN")
+            outer.type("\rG")
             print(f"| {name} | {first:.0f} ms | {_longest_wait(server, outer):.0f} ms |")
 
 

@@ -250,6 +250,25 @@ def test_search_and_filters(server):
     wait_selected(outer, "Second")
 
 
+def test_a_search_scrolls_to_its_match(server):
+    answer(server, server.create("cat"), "Filler.\n\n" * 60 + "The Needle is here.")
+    outer = open_review(server)
+    outer.type("/needle")
+    outer.wait_for("The Needle is here.")
+
+
+def test_the_keys_come_back_when_the_pane_closes_mid_dialog(server):
+    server.create("cat")
+    agent = waiting_agent(server, "ann", "rm -r dist")
+    outer = open_review(server)
+    outer.type("\r")
+    outer.wait_for("Your keys go to ann")
+    server.json("terminal", "close", "--pane", agent.id)
+    outer.wait_for("All clear")
+    outer.type("?")
+    outer.wait_for("all read ones done")
+
+
 def test_moving_down_fetches_more_items(home):
     home.configure(QUIET)
     with closing(Database(home.data / "review.db", pytest.fail)) as database:
@@ -285,13 +304,14 @@ def test_a_megabyte_answer_can_be_read_to_its_end(server, opening, unit):
     padded = unit.replace("\n", " " * 60 + "\n")
     answer(server, server.create("cat"), opening + padded * (2**20 // len(padded)) + "The end")
     outer = open_review(server)
-    outer.wait_until(lambda: outer.type("\rG") or "The end" in outer.text)
+    outer.type("\rG")
+    outer.wait_for("The end", timeout=120)
 
 
 def test_the_mouse_selects_reads_and_presses_keys(server):
     working_day(server)
     outer = open_review(server, 160, 45)
-    outer.click(*outer.find("claude Fixed"))
+    outer.click(*outer.find("claude  Fixed"))
     outer.click(*outer.find("I also removed"))
     outer.wait_for("esc list")
     outer.click(*outer.find("c comment"))

@@ -58,6 +58,7 @@ CREATE TABLE tally (
     pane_id TEXT, agent TEXT, workspace_id TEXT, workspace_name TEXT, unread INTEGER NOT NULL,
     PRIMARY KEY (pane_id, agent, workspace_id)
 );
+CREATE INDEX tally_unread ON tally (pane_id) WHERE unread > 0;
 CREATE TRIGGER tally_new AFTER INSERT ON items BEGIN
     INSERT INTO tally
     VALUES (new.pane_id, new.agent, new.workspace_id, new.workspace_name, new.status = 'unread')

@@ -113,6 +113,7 @@ def _search(
         "ORDER BY words.rowid DESC LIMIT :limit",
         {**values, "match": search.match_expression(words), "oldest": oldest, "newest": newest},
     )
+    # Naming `status` in the subquery keeps SQLite from scanning a text before it has filtered.
     scanned = db.execute(
         "SELECT position FROM long_texts CROSS JOIN items USING (position) "
         f"WHERE {where} AND position <= :last AND NOT EXISTS ("

@@ -28,7 +28,7 @@ class Actions:
 
     async def move(self, steps: int) -> None:
         if opened := self._being_read:
-            (await opened.ready()).step(steps)
+            (await opened.page.ready()).step(steps)
         else:
             await self._listing.move(steps)
 
@@ -43,23 +43,23 @@ class Actions:
         if self._session.live_pane:
             self._session.dialog_scroll -= round(pages * DIALOG_PAGE)
         elif opened := self._session.opened:
-            (await opened.ready()).page(pages)
+            (await opened.page.ready()).page(pages)
 
     async def go_to_start(self) -> None:
         if opened := self._being_read:
-            (await opened.ready()).go_to(0)
+            (await opened.page.ready()).go_to(0)
         else:
             await self._listing.move(-len(self._listing.entries))
 
     async def go_to_end(self) -> None:
         if opened := self._being_read:
-            (await opened.ready(whole=True)).go_to_end()
+            await opened.page.go_to_end()
         else:
             await self._listing.move(len(self._listing.entries))
 
     async def jump(self, direction: int) -> None:
         if opened := self._being_read:
-            (await opened.ready(whole=True)).jump(direction)
+            (await opened.page.whole()).jump(direction)
 
     async def enter(self) -> None:
         if (pane := self._session.live_pane) is None:
@@ -101,7 +101,7 @@ class Actions:
 
     async def toggle_tab(self, name: str) -> None:
         if (opened := self._session.opened) and opened.entry.item:
-            opened.tab = Tab.ANSWER if opened.tab == name else Tab(name)
+            opened.show(Tab.ANSWER if opened.tab == name else Tab(name))
             await self.read()
 
     async def next_tab(self, direction: int) -> None:
@@ -112,12 +112,14 @@ class Actions:
         if pane := self._session.live_pane:
             self._copy(pane.terminal.screen_text().strip("\n"))
         elif opened := self._session.opened:
-            await opened.ready()
+            await opened.page.ready()
             self._copy(opened.page.source)
 
     async def copy_block(self) -> None:
         if (opened := self._session.opened) and not opened.entry.waiting:
-            target = (await opened.ready(whole=True)).target
+            viewport = await opened.page.ready()
+            if (target := viewport.target) and viewport.pieces[-1].target is target:
+                await opened.page.whole(patience=None)  # the block may go on
             self._copy(target.text if target else "")
 
     async def search(self) -> None:
@@ -152,14 +154,14 @@ class Actions:
     async def comment(self) -> None:
         if not ((opened := self._session.opened) and opened.entry.item):
             return
-        if (target := (await opened.ready()).target) is None:
+        if (target := (await opened.page.ready()).target) is None:
             self._session.message = "There is nothing here to comment on."
             return
         self._session.composer = Composer(opened, target.place)
         await self.read()
 
     async def remove_comment(self) -> None:
-        if (opened := self._being_read) and (target := (await opened.ready()).target):
+        if (opened := self._being_read) and (target := (await opened.page.ready()).target):
             opened.keep(opened.draft.with_comment(target.place, ""))
             self._session.refresh()
 

@@ -100,7 +100,7 @@ class Controller:
             elif session.live_pane:
                 session.dialog_scroll -= direction * WHEEL_ROWS
             elif session.opened:
-                session.opened.page.viewport.scroll(direction * WHEEL_ROWS)
+                (await session.opened.page.ready()).scroll(direction * WHEEL_ROWS)
 
     @asynccontextmanager
     async def _handling(self) -> AsyncIterator[None]:

@@ -66,7 +66,8 @@ def divider(opened: Opened, mode: Mode, width: int) -> Text:
         for tab, key in _TAB_KEYS.items()
     )
     viewport = opened.page.viewport
-    place = Text("" if viewport.progress is None else f"{viewport.progress}%", "dim")
+    progress = viewport.progress
+    place = Text("" if progress is None else f"{progress}%" if opened.page.loaded else "↓", "dim")
     with_file = joined(viewport.landmark, place)
     if tabs.cell_len + with_file.cell_len + 6 <= width:
         place = with_file

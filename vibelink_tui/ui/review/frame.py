@@ -85,7 +85,7 @@ class Painter:
         statuses = "" if query.statuses == tuple(Status) else query.statuses[0]
         filters = {"a": query.agent, "w": query.workspace_id and session.workspace_name}
         chips = [
-            clickable(Text(f" {short(value)} ", "reverse"), key) + " "
+            Text.assemble(clickable(Text(f" {short(value)} ", "reverse"), key), " ")
             for key, value in (filters | {"s": statuses}).items()
             if value
         ]
@@ -174,7 +174,8 @@ class Painter:
         if session.reading and (target := viewport.target):
             rows = enumerate(visible, frame.body.start)
             marked.update(y for y, (piece, _) in rows if piece.target is target)
-        return _fitted([row for _, row in visible], width, len(frame.body))
+        words = session.listing.query.words.split()
+        return _fitted([_with_matches(row, words) for _, row in visible], width, len(frame.body))
 
     def _dialog(self, frame: Frame, pane: Pane, width: int) -> list[Strip]:
         session, height = self._session, len(frame.body)
@@ -187,6 +188,13 @@ class Painter:
             if row.cursor is not None and session.mode is Mode.ANSWER:
                 frame.cursor = Offset(frame.left + row.cursor, y)
         return strips + _fitted([], width, height - len(strips))
+
+
+def _with_matches(row: Text, words: list[str]) -> Text:
+    if words:
+        row = row.copy()
+        row.highlight_words(words, theme.REVERSE, case_sensitive=False)
+    return row
 
 
 def _warning(notice: Notice | None, width: int) -> list[Text]:

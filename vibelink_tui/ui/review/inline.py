@@ -9,7 +9,7 @@ from vibelink_tui.ui.review.pieces import shown
 # This preset has tables and strikethrough, and leaves HTML as text, so that Vec<T> stays whole.
 PRESET = "js-default"
 
-_PARSER = MarkdownIt(PRESET)
+_PARSER = MarkdownIt(PRESET, {"maxNesting": 6})  # a run of brackets costs this many passes
 _STYLES = {"strong": "bold", "em": "italic", "s": "strike", "link": "underline"}
 
 

@@ -31,10 +31,12 @@ from vibelink_tui.ui.review.pieces import (
 from vibelink_tui.ui.review.tables import Table
 
 WINDOW_CHARACTERS = 6000
+MAX_WINDOW_CELLS = 10_000
 
 Draw = Callable[[int], list[Text]]
 
 _BLOCKS = MarkdownIt(PRESET).disable("inline")  # inline markup waits until a piece is drawn
+_BLOCKS_BUT_TABLES = MarkdownIt(PRESET).disable(["inline", "table"])
 _LEAVES = {"paragraph_open", "heading_open", "fence", "code_block", "table_open", "hr"}
 _HEADINGS = {"h1": "bold underline blue", "h2": "bold blue"}
 _QUOTE_BAR = "▎ "
@@ -67,7 +69,11 @@ def _windows(text: str, references: EnvType) -> Iterator[_Window]:
     while start < len(text):
         end = end_of_slice(text, start, WINDOW_CHARACTERS)
         source = reopening + text[start:end]
-        tokens, lines = _BLOCKS.parse(source, references), source.split("\n")
+        lines = source.split("\n")
+        # Short rows are filled up with empty cells, so a small text can be an enormous table.
+        cells = len(lines) * max(each.count("|") for each in lines)
+        parser = _BLOCKS if cells <= MAX_WINDOW_CELLS else _BLOCKS_BUT_TABLES
+        tokens = parser.parse(source, references)
         cut = _last_fresh_start(tokens) if end < len(text) else None
         if cut is not None:
             end -= len("\n".join(lines[_span(tokens[cut]).start :]))

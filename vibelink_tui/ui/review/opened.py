@@ -1,27 +1,24 @@
 """The selected entry's contents: its answer, its diffs and the draft of a reply."""
 
 import asyncio
-import time
 from collections.abc import AsyncIterator, Callable
-from contextlib import suppress
 from enum import StrEnum
 
 from rich.text import Text
 
 from vibelink_tui.git.changes import TurnDiff
+from vibelink_tui.review import search
 from vibelink_tui.review.drafts import Draft
 from vibelink_tui.review.export import CUT_NOTE
 from vibelink_tui.runtime.runtime import Runtime
 from vibelink_tui.ui.review.diff import diff_pieces
 from vibelink_tui.ui.review.entries import Entry
 from vibelink_tui.ui.review.markdown import markdown_pieces
+from vibelink_tui.ui.review.page import READ_AHEAD, Page
 from vibelink_tui.ui.review.pieces import BLANK, Piece, Target, hang, note, shown, slices, wrap
 from vibelink_tui.ui.review.viewport import Viewport
 
-SLICE_SECONDS = 0.004  # the longest that loading keeps the loop to itself
 DIFF_DELAY_SECONDS = 0.08  # entries that are only passed over cost no git
-PATIENCE_SECONDS = 2.0  # how long keys typed ahead wait for the text that they are meant for
-FIRST_SCREEN = 150  # pieces
 SHOWN_COMMENT = 2000  # characters
 
 
@@ -30,17 +27,6 @@ class Tab(StrEnum):
     DIFF = "Diff"
     SINCE_DONE = "Since done"
     PROMPT = "Prompt"
-
-
-class Page:
-    """One tab's text, which loads in the background."""
-
-    def __init__(self, viewport: Viewport) -> None:
-        self.viewport = viewport
-        self.source = ""  # what copying all of it gives
-        self.diff: TurnDiff | None = None
-        self.readable = asyncio.Event()
-        self.loaded = asyncio.Event()
 
 
 class Opened:
@@ -52,15 +38,20 @@ class Opened:
         self.entry = entry
         self.draft = draft
         self.tab = Tab.ANSWER if entry.item else Tab.PROMPT
+        self._sought = ""
         self._pages: dict[Tab, Page] = {}
         self._loading: list[asyncio.Task[None]] = []
-        self._page_of(self.tab)
+        self._page_of(self.tab).want_more()
         if entry.item:
             self._loading.append(runtime.spawn(self._look_at_diff()))
 
     def close(self) -> None:
         for task in self._loading:
             task.cancel()
+
+    def show(self, tab: Tab) -> None:
+        self.tab = tab
+        self.page.want_more()
 
     @property
     def page(self) -> Page:
@@ -72,13 +63,19 @@ class Opened:
         page = self._pages.get(Tab.SINCE_DONE if self.tab is Tab.SINCE_DONE else Tab.DIFF)
         return page.diff if page else None
 
-    async def ready(self, *, whole: bool = False) -> Viewport:
-        """The tab's viewport, once its first screen, or all of it, has loaded."""
-        page = self.page
-        with suppress(TimeoutError):
-            async with asyncio.timeout(PATIENCE_SECONDS):
-                await (page.loaded if whole else page.readable).wait()
-        return page.viewport
+    def seek(self, words: str) -> None:
+        """Bring the first block that holds one of the words into view, once for each search."""
+        viewport, wanted = self.page.viewport, search.words_of(words)
+        if words == self._sought or not viewport.pieces:
+            return
+        self._sought = words
+        previous = None
+        for index, piece in enumerate(viewport.pieces[:READ_AHEAD] if wanted else ()):
+            if piece.target and piece.target is not previous:
+                previous, text = piece.target, search.fold(piece.target.source[0])
+                if any(word in text for word in wanted):
+                    viewport.go_to(index)
+                    return
 
     def keep(self, draft: Draft) -> None:
         if draft.comments != self.draft.comments:
@@ -89,31 +86,13 @@ class Opened:
 
     def _page_of(self, tab: Tab) -> Page:
         if tab not in self._pages:
-            page = self._pages[tab] = Page(Viewport(self._comment_rows))
-            self._loading.append(self._runtime.spawn(self._load(tab, page)))
+            page = self._pages[tab] = Page(Viewport(self._comment_rows), self._on_change)
+            self._loading.append(self._runtime.spawn(page.load(self._pieces(tab, page))))
         return self._pages[tab]
 
     async def _look_at_diff(self) -> None:
         await asyncio.sleep(DIFF_DELAY_SECONDS)
         self._page_of(Tab.DIFF)
-
-    async def _load(self, tab: Tab, page: Page) -> None:
-        pieces = page.viewport.pieces
-        rested = time.monotonic()
-        try:
-            async for piece in self._pieces(tab, page):
-                pieces.append(piece)
-                if len(pieces) == FIRST_SCREEN:
-                    page.readable.set()
-                    self._on_change()
-                if time.monotonic() - rested > SLICE_SECONDS:
-                    await asyncio.sleep(0)
-                    rested = time.monotonic()
-        finally:
-            page.readable.set()
-            page.loaded.set()
-        page.viewport.invalidate()  # later rows may have widened a table's columns
-        self._on_change()
 
     async def _pieces(self, tab: Tab, page: Page) -> AsyncIterator[Piece]:
         item, outgoing = self.entry.item, self.entry.outgoing
@@ -130,6 +109,8 @@ class Opened:
         else:
             page.diff = await self._runtime.inbox.diff(item, since_done=tab is Tab.SINCE_DONE)
             page.source = page.diff.patch
+            self._on_change()
+            await page.wanted()  # the heading needs only the totals
             async for piece in diff_pieces(page.diff):
                 yield piece
 

@@ -13,6 +13,8 @@ from vibelink_tui.ui.review.listing import Listing
 from vibelink_tui.ui.review.wording import joined, spread
 
 AGENT_COLUMNS = 8
+ROOMY_COLUMNS = 40
+SHORTEST_PROMPT = 12  # columns, with its margins: less of it would say nothing
 SCROLL_MARGIN = 2
 SHOWN_CHARACTERS = 400  # of any one-line text: more than any screen is wide
 
@@ -77,8 +79,11 @@ class QueueView:
                 drawn.append((Text(f" {row}", "bold" if row == Section.WAITING else "dim"), None))
                 continue
             entry, line = row
-            text = _second_row(entry, width - 1) if line else _row(entry, agents, width - 1, now)
             selected = entry is listing.selected
+            if line:
+                text = _second_row(entry, width - 1)
+            else:
+                text = _row(entry, agents, width - 1, now, selected=selected and active)
             bar = Text("▌", theme.ACCENT if active else theme.DIM) if selected else Text(" ")
             drawn.append((Text.assemble(bar, text), entry))
         return drawn
@@ -95,18 +100,20 @@ class QueueView:
         self._top = max(0, min(self._top, len(rows) - height))
 
 
-def _row(entry: Entry, agent_columns: int, width: int, now: float) -> Text:
-    agent = Text(short(entry.agent))
+def _row(entry: Entry, agent_columns: int, width: int, now: float, *, selected: bool) -> Text:
+    agent = Text(short(entry.agent), "bold" if entry.waiting or entry.unread else "")
     agent.truncate(agent_columns, overflow="ellipsis", pad=True)
     done = entry.item is not None and entry.item.status is Status.DONE
-    style = "bold" if entry.waiting or entry.unread else "dim" if done else ""
-    words = Text.assemble(agent, " ", short(entry.summary), style=style)
+    style = theme.KEY if selected else theme.DIM if done else theme.PLAIN
+    gap = "  " if width >= ROOMY_COLUMNS else " "
+    words = Text.assemble(agent, gap, short(entry.summary), style=style)
     draft = "✎ " if entry.item and entry.item.has_draft else ""
     age = Text.assemble(" ", (draft, theme.ACCENT), (f"{duration(now - entry.time):>3} ", "dim"))
     return spread(Text.assemble(glyph(entry), " ", words), age, width)
 
 
 def _second_row(entry: Entry, width: int) -> Text:
-    prompt = f"> {short(entry.prompt)}" if entry.prompt else ""
-    text = Text.assemble("  ", joined(*whereabouts(entry), prompt), style="dim")
-    return spread(text, Text(" "), width)
+    text = joined(*whereabouts(entry))
+    if text.cell_len + SHORTEST_PROMPT < width:
+        text = joined(text, Text(short(entry.prompt), "italic"))
+    return spread(Text.assemble("  ", text, style="dim"), Text(" "), width)

@@ -13,16 +13,16 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
-from vibelink_tui.runtime.events import Notice
+from vibelink_tui.runtime.events import FocusChanged, Notice
 from vibelink_tui.runtime.runtime import Runtime
 from vibelink_tui.ui import theme
-from vibelink_tui.ui.private import context_of
+from vibelink_tui.ui.private import context_of, paint_now
 from vibelink_tui.ui.review.controller import Controller
 from vibelink_tui.ui.review.frame import Frame, Painter
 from vibelink_tui.ui.review.session import Session
 from vibelink_tui.ui.screen import FullScreen
 
-FRAME_SECONDS = 1 / 30
+FRAME_SECONDS = 1 / 50
 AGES_SECONDS = 1.0
 
 
@@ -60,6 +60,7 @@ class ReviewScreen(FullScreen):
 
     async def on_mount(self) -> None:
         self.listen(Notice, lambda _: self.repaint())
+        self.listen(FocusChanged, lambda _: self.repaint())  # a terminal may have attached
         self.set_interval(AGES_SECONDS, self.repaint)
         await self._controller.start()
         self._paint()
@@ -120,6 +121,8 @@ class ReviewScreen(FullScreen):
         if self.is_attached:
             with context_of(self):
                 self._paint()
+                if self.is_current:
+                    paint_now(self)
 
     def _paint(self) -> None:
         interface = self.app.interface

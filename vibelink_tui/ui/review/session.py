@@ -23,6 +23,8 @@ from vibelink_tui.ui.review.keys import Mode
 from vibelink_tui.ui.review.listing import Listing
 from vibelink_tui.ui.review.opened import Opened
 
+BLINK_SECONDS = 0.05  # the old text stays this long, so that no empty frame shows before the new
+
 _ENTER_ENDINGS = (b"\r", b"\x1b[13u")
 
 
@@ -103,15 +105,18 @@ class Session:
         entry = self.listing.selected
         if self.opened and entry and self.opened.entry.key == entry.key:
             self.opened.entry = entry
-        else:
-            draft = await self.runtime.inbox.drafts.get(entry.key) if entry else None
-            if self.opened:
-                self.opened.close()
-            self.opened, self.composer, self.dialog_scroll = None, None, 0
-            self.reading = self.reading and entry is not None and not entry.waiting
-            if entry and draft is not None and not self._closed:
-                self.opened = Opened(self.runtime, entry, draft, self.host.repaint)
-        self.host.repaint()
+            return
+        opened = None
+        if entry:
+            draft = await self.runtime.inbox.drafts.get(entry.key)
+            opened = Opened(self.runtime, entry, draft, self.host.repaint)
+            await opened.page.ready(BLINK_SECONDS)
+        if self.opened:
+            self.opened.close()
+        if opened and self._closed:
+            opened.close()
+        self.opened, self.composer, self.dialog_scroll = opened, None, 0
+        self.reading = self.reading and entry is not None and not entry.waiting
 
     def stop_writing(self) -> None:
         self.composer = None
@@ -126,7 +131,8 @@ class Session:
 
     def _on_pane_changed(self, event: StatusChanged | PaneExited) -> None:
         # This cannot wait for the lock: the very next key must not go to the pane.
-        if event.pane is self.live_pane and event.pane not in self.runtime.inbox.waiting():
+        over = isinstance(event, PaneExited) or event.pane not in self.runtime.inbox.waiting()
+        if over and event.pane is self.live_pane:
             self.listing.held = self.entry
             if self.mode in (Mode.LIST, Mode.ANSWER):
                 self.in_place.pause()
@@ -170,3 +176,6 @@ class Session:
         else:
             listing.arrange()
         await self.open_selected()
+        if self.opened:
+            self.opened.seek(listing.query.words)
+        self.host.repaint()

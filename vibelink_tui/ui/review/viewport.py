@@ -41,6 +41,11 @@ class Viewport:
         return None if index is None else self.pieces[index].target
 
     @property
+    def ahead(self) -> int:
+        """How many pieces lie beyond the cursor and the top of the screen."""
+        return len(self.pieces) - max(self.cursor, self._top[0])
+
+    @property
     def progress(self) -> int | None:
         """How far down the screen ends, in per cent. None if everything fits."""
         spots = list(islice(self._from(self._top), self._height + 1))
