@@ -175,14 +175,20 @@ class Zellij(Multiplexer):
         layout = self.home / "layout.kdl"
         layout.write_text(f"layout {{\n{_kdl_tabs(tabs)}}}\n")
         outer = self._open_outer("--session", "bench", "--new-session-with-layout", str(layout))
-        # It names no pid, so its server is the process that holds our socket folder.
-        for _ in range(100):
+        for _ in range(600):
             outer.drain(0.1)
-            for process in psutil.process_iter(["cmdline"]):
-                if self.env["ZELLIJ_SOCKET_DIR"] in " ".join(process.info["cmdline"] or ()):
-                    self._server = process
-                    return outer
+            self._server = next(filter(self._is_server, psutil.process_iter()), None)
+            if self._server is not None:
+                return outer
         raise TimeoutError("zellij did not start")
+
+    def _is_server(self, process: psutil.Process) -> bool:
+        """It names no pid. Of the forks that are given our socket, the server runs the panes."""
+        with suppress(psutil.Error):
+            argv = process.cmdline()
+            if any(word.startswith(self.env["ZELLIJ_SOCKET_DIR"]) for word in argv):
+                return any(child.cmdline() not in (argv, []) for child in process.children())
+        return False
 
     def attach(self) -> Outer:
         return self._open_outer("attach", "bench")
