@@ -63,6 +63,17 @@ def scrolling(random, lines):
     ).encode()
 
 
+def repainting(random, count):
+    """Rows drawn from their first column, with now and then something else between them."""
+    pieces = [*WORDS, *CLUSTERS, *["\x1b[2K", "\x1b[K", "\x1b[0m"] * 5, "\x1b[?25l", "\x1b[?25h"]
+    return "".join(
+        f"\x1b[{random.choice(['', '1;1', '2;1', '3', '9;1'])}H"
+        + "".join(random.choices([*pieces, sgr(random), sgr(random)], k=random.randrange(5)))
+        + (anything(random) if random.random() < 0.15 else "")
+        for _ in range(count)
+    ).encode()
+
+
 def cut(random, data, longest):
     start = 0
     while start < len(data):

@@ -8,7 +8,7 @@ from rich.cells import cell_len
 
 from tests.terminal import streams
 from tests.terminal.helpers import cells, fed, history, replies, screen, state
-from vibelink_tui.terminal import CopyMode, Terminal, flood
+from vibelink_tui.terminal import CopyMode, Terminal, flood, overdraw
 
 ROUNDS = int(os.environ.get("TERMINAL_ROUNDS", "150"))
 
@@ -38,6 +38,18 @@ def test_the_flood_path_changes_nothing(skip_at, monkeypatch):
         data = b"".join(parts) + streams.mixed(random, 3)
         drawn = run(streams.cut(random, data, flood.MIN_CHUNK // 4), *size)
         assert run(streams.cut(random, data, 1200), *size) == drawn, seed
+
+
+def test_dropping_overdrawn_rows_changes_nothing(monkeypatch):
+    monkeypatch.setattr(overdraw, "MIN_CHUNK", 100)
+    dropped = 0
+    for seed in range(ROUNDS * 2):
+        random = Random(seed)
+        size = random.choice([4, 10, 30]), random.randint(1, 4)
+        data = streams.mixed(random, 10) + streams.repainting(random, 30) + b"x\x1b[b"
+        assert run([data], *size) == run(streams.cut(random, data, 40), *size), seed
+        dropped += len(data.decode()) - len(overdraw.drop_overdrawn(data.decode(), *size))
+    assert dropped
 
 
 def test_rows_stay_whole_through_output_resizes_and_copy_mode():

@@ -9,6 +9,7 @@ from vibelink_tui.terminal.device import SYNCHRONIZED, THEME_REPORTS, Device
 from vibelink_tui.terminal.flood import Flood
 from vibelink_tui.terminal.line import EMPTY_ROW, Line, Row, join_rows, trimmed_ansi
 from vibelink_tui.terminal.modes import InputModes
+from vibelink_tui.terminal.overdraw import drop_overdrawn
 from vibelink_tui.terminal.page import NEWLINE, Page
 from vibelink_tui.terminal.reflow import rows_in_use
 from vibelink_tui.terminal.screen import MAX_BULK_ROWS
@@ -48,7 +49,7 @@ class Terminal:
             return []
         device = self._drawn()
         device.bulk_rows = MAX_BULK_ROWS
-        interpret(device, text)
+        interpret(device, drop_overdrawn(text, device.columns, device.lines))
         return self._take_signals()
 
     def resize(self, cols: int, rows: int) -> None:
