@@ -40,6 +40,7 @@ DEFAULT_KEYS: dict[str, str] = {
     "b": "view sidebar",
     "i": "view connect",
     "B": "view browser",
+    "P": "browser pause",
     "S": "view skills",
     "m": "view messages",
     ":": "view palette",
