@@ -11,6 +11,7 @@ from vibelink_tui.terminal.modes import InputModes
 from vibelink_tui.terminal.signals import Bell, ProgramStatus, Reply, Signal, TitleChanged
 
 MAX_STACK_DEPTH = 16  # of saved titles and of keyboard flags
+MAX_JOINED_REPLY_BYTES = 1024
 ALL_KITTY_FLAGS = 31
 
 APPLICATION_CURSOR = 1
@@ -78,7 +79,13 @@ class Device(DrawingScreen):
         self._input_changed()
 
     def reply(self, text: str) -> None:
-        self.signals.append(Reply(text.encode()))
+        """Replies in a row are joined, so that a burst of queries costs one write."""
+        data = text.encode()
+        last = self.signals[-1] if self.signals else None
+        if isinstance(last, Reply) and len(last.data) < MAX_JOINED_REPLY_BYTES:
+            self.signals[-1] = Reply(last.data + data)
+        else:
+            self.signals.append(Reply(data))
 
     def ring(self) -> None:
         if self._rang_in is not self.signals:  # once a feed is enough
