@@ -2,7 +2,15 @@
 //
 // Reports OpenCode 1's turns to the VibeLink pane it runs in. For OpenCode 2, see vibelink/tui.js.
 
-import { INTERRUPTED, Pane, answered, failed, harmless, insidePane, textOf } from "./vibelink/pane.mjs";
+import {
+  INTERRUPTED,
+  Pane,
+  answered,
+  failed,
+  harmless,
+  insidePane,
+  textOf,
+} from "./vibelink/pane.mjs";
 
 // These serve clients in other terminals, so their turns are not this pane's.
 const SHARED_SERVER_COMMANDS = ["serve", "web", "acp"];
@@ -24,7 +32,9 @@ async function server({ client }) {
 
   // Only the newest message counts: any earlier answer belongs to an earlier turn.
   async function outcomeOf(id) {
-    const reply = await client.session.messages({ path: { id }, query: { limit: 2 } }).catch(() => {});
+    const reply = await client.session
+      .messages({ path: { id }, query: { limit: 2 } })
+      .catch(() => {});
     const { info, parts } = reply?.data?.at(-1) ?? {};
     const finished = info?.role === "assistant" && info.finish && info.finish !== "tool-calls";
     if (finished && !info.error) return info.summary ? INTERRUPTED : answered(textOf(parts));
@@ -42,7 +52,8 @@ async function server({ client }) {
   const events = {
     "session.created": ({ info }) => subagents.set(info.id, Boolean(info.parentID)),
     "session.status": ({ sessionID, status }) => status.type === "busy" && begin(sessionID),
-    "session.error": ({ sessionID, error }) => pane.isRunning(sessionID) && errors.set(sessionID, error),
+    "session.error": ({ sessionID, error }) =>
+      pane.isRunning(sessionID) && errors.set(sessionID, error),
     "session.idle": async ({ sessionID }) => {
       if (pane.isRunning(sessionID)) pane.end(sessionID, await outcomeOf(sessionID));
       pane.dropDialogs(sessionID);

@@ -3,7 +3,15 @@
 // Reports the turns of Pi or Oh My Pi to the VibeLink pane it runs in. One file serves both, since
 // PI_CODING_AGENT_DIR gives them the same extensions folder. It uses no syntax beyond JavaScript's.
 
-import { INTERRUPTED, Pane, answered, failed, harmless, insidePane, textOf } from "./vibelink/pane.mjs";
+import {
+  INTERRUPTED,
+  Pane,
+  answered,
+  failed,
+  harmless,
+  insidePane,
+  textOf,
+} from "./vibelink/pane.mjs";
 
 const EXTENSION_DIALOG = "extension dialog";
 
@@ -85,7 +93,8 @@ export default function (api) {
 
   for (const [name, handler] of Object.entries({ ...common, ...(isOhMyPi ? ohMyPi : pi) })) {
     // Subagents and `pi -p` have no UI. They inherit the pane's variables but are not its agent.
-    const forUser = (event, ctx) => ctx.hasUI && handler(event, ctx.sessionManager.getSessionId(), ctx);
+    const forUser = (event, ctx) =>
+      ctx.hasUI && handler(event, ctx.sessionManager.getSessionId(), ctx);
     api.on(name, harmless(forUser));
   }
 }

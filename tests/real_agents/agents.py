@@ -290,6 +290,9 @@ AGENTS = {
             dialog="Allow tool",
             denial_ends_turn=False,
             question=Call("ask", {"i": "Ask", "questions": [{"id": "colour", **CHOICE}]}),
+            subagent=lambda prompt: Call(
+                "task", {"i": "Look", "tasks": [{"agent": "task", "task": prompt}]}
+            ),
             args=("--approval-mode", "always-ask"),
         ),
         Agent(

@@ -16,7 +16,8 @@ from tests.real_agents.mock_model import Hold, MockModel, Say
 from tests.support import wait_until
 
 # Generous, because an agent may start on a machine that is busy with other tests.
-DEADLINE_SECONDS = 25
+DEADLINE_SECONDS = 60
+PATIENCE_SECONDS = 6
 SIZE = ("--cols", 100, "--rows", 40)
 
 
@@ -35,7 +36,8 @@ class Rig:
         self._dialog_to_pass = None
         folders = [self.agent.pin.bin_folder, (node := find_node()) and node.parent]
         home.env["PATH"] = os.pathsep.join([*map(str, filter(None, folders)), home.env["PATH"]])
-        home.env |= self.agent.configure(self.site)
+        self.variables = self.agent.configure(self.site)
+        home.env |= self.variables
         subprocess.run(["git", "init", "--quiet", home.project], env=home.env, check=True)
 
     def __enter__(self):
@@ -126,6 +128,11 @@ class AgentPane:
         for key in keys:
             self.home.json("terminal", "send", "--pane", self.id, "--key", key)
 
+    def answer_dialog(self, pattern, *keys):
+        self.wait_screen(pattern)
+        self.wait_state("waiting")
+        repeat_until_gone(lambda: self.press(*keys), lambda: self.state == "waiting")
+
     def wait_state(self, state):
         done = self.home.run(
             "terminal", "wait", "--pane", self.id, "--state", state, "--timeout", DEADLINE_SECONDS
@@ -148,6 +155,16 @@ class AgentPane:
         screen = "\n".join(row for row in self.home.read(self.id).splitlines() if row.strip())
         evidence = self.home.run("agent", "explain", "--pane", self.id).stdout
         return f"Waited for {awaited}.\n{screen}\n{evidence}\nItems: {self.items}"
+
+
+def repeat_until_gone(press, dialog_is_open):
+    """Claude Code ignores keys for a moment after a dialog opens, so be ready to press again."""
+    for _ in range(DEADLINE_SECONDS // PATIENCE_SECONDS):
+        press()
+        with suppress(AssertionError):
+            wait_until(lambda: not dialog_is_open(), PATIENCE_SECONDS)
+            return
+    pytest.fail("The dialog stayed open")
 
 
 def only(*names):

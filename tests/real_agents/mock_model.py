@@ -12,7 +12,7 @@ import threading
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from tests.real_agents.model_apis import APIS_BY_PATH_ENDING, Call, Say
+from tests.real_agents.model_apis import APIS_BY_PATH_ENDING, PAUSE, Call, Say
 
 __all__ = ["ERROR_MESSAGE", "Call", "Fail", "Hold", "MockModel", "Say"]
 
@@ -20,8 +20,6 @@ ERROR_MESSAGE = "the mock model refused"
 # Titles and the like are asked for without tools. Codex wants this shape; the others take any text.
 SIDE_ANSWER = Say('{"title":"Mock"}')
 UNSCRIPTED_ANSWER = Say("Nothing was scripted for this.")
-# Enough for every API to have begun its reply, and too few for any to have ended it.
-EVENTS_BEFORE_HOLD = 1
 
 
 @dataclass(frozen=True)
@@ -33,7 +31,7 @@ class Fail:
 
 @dataclass(frozen=True)
 class Hold:
-    """The next step stalls after its first bytes, until the test calls `release()`."""
+    """The next step stalls after its text, until the test calls `release()`."""
 
 
 class Script:
@@ -133,10 +131,11 @@ class Handler(BaseHTTPRequestHandler):
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
-        for number, event in enumerate(events):
-            if held_script and number == EVENTS_BEFORE_HOLD:
-                held_script.hold()
-            if isinstance(event, str):
+        for event in events:
+            if event is PAUSE:
+                if held_script:
+                    held_script.hold()
+            elif isinstance(event, str):
                 self.wfile.write(f"data: {event}\n\n".encode())
             else:
                 name = f"event: {event['type']}\n" if "type" in event else ""

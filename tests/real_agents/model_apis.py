@@ -5,6 +5,8 @@ import uuid
 from dataclasses import dataclass, field
 
 CHUNK_CHARACTERS = 12
+# Marks the place in a stream where its text is out but the reply has not ended.
+PAUSE = object()
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,7 @@ class Anthropic:
     def stream(self, step):
         yield {"type": "message_start", "message": self._message()}
         deltas = [{"type": "text_delta", "text": chunk} for chunk in chunks(step.text)]
-        yield from self._block(0, {"type": "text", "text": ""}, deltas)
+        yield from self._block(0, {"type": "text", "text": ""}, [*deltas, PAUSE])
         if isinstance(step, Call):
             block = {"type": "tool_use", "id": fresh_id("toolu"), "name": step.tool, "input": {}}
             delta = {"type": "input_json_delta", "partial_json": json.dumps(step.arguments)}
@@ -73,7 +75,8 @@ class Anthropic:
     def _block(self, index, block, deltas):
         yield {"type": "content_block_start", "index": index, "content_block": block}
         for delta in deltas:
-            yield {"type": "content_block_delta", "index": index, "delta": delta}
+            event = {"type": "content_block_delta", "index": index, "delta": delta}
+            yield PAUSE if delta is PAUSE else event
         yield {"type": "content_block_stop", "index": index}
 
 
@@ -90,6 +93,7 @@ class Responses:
         yield {"type": "response.output_item.added", "item": message}
         for chunk in chunks(step.text):
             yield {"type": "response.output_text.delta", "delta": chunk}
+        yield PAUSE
         content = [{"type": "output_text", "text": step.text}]
         yield {"type": "response.output_item.done", "item": {**message, "content": content}}
         if isinstance(step, Call):
@@ -113,6 +117,7 @@ class Gemini:
     def stream(self, step):
         for chunk in chunks(step.text):
             yield self._part({"text": chunk})
+        yield PAUSE
         if isinstance(step, Call):
             yield self._part({"functionCall": {"name": step.tool, "args": step.arguments}})
         yield self.whole("")
@@ -132,17 +137,20 @@ class ChatCompletions:
         return self._reply(fresh_id("cmpl"), "chat.completion", choice)
 
     def stream(self, step):
-        deltas = [{"role": "assistant", "content": chunk} for chunk in chunks(step.text)]
+        reply_id = fresh_id("cmpl")
+
+        def event(delta, finish_reason=None):
+            choice = {"delta": delta, "finish_reason": finish_reason}
+            return self._reply(reply_id, "chat.completion.chunk", choice)
+
+        for chunk in chunks(step.text):
+            yield event({"role": "assistant", "content": chunk})
+        yield PAUSE
         if isinstance(step, Call):
             function = {"name": step.tool, "arguments": json.dumps(step.arguments)}
             call = {"index": 0, "id": fresh_id("call"), "type": "function", "function": function}
-            deltas.append({"tool_calls": [call]})
-        choices = [{"delta": delta, "finish_reason": None} for delta in deltas]
-        reason = "tool_calls" if isinstance(step, Call) else "stop"
-        choices.append({"delta": {}, "finish_reason": reason})
-        reply_id = fresh_id("cmpl")
-        for choice in choices:
-            yield self._reply(reply_id, "chat.completion.chunk", choice)
+            yield event({"tool_calls": [call]})
+        yield event({}, "tool_calls" if isinstance(step, Call) else "stop")
         yield "[DONE]"
 
     def _reply(self, reply_id, kind, choice):

@@ -18,9 +18,7 @@ def test_a_desktop_plugin_reports_states_and_answers(rig):
     pane = rig.start()
     script = pane.begin("Tidy up", rig.agent.shell("rm -rf ./build"), Say("Done."))
     script.release()
-    pane.wait_screen(rig.agent.dialog)
-    pane.wait_state("waiting")
-    pane.press(*rig.agent.approve)
+    pane.answer_dialog(rig.agent.dialog, *rig.agent.approve)
     pane.wait_items(1)
     pane.prompt("Once more", Say("Done."))
     assert [(kind, text) for kind, _, text in pane.wait_items(2)] == [("answer", "Done.")] * 2

@@ -1,11 +1,15 @@
 """The main job, end to end: the installed wheel, the real Claude Code and a real terminal."""
 
 import re
+import subprocess
+import sys
+import sysconfig
 
 import pytest
 
-from tests.real_agents.harness import only
+from tests.real_agents.harness import only, repeat_until_gone
 from tests.real_agents.mock_model import Hold, Say
+from tests.support.installed import UV, build_wheel
 
 pytestmark = pytest.mark.real_agent
 
@@ -13,6 +17,21 @@ PROMPT = "Remove the build folder"
 ANSWER = "Removed `build`, which held **nothing** you need. 완료 ✅"
 CLAUDE_IS_SHOWN = "? for shortcuts"
 RENDERED = "Removed build, which held nothing you need."
+
+
+@pytest.fixture
+def wheel_executable(tmp_path):
+    """`vibelink` from a fresh wheel. There is no network here, so it borrows our dependencies."""
+    venv, wheel = tmp_path / "venv", build_wheel(tmp_path / "dist")
+    for command in (
+        ["venv", "--python", sys.executable, venv],
+        ["pip", "install", "--no-deps", "--python", venv, wheel],
+    ):
+        subprocess.run([UV, "--offline", "--no-cache", *command], check=True)
+    # A folder named in a .pth file has its own .pth files ignored, so the checkout stays unseen.
+    [packages] = venv.glob("lib/*/site-packages")
+    (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
+    return venv / "bin" / "vibelink"
 
 
 def wait_for_tab(terminal, state):
@@ -29,9 +48,9 @@ def read_the_answer_in_review(terminal):
 
 
 @only("claude")
-def test_a_turn_with_an_approval_reaches_review_and_survives_a_detach(rig, installed_vibelink):
+def test_a_turn_with_an_approval_reaches_review_and_survives_a_detach(rig, wheel_executable):
     home = rig.home
-    home.executable = installed_vibelink
+    home.executable = wheel_executable
     rig.install_hooks()
     (home.project / "build").mkdir()
     script = rig.model.script(PROMPT, Hold(), rig.agent.shell("rm -rf ./build"), Say(ANSWER))
@@ -47,7 +66,7 @@ def test_a_turn_with_an_approval_reaches_review_and_survives_a_detach(rig, insta
     script.release()
     terminal.wait_for(rig.agent.dialog)
     wait_for_tab(terminal, "waiting")
-    terminal.type("\r")
+    repeat_until_gone(lambda: terminal.type("\r"), lambda: rig.agent.dialog in terminal.text)
     wait_for_tab(terminal, "idle")
     assert not (home.project / "build").exists()
 

@@ -5,7 +5,10 @@ shows that the pane takes prompts again.
 """
 
 import json
+import os
+import signal
 
+import psutil
 import pytest
 
 from tests.real_agents.agents import AGENTS, QUESTION
@@ -22,8 +25,6 @@ def ask_to_remove_build(pane, *then):
     build = pane.home.project / "build"
     build.mkdir()
     script = pane.prompt("Tidy up", pane.agent.shell("rm -rf ./build"), *then)
-    pane.wait_screen(pane.agent.dialog)
-    pane.wait_state("waiting")
     return script, build
 
 
@@ -37,7 +38,7 @@ def test_plain_turn(pane):
 
 def test_approve(pane):
     script, build = ask_to_remove_build(pane, Hold(), Say("All tidy."))
-    pane.press(*pane.agent.approve)
+    pane.answer_dialog(pane.agent.dialog, *pane.agent.approve)
     pane.wait(lambda: script.holding, "the command to run")
     pane.wait_state("working")
     script.release()
@@ -47,7 +48,7 @@ def test_approve(pane):
 
 def test_deny(pane):
     _, build = ask_to_remove_build(pane, Say("Left it alone."))
-    pane.press(*pane.agent.deny)
+    pane.answer_dialog(pane.agent.dialog, *pane.agent.deny)
     expected = [] if pane.agent.denial_ends_turn else [("answer", "Tidy up", "Left it alone.")]
     pane.wait_items(len(expected))
     pane.converse(*NEXT_TURN[1:])
@@ -58,16 +59,14 @@ def test_deny(pane):
 @only(*(name for name, agent in AGENTS.items() if agent.question))
 def test_question(pane):
     pane.prompt("Paint the shed", pane.agent.question, Say("It is red now."))
-    pane.wait_screen("Blue")
-    pane.wait_state("waiting")
-    assert pane.shows(QUESTION)
-    pane.press(*pane.agent.answer)
+    pane.answer_dialog(rf"(?s){QUESTION}.*Blue", *pane.agent.answer)
     assert pane.wait_items(1) == [("answer", "Paint the shed", "It is red now.")]
 
 
 def test_interrupt(pane):
     pane.converse("Warm up", "Warm.")
-    pane.begin("Write an essay", Say("It was a dark and stormy night."))
+    pane.begin("Write an essay", Say("It was a dark and stormy night.\n\nThe rain fell.\n\nAnd"))
+    pane.wait_screen("stormy night")
     pane.press(*pane.agent.interrupt)
     pane.wait_state("idle")
     pane.converse(*NEXT_TURN[1:])
@@ -115,15 +114,22 @@ def test_first_prompt_and_resume_after_a_server_restart(rig):
     assert pane.items == [("answer", "Remember the walrus", "Noted."), NEXT_TURN]
 
 
+def test_crash_in_a_shell(rig):
+    pane = rig.install_hooks().start_in_shell()
+    pane.begin("Write an essay", Say("It was a dark and stormy night."))
+    [job] = psutil.Process(rig.home.pane(pane.id)["pid"]).children()
+    os.killpg(job.pid, signal.SIGKILL)
+    pane.wait(lambda: pane.state is None, "the pane to be a plain shell again")
+    assert pane.items == []
+
+
 @only("claude", "codex", "gemini", "opencode2", "pi", "omp")
 def test_state_without_hooks(rig):
     pane = rig.start_in_shell()
     pane.wait_state("idle")
     script = pane.begin("Tidy up", rig.agent.shell("rm -rf ./build"), Say("All tidy."))
     script.release()
-    pane.wait_screen(rig.agent.dialog)
-    pane.wait_state("waiting")
-    pane.press(*rig.agent.approve)
+    pane.answer_dialog(rig.agent.dialog, *rig.agent.approve)
     pane.wait_screen("All tidy")
     pane.wait_state("idle")
     assert rig.home.pane(pane.id)["agent"] == rig.agent.id

@@ -48,7 +48,11 @@ function setup({ data, ui }) {
     },
     "permission.replied": ({ requestID }) => pane.closeDialog(requestID),
     "form.created": ({ form: { id, sessionID: session, title, fields } }) =>
-      pane.openDialog(id, { session, kind: "question", message: fields?.[0]?.description ?? title }),
+      pane.openDialog(id, {
+        session,
+        kind: "question",
+        message: fields?.[0]?.description ?? title,
+      }),
     "form.replied": ({ id }) => pane.closeDialog(id),
     "form.cancelled": ({ id }) => pane.closeDialog(id),
   };

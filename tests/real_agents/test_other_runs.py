@@ -1,0 +1,61 @@
+"""Subagents and nested runs inherit the pane's ids, but only the pane's own agent counts."""
+
+import shlex
+
+import pytest
+
+from tests.real_agents.harness import only
+from tests.real_agents.mock_model import Call, Hold, Say
+
+pytestmark = pytest.mark.real_agent
+
+HEADLESS = {
+    "claude": ["-p"],
+    "codex": ["exec"],
+    "gemini": ["-p"],
+    "kimi": ["-p"],
+    "opencode": ["run"],
+    "pi": ["-p"],
+    "hermes": ["chat", "-q"],
+}
+
+
+@only("codex", "kimi", "opencode", "opencode2")
+def test_subagent(pane):
+    child = pane.model.script("Count the files", Say("The child's answer."))
+    parent = pane.prompt("Get help", pane.agent.subagent("Count the files"), Hold(), Say("Done."))
+    pane.wait(lambda: child.requests and parent.holding, "the subagent to answer")
+    assert (pane.state, pane.items) == ("working", [])
+    parent.release()
+    assert pane.wait_items(1) == [("answer", "Get help", "Done.")]
+
+
+@only("claude", "omp")
+def test_background_subagent(pane):
+    ending = Call("yield", {"data": "Seven."}) if pane.agent.id == "omp" else Say("Seven.")
+    child = pane.model.script("Count the files", Hold(), ending)
+    steps = [pane.agent.subagent("Count the files"), Say("It has begun."), Say("Done.")]
+    pane.prompt("Get help", *steps)
+    if pane.agent.id == "omp":
+        pane.answer_dialog(pane.agent.dialog, *pane.agent.approve)
+    pane.wait_screen("It has begun")
+    pane.wait(lambda: child.holding, "the subagent to start")
+    assert (pane.state, pane.items) == ("working", [])
+    child.release()
+    assert pane.wait_items(1) == [("answer", "Get help", "Done.")]
+
+
+@only(*HEADLESS)
+def test_nested_headless_run(rig, pane):
+    # Some agents keep these from the commands that they run.
+    needed = {**rig.variables, "PATH": rig.home.env["PATH"]}
+    command = ["env", *map("=".join, needed.items()), rig.agent.pin.program]
+    command += [*HEADLESS[rig.agent.name], "Work alone"]
+    nested = rig.model.script("Work alone", Say("The nested answer."))
+    call = rig.agent.shell(f"rm -rf ./build; {shlex.join(command)} </dev/null")
+    outer = pane.prompt("Call yourself", call, Hold(), Say("Done."))
+    pane.answer_dialog(rig.agent.dialog, *rig.agent.approve)
+    pane.wait(lambda: nested.requests and outer.holding, "the nested run to end")
+    assert (pane.state, pane.items) == ("working", [])
+    outer.release()
+    assert pane.wait_items(1) == [("answer", "Call yourself", "Done.")]
