@@ -20,7 +20,8 @@ SCENES = [  # a name, the keys that lead there, and words that show it has been 
     ("answering", "\r", "Your keys go to codex"),
     ("answer", "\x02j", "3 files"),
     ("comment", "\rjcKeep the retry, it covers the proxy", "it covers the proxy"),
-    ("diff", "\rdnnjjjcWhy not asyncio?\r", "r send 2 comments"),
+    (None, "\rd", "auth/session.py modified"),
+    ("diff", "nnjjjcWhy not asyncio?\r", "r send 2 comments"),
     ("reply", "hrNearly there.\nTwo things:", "Two things:"),
     ("search", ESCAPE + "/rate 토", "Nothing matches"),
     ("keys", ESCAPE + "?", "all read ones done"),
@@ -41,6 +42,8 @@ def test_review_looks_as_it_did(server, cols, rows, light):
     for name, keys, words in SCENES:
         outer.type(keys)
         outer.wait_for(words)
+        if name is None:
+            continue
         snapshot = SNAPSHOTS / f"{name}-{cols}x{rows}.ansi"
         if os.environ.get("UPDATE_SNAPSHOTS") and not light:
             update(snapshot, outer)

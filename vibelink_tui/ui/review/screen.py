@@ -16,7 +16,7 @@ from textual.widget import Widget
 from vibelink_tui.runtime.events import FocusChanged, Notice
 from vibelink_tui.runtime.runtime import Runtime
 from vibelink_tui.ui import theme
-from vibelink_tui.ui.private import context_of, paint_now
+from vibelink_tui.ui.private import app_context, context_of, paint_now
 from vibelink_tui.ui.review.controller import Controller
 from vibelink_tui.ui.review.frame import Frame, Painter
 from vibelink_tui.ui.review.session import Session
@@ -119,7 +119,8 @@ class ReviewScreen(FullScreen):
         self._next_frame = None
         self._painted_at = asyncio.get_running_loop().time()
         if self.is_attached:
-            with context_of(self):
+            # A runtime event may have asked for this frame, and Textual's timers need their app.
+            with app_context(self.app), context_of(self):
                 self._paint()
                 if self.is_current:
                     paint_now(self)
