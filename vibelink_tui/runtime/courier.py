@@ -26,6 +26,7 @@ RECALL_SECONDS = 1.5
 # Agents take an Enter that follows other input too closely for a newline within a paste.
 ENTER_GAP_SECONDS = 0.3
 READ_SECONDS = 10.0
+DRAW_SECONDS = 2.5
 POLL_SECONDS = 0.02
 RECHECK_SECONDS = 0.1
 # Of a large input only the end is followed key by key. The rest just counts as text.
@@ -54,8 +55,7 @@ class Courier:
 
     @property
     def reports_turn_starts(self) -> bool:
-        status = self.pane.status
-        return self._saw_turn_start or bool(status and self._runtime.adapters.get(status.agent))
+        return self._saw_turn_start or self._has_adapter
 
     @property
     def at_shell_prompt(self) -> bool:
@@ -102,13 +102,17 @@ class Courier:
         typed = as_typed(text, bracketed=modes.bracketed_paste)
         self._disturbed = False
         with self.pane.exclusive_input():
+            before = None
             if not self._is_pasted(text):
+                before = read_input_box(self.pane.terminal)
                 self.draft.clear()
                 self.draft.type(typed)
                 self._last_paste = self._last_prompt = typed
                 self.pane.write(encode_paste(typed.encode(), modes), "delivery")
             if not await self._was_read():
                 return Doubt.UNREAD
+            if before and self._has_adapter:
+                await self._until_drawn(before)
             await asyncio.sleep(ENTER_GAP_SECONDS)
             if self._disturbed or self._agent_hold() is not None:
                 return Doubt.NO_ENTER
@@ -169,6 +173,10 @@ class Courier:
         self._unsettle()
 
     @property
+    def _has_adapter(self) -> bool:
+        return bool(self.pane.status and self._runtime.adapters.get(self.pane.status.agent))
+
+    @property
     def _quiet_at(self) -> float:
         return max(self._settled_at, self._submit_reported_by)
 
@@ -192,6 +200,14 @@ class Courier:
     def _shell_in_foreground(self) -> int | None:
         job = ancestry.describe(self.pane.foreground_pid())
         return job.pid if job and job.is_interactive_shell else None
+
+    async def _until_drawn(self, before: InputBox) -> None:
+        """A busy agent reads a paste at once and handles it later, and Enter must follow that."""
+        deadline = time.monotonic() + DRAW_SECONDS
+        while time.monotonic() < deadline and not self._disturbed:
+            if not read_input_box(self.pane.terminal).looks_like(before):
+                return
+            await asyncio.sleep(POLL_SECONDS)
 
     async def _was_read(self) -> bool:
         """Wait until the agent has read all that was written, for as long as it makes headway."""
