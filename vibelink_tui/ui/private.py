@@ -1,8 +1,8 @@
 """Every private name of Textual that we rely on. Check this file when its pinned version moves."""
 
 import asyncio
-from collections.abc import Callable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 from textual.app import App
@@ -20,9 +20,11 @@ class GuardedApp(App[None]):
         self.on_crash(error)
 
 
-def context_of(pump: MessagePump) -> AbstractContextManager[None]:
+@contextmanager
+def context_of(pump: MessagePump) -> Iterator[None]:
     """Lets code that Textual did not call, such as a runtime event's subscriber, use widgets."""
-    return pump._context()
+    with pump.app._context(), pump._context():
+        yield
 
 
 def app_context(app: App[Any]) -> AbstractContextManager[None]:
