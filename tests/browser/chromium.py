@@ -95,17 +95,14 @@ class Chromium:
 
     def call(self, method: str, target: str | None = None, /, **params: object) -> Any:
         """One DevTools call: to the browser, or to the target whose URL ends with `target`."""
-        url = f"ws://127.0.0.1:{self.port}{self._path}"
-        with connect(url, proxy=None, max_size=None, open_timeout=DEADLINE_SECONDS) as socket:
-            if target is None:
-                return self._call(socket, method, params)
-            for _ in _until(f"a target at {target}"):
-                targets = self._call(socket, "Target.getTargets", {})["targetInfos"]
-                if found := [each for each in targets if each["url"].endswith(target)]:
-                    break
-            attach = {"targetId": found[0]["targetId"], "flatten": True}
-            session = self._call(socket, "Target.attachToTarget", attach)["sessionId"]
-            return self._call(socket, method, params, sessionId=session)
+        with self._session(target) as (socket, address):
+            return self._call(socket, method, params, **address)
+
+    def crash(self, target: str) -> None:
+        with self._session(target) as (socket, address):
+            socket.send(json.dumps({"id": next(self._ids), "method": "Page.crash", **address}))
+            while "targetCrashed" not in str(socket.recv(DEADLINE_SECONDS)):
+                pass
 
     def evaluate(self, source: str, target: str = "/service-worker.js") -> Any:
         reply = self.call(
@@ -113,6 +110,20 @@ class Chromium:
         )
         assert "exceptionDetails" not in reply, reply
         return reply["result"].get("value")
+
+    @contextmanager
+    def _session(self, target: str | None) -> Iterator[tuple[ClientConnection, dict[str, str]]]:
+        url = f"ws://127.0.0.1:{self.port}{self._path}"
+        with connect(url, proxy=None, max_size=None, open_timeout=DEADLINE_SECONDS) as socket:
+            if target is None:
+                yield socket, {}
+                return
+            for _ in _until(f"a target at {target}"):
+                targets = self._call(socket, "Target.getTargets", {})["targetInfos"]
+                if found := [each for each in targets if each["url"].endswith(target)]:
+                    break
+            attach = {"targetId": found[0]["targetId"], "flatten": True}
+            yield socket, self._call(socket, "Target.attachToTarget", attach)
 
     def _call(self, socket: ClientConnection, method: str, params: object, **more: str) -> Any:
         call_id = next(self._ids)

@@ -174,6 +174,13 @@ def test_a_discarded_tab_says_so_and_reload_revives_it(agent, rig, site):
     assert agent("reload", "--tab", tab)["title"] == "Sign in"
 
 
+def test_a_crashed_tab_says_so_and_reload_revives_it(agent, rig, site):
+    agent("new-tab", "--url", site.url("form?crashing", "crash.test"))
+    rig.chromium.crash("form?crashing")
+    wait_until(lambda: "has crashed" in str(agent.reply("get", "title")))
+    assert agent("reload")["title"] == "Form"
+
+
 def test_a_site_that_is_down_or_never_answers(visit, site):
     agent = visit("form")
     with socket.socket() as bound_but_deaf:

@@ -12,13 +12,14 @@ from textual.binding import Binding, BindingType
 from textual.widgets import Static
 
 from vibelink_tui.browser import package
-from vibelink_tui.browser.activity import Action
+from vibelink_tui.browser.activity import Action, Caller
 from vibelink_tui.core.text import one_line, printable
 from vibelink_tui.runtime.browser import PAUSE_CAUSES, BrowserChanged, BrowserService
 from vibelink_tui.runtime.runtime import Runtime
 from vibelink_tui.ui import theme
 from vibelink_tui.ui.canvas import Canvas
 from vibelink_tui.ui.screen import FullScreen, key_hints
+from vibelink_tui.ui.summary import summarise_pane
 
 MAX_NOTES = 3
 WHEEL_ROWS = 3
@@ -98,9 +99,18 @@ class BrowserScreen(FullScreen):
     def _draw_actions(self, width: int, height: int) -> list[Text]:
         actions = list(reversed(self._service.control.actions))
         if actions:
-            return _table(actions[self._first_row : self._first_row + height - 1], width)
+            shown = actions[self._first_row : self._first_row + height - 1]
+            return _table([_cells(action, self._name_of(action.caller)) for action in shown], width)
         note = "Nothing yet. What agents do with `vibelink browser` will be listed here."
         return [Text(note if self._service.connected else "", theme.DIM)]
+
+    def _name_of(self, caller: Caller) -> str:
+        """An agent's name in the tab bar, if that tells it from others of its kind."""
+        if (pane := self.runtime.panes.get(caller.pane_id)) and pane.status:
+            summary = summarise_pane(self.runtime, pane)
+            if summary.topic:
+                return f"{summary.name} · {summary.topic}"
+        return caller.name
 
     def _draw_hints(self, width: int, _: int) -> list[Text]:
         service = self._service
@@ -149,10 +159,10 @@ def _set_up_steps(service: BrowserService) -> list[Text]:
     ]
 
 
-def _table(actions: Sequence[Action], width: int) -> list[Text]:
+def _table(cells: Sequence[list[Text]], width: int) -> list[Text]:
     """A heading and a row for each action. Who and where get only the room that they need."""
     heading = [Text(word, theme.DIM) for word in ("TIME", "WHO", "SITE", "  WHAT")]
-    rows = [heading, *map(_cells, actions)]
+    rows = [heading, *cells]
     for column in range(len(heading) - 1):
         needed = max(row[column].cell_len for row in rows)
         for row in rows:
@@ -163,14 +173,14 @@ def _table(actions: Sequence[Action], width: int) -> list[Text]:
     return lines
 
 
-def _cells(action: Action) -> list[Text]:
+def _cells(action: Action, who: str) -> list[Text]:
     glyph, word, style = _outcome(action.outcome)
     what = Text.assemble((glyph, style), " ", action.verb)
     if word:
         what.append(f" · {word}", style)
     return [
         Text(time.strftime("%H:%M:%S", time.localtime(action.at)), theme.DIM),
-        Text(one_line(action.caller.name)),
+        Text(one_line(who)),
         Text(one_line(action.site)),
         what.append(f" {one_line(action.element)}", theme.DIM),
     ]
