@@ -313,6 +313,18 @@ async def test_geminis_input_box_is_believed_only_once_no_trust_dialog_has_follo
     assert readiness == [False, False, False, True]
 
 
+async def test_a_resumed_gemini_is_not_ready_while_it_loads_its_conversation(bench):
+    await bench.open("gemini", "--resume", "s1")
+    await bench.hook(claude("SessionStart"))
+    assert not bench.pane.status.ready
+    bench.show("⠋ Resuming session...")
+    await bench.advance(10)
+    assert not bench.pane.status.ready
+    bench.show(CLEAR)
+    await bench.advance(5)
+    assert bench.pane.status.ready
+
+
 async def test_a_menu_holds_prompts_back_though_the_status_says_idle(bench):
     await bench.open("codex")
     bench.osc("7501;state=idle")

@@ -32,6 +32,10 @@ class Run:
     command: tuple[str, ...]
 
     @property
+    def resumes(self) -> str | None:
+        return self.adapter.launch.conversation_in(self.command[1:])
+
+    @property
     def headless(self) -> bool:
         return self.adapter.program.is_headless(self.command)
 

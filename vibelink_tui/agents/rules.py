@@ -147,9 +147,8 @@ class ScreenShape:
         return shape
 
     def matches(self, screen: Sequence[str]) -> bool:
-        filled = [row for row in screen if row.strip()][-self.within :]
         wanted = list(self.rows)
-        for row in reversed(filled):
+        for row in reversed(self._foot(screen)):
             if wanted[-1].search(row):
                 wanted.pop()
                 if not wanted:
@@ -157,6 +156,12 @@ class ScreenShape:
             elif len(wanted) == len(self.rows) and any(p.search(row) for p in self.unless):
                 return False
         return False
+
+    def is_ruled_out(self, screen: Sequence[str]) -> bool:
+        return any(pattern.search(row) for row in self._foot(screen) for pattern in self.unless)
+
+    def _foot(self, screen: Sequence[str]) -> list[str]:
+        return [row for row in screen if row.strip()][-self.within :]
 
 
 @dataclass(frozen=True, slots=True)

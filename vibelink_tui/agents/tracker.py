@@ -32,6 +32,7 @@ class Occupant:
     executable: str | None = None  # what starts it again
     cwd: str | None = None
     started_up: bool = False
+    loading: bool = False  # it has said that it is up, but is resuming a conversation
     ready_at: float | None = None  # if its input box stays on the screen until then
     hooked: bool = False
     conversation: str | None = None
@@ -113,8 +114,7 @@ class Tracker:
             occupant.conversation, occupant.started_up = None, False
         occupant.adapter, occupant.run = run.adapter, run
         occupant.executable, occupant.cwd = executable, cwd
-        resumed = run.adapter.launch.conversation_in(run.command[1:])
-        occupant.conversation = occupant.conversation or resumed
+        occupant.conversation = occupant.conversation or run.resumes
         self.machine.note(Source.PROCESS, f"{run.adapter.name}, pid {run.pid}", "recognised", now)
 
     def process_gone(self, why: str, now: float) -> None:
@@ -132,7 +132,7 @@ class Tracker:
             name = adapter.id if adapter else one_line(record.app or program, MAX_AGENT_NAME_LENGTH)
             self._arrive(name, adapter, now)
         if self.occupant and not record.path and record.activity not in _BEFORE_START_UP:
-            self._started_up_by(Source.STATUS, self.occupant)
+            self._started_up_by(Source.STATUS, self.occupant, now)
         self._follow_board(now)
 
     def shell_prompt_seen(self, now: float) -> None:
@@ -154,7 +154,8 @@ class Tracker:
         rule = next((rule for rule in adapter.screens if rule.shape.matches(rows)), None)
         self.machine.screen(rule.state if rule else None, rule.detail if rule else "", now)
         box = adapter.input_box
-        if occupant.started_up or rule or not (box and box.matches(rows)):
+        takes_keys = box and (not box.is_ruled_out(rows) if occupant.loading else box.matches(rows))
+        if occupant.started_up or rule or not takes_keys:
             occupant.ready_at = None
             return
         occupant.ready_at = occupant.ready_at or now + adapter.input_box_seconds
@@ -192,7 +193,7 @@ class Tracker:
             if occupant.conversation not in (None, conversation):
                 occupant.first_prompt = ""
             occupant.conversation = conversation
-        self._started_up_by(Source.HOOK, occupant)
+        self._started_up_by(Source.HOOK, occupant, stamp.time)
         if report.meaning not in (Meaning.BIND, Meaning.ENDED):
             occupant.started_up, occupant.unsaved = True, False
         self.prompt_seen(report.prompt)
@@ -225,9 +226,15 @@ class Tracker:
         self.occupant = Occupant(agent, adapter)
         return self.occupant
 
-    def _started_up_by(self, source: Source, occupant: Occupant) -> None:
+    def _started_up_by(self, source: Source, occupant: Occupant, now: float) -> None:
         """An adapter's rule is about its own program. Anything else is ready once it speaks."""
-        occupant.started_up |= occupant.run is None or source in occupant.run.adapter.ready_on
+        if (run := occupant.run) is None:
+            occupant.started_up = True
+        elif source in run.adapter.ready_on and run.resumes and run.adapter.input_box_seconds:
+            # It loads its conversation only now, and takes no keys meanwhile.
+            occupant.loading, occupant.ready_at = True, now + run.adapter.input_box_seconds
+        elif source in run.adapter.ready_on:
+            occupant.started_up = True
 
     def _follow_board(self, now: float) -> None:
         if (occupant := self.occupant) is None:
