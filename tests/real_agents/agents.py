@@ -291,7 +291,8 @@ AGENTS = {
             denial_ends_turn=False,
             question=Call("ask", {"i": "Ask", "questions": [{"id": "colour", **CHOICE}]}),
             subagent=lambda prompt: Call(
-                "task", {"i": "Look", "tasks": [{"agent": "task", "task": prompt}]}
+                "task",
+                {"i": "Look", "context": "A test.", "tasks": [{"agent": "task", "task": prompt}]},
             ),
             args=("--approval-mode", "always-ask"),
         ),

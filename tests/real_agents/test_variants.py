@@ -1,0 +1,40 @@
+"""Ways of using particular agents that take their own path through an adapter."""
+
+from dataclasses import replace
+
+import pytest
+
+from tests.real_agents.harness import only
+from tests.real_agents.mock_model import Fail, Say
+
+pytestmark = pytest.mark.real_agent
+
+
+@only("hermes")
+def test_the_full_screen_hermes(rig):
+    rig.agent = replace(rig.agent, args=("--tui",), ready="ready")
+    pane = rig.install_hooks().start_in_shell()
+    pane.converse("Warm up", "Warm.")
+    pane.prompt("Tidy up", rig.agent.shell("rm -rf ./build"), Say("All tidy."))
+    pane.answer_dialog(rig.agent.dialog, *rig.agent.approve)
+    assert pane.wait_items(2)[1:] == [("answer", "Tidy up", "All tidy.")]
+
+
+@only("hermes", "omp", "opencode", "opencode2")
+def test_an_interrupt_between_retries(pane):
+    script = pane.prompt("Keep trying", Fail(500))
+    pane.wait(lambda: len(script.requests) > 1, "a retry")
+    pane.press(*pane.agent.interrupt)
+    pane.wait_state("idle")
+    pane.converse("Carry on", "Carried on.")
+    assert pane.items == [("answer", "Carry on", "Carried on.")]
+
+
+@only("opencode2")
+def test_a_dialog_in_one_opencode_does_not_show_in_the_other(rig):
+    asking, other = rig.install_hooks().start(), rig.start()
+    other.converse("Warm up", "Warm.")
+    asking.prompt("Tidy up", rig.agent.shell("rm -rf ./build"), Say("All tidy."))
+    asking.wait_state("waiting")
+    other.converse("Carry on", "Carried on.")
+    assert (asking.state, asking.items) == ("waiting", [])
