@@ -143,9 +143,10 @@ def test_a_caret_that_the_agent_draws_itself_is_found():
     assert read_input_box(terminal).ends_with("한글 draft")
 
 
-def test_a_prompt_sign_that_changes_colour_is_no_draft():
+@pytest.mark.parametrize("sign_while_working", [f"{GREY}❯\x1b[0m", "⚕ ❯"])
+def test_a_prompt_sign_that_changes_is_no_draft(sign_while_working):
     box = Box()
-    box.terminal.feed(f"\r{GREY}❯\x1b[0m ".encode())
+    box.terminal.feed(f"\r{sign_while_working} ".encode())
     box.draft.press("up")
     box.draw("")
     assert not box.draft.exists()

@@ -1,5 +1,8 @@
 """A prompt is never lost, and never sent twice."""
 
+import random
+import time
+
 import pytest
 
 from tests.support import wait_until
@@ -7,9 +10,10 @@ from tests.support import wait_until
 
 def bring_back(agent):
     """A program with no adapter waits for a word before it runs again."""
+    starts = len(agent.logged("ready"))
     agent.server.start()
     agent.server.json("terminal", "restart", "--pane", agent.id)
-    wait_until(lambda: len(agent.logged("ready")) == 2)
+    wait_until(lambda: len(agent.logged("ready")) > starts)
 
 
 @pytest.mark.parametrize("stop", ["kill", "stop"])
@@ -64,3 +68,23 @@ def test_a_prompt_that_cannot_be_saved_is_refused_and_not_sent(agent, server):
     obstacle.rmdir()
     agent.prompt("now")
     assert agent.prompts == ["now"]
+
+
+@pytest.mark.soak
+@pytest.mark.timeout(900)
+def test_no_moment_of_a_crash_loses_or_doubles_a_prompt(agent, server):
+    moments = random.Random(5)
+    accepted = []
+    for number in range(25):
+        server.report(agent.pane, "working", "fake")
+        for text in (f"first {number}", f"second {number}"):
+            agent.prompt(text)
+            accepted.append(text)
+        server.report(agent.pane, "complete", "fake", {"vibelinkFinalResponse": "Next."})
+        time.sleep(moments.uniform(0.2, 1.6))  # The moment is the test's input, not a wait.
+        server.kill()
+        bring_back(agent)
+        assert agent.prompt(f"ping {number}", "--wait")["text"] == f"echo: ping {number}"
+    unconfirmed = [prompt["text"] for prompt in agent.queue]
+    assert len(agent.prompts) == len(set(agent.prompts))
+    assert set(accepted) <= {*agent.prompts, *unconfirmed}

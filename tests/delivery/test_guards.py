@@ -9,9 +9,25 @@ import sys
 import pytest
 
 from tests.delivery.fake_agent import PROGRAM
-from tests.support import wait_until
+from tests.support import Home, wait_until
 
 START, END = "\x1b[200~", "\x1b[201~"
+
+
+@pytest.fixture(scope="module")
+def shared_server(tmp_path_factory):
+    home = Home(tmp_path_factory.mktemp("guards"))
+    yield home.start()
+    home.close()
+    assert "  File " not in home.log, home.log
+
+
+@pytest.fixture
+def server(shared_server):
+    """Each test here stays within its own panes, so one server does for all."""
+    yield shared_server
+    for pane in shared_server.panes():
+        shared_server.json("terminal", "close", "--pane", pane["id"])
 
 
 def test_a_prompt_is_one_paste_and_a_separate_enter(agent):
@@ -78,7 +94,8 @@ def test_keys_typed_between_paste_and_enter_come_after_the_enter(agent, server):
     agent.signal()
     sender.communicate()
     assert agent.prompts == ["go"]
-    assert "draft" in agent.prompt("next")["reason"]
+    agent.prompt("next")
+    agent.wait_for_reason("draft")
     assert "".join(agent.reads) == f"{START}go{END}\rmine"
 
 
@@ -166,7 +183,11 @@ def test_nor_when_the_reports_came_from_outside_the_pane(server):
     server.json("terminal", "send", "--pane", pane["id"], "--key", "ctrl+d")
     wait_until(lambda: server.pane(pane)["title"] == "bash")
     server.report(pane, "complete", payload={"vibelinkFinalResponse": "Bye."})
-    wait_until(lambda: re.search("foreground|exited", server.json("queue", "list")[0]["reason"]))
+    wait_until(
+        lambda: re.search(
+            "foreground|exited", server.run("queue", "list", "--pane", pane["id"]).stdout
+        )
+    )
     assert "for the agent" not in server.read(pane)
 
 
@@ -198,7 +219,7 @@ def test_a_line_that_the_terminal_would_cut_is_not_sent(server):
 def test_bad_requests_say_what_is_wrong(agent, server):
     assert server.error("agent", "prompt", "--pane", agent.id, "--text", " ")["exit"] == 2
     assert server.error("agent", "prompt", "--pane", "nowhere", "--text", "x")["exit"] == 4
-    assert server.error("queue", "cancel", "99")["exit"] == 4
+    assert server.error("queue", "cancel", "9999")["exit"] == 4
     shell = server.create()
     assert (
         "shell" in server.error("agent", "prompt", "--pane", shell["id"], "--text", "x")["message"]

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.real_agents.harness import DEADLINE_SECONDS, only
-from tests.real_agents.mock_model import Say
+from tests.real_agents.mock_model import Fail, Say
 
 pytestmark = pytest.mark.real_agent
 
@@ -51,7 +51,7 @@ def test_wait_gives_each_prompt_its_own_answer_and_spares_a_draft(pane):
 
 @only("claude")
 def test_a_prompt_that_claude_put_back_after_an_early_escape_is_a_draft(pane):
-    turn = pane.begin("Think for a long time", Say("Never said."))
+    turn = pane.begin("Think for a long time", Fail())  # held before its first byte
     pane.press("escape")
     pane.wait_state("idle")
     turn.release()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from vibelink_tui.core.prompts import Prompt, is_same_prompt
 
 # A report is as old as its process, whose start is known only to the clock tick before it.
-CLOCK_SLACK_SECONDS = 0.1
+CLOCK_SLACK_SECONDS = 0.02
 
 
 @dataclass(eq=False, slots=True)

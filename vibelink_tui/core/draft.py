@@ -143,7 +143,7 @@ class Draft:
             return False
         self._notice_echo()
         box = self._look()
-        looks_empty = self._empty is not None and box.looks_like(self._empty)
+        looks_empty = box.is_bare or (self._empty is not None and box.looks_like(self._empty))
         if not self.text:
             return not looks_empty
         # The caret may be on a blank line of a longer draft.

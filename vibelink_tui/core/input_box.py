@@ -25,6 +25,11 @@ class InputBox:
     column: int = 0
     around: str = ""  # the nearby rows, the caret's included
 
+    @property
+    def is_bare(self) -> bool:
+        """A prompt sign, and not a word."""
+        return bool(self.before) and not re.search(r"\w", self.before + self.after)
+
     def looks_like(self, other: "InputBox") -> bool:
         """Signs are left out, since a prompt's `❯` may be grey at one moment and not the next."""
         ours, theirs = (re.sub(r"\W", "", box.before + box.after) for box in (self, other))

@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from vibelink_tui.core.attempt import Attempt
+from vibelink_tui.core.attempt import CLOCK_SLACK_SECONDS, Attempt
 from vibelink_tui.core.prompts import Doubt, Hold, Pause, Prompt, PromptStatus
 from vibelink_tui.core.status import Outcome
 from vibelink_tui.runtime.courier import Courier
@@ -112,7 +112,7 @@ class Lane:
             if ticket.turn_id == event.turn_id:
                 ticket.end(event.outcome, event.item_id)
         if why := _PAUSES.get(event.outcome):
-            self._pause(why, event.at)
+            self._pause(why, event.at + CLOCK_SLACK_SECONDS)
 
     def on_report(self) -> None:
         self.courier.on_report()
