@@ -1,7 +1,6 @@
 """`terminal read|send|wait`: a script's eyes and hands in a pane."""
 
 import asyncio
-import re
 from contextlib import ExitStack
 from typing import Annotated, Any, Literal
 
@@ -12,11 +11,11 @@ from vibelink_tui.commands.terminal import PaneFlag, pane_json
 from vibelink_tui.core.status import State
 from vibelink_tui.runtime.events import PaneClosed, PaneExited, PaneOutput, StatusChanged
 from vibelink_tui.runtime.pane import Pane
+from vibelink_tui.runtime.watch import Watch
 from vibelink_tui.terminal import encode_key_name
 from vibelink_tui.wire.errors import InvalidArguments, NotFound, TimedOut
 
 ENTER_DELAY_SECONDS = 0.05  # agents take an Enter that comes with the text for part of a paste
-LOOK_SECONDS = 0.02  # the least time between two searches of a busy pane
 
 
 def _render_text(result: dict[str, Any]) -> str:
@@ -103,7 +102,7 @@ async def wait(
     if text is None and regex is None and state is None and not exited:
         raise InvalidArguments("Give --text, --regex, --state or --exit.")
     target = call.pane(pane)
-    watch = _Watch(target, text, regex, state, exited)
+    watch = Watch(target, text, regex, state, exited)
     with ExitStack() as subscriptions:
         for kind in (PaneOutput, StatusChanged, PaneExited, PaneClosed):
             subscriptions.callback(call.runtime.events.subscribe(kind, watch.note))
@@ -119,48 +118,3 @@ async def wait(
                 f"It did not happen in pane {target.id} within {call.timeout:g} s.{ending}"
             ) from None
     return {**pane_json(target), "paneId": target.id, "matched": True}
-
-
-class _Watch:
-    """Remembers what has been seen, since a state or a line may pass between two looks."""
-
-    def __init__(
-        self, pane: Pane, text: str | None, regex: str | None, state: State | None, exited: bool
-    ) -> None:
-        self._pane = pane
-        self._state = state
-        self._exited = exited
-        self._unsearched = pane.first_own_line
-        self._event = asyncio.Event()
-        try:
-            self._patterns = [re.compile(re.escape(text))] if text is not None else []
-            self._patterns += [re.compile(regex, re.MULTILINE)] if regex is not None else []
-        except re.error as error:
-            raise InvalidArguments(f"--regex is not a regular expression: {error}.") from None
-
-    def note(self, event: PaneOutput | StatusChanged | PaneExited | PaneClosed) -> None:
-        if event.pane is self._pane:
-            self._check_state()
-            self._event.set()
-
-    async def changed(self) -> None:
-        await self._event.wait()
-        await asyncio.sleep(LOOK_SECONDS)
-        self._event.clear()
-
-    def holds(self) -> bool:
-        self._check_state()
-        if self._patterns:
-            terminal = self._pane.terminal
-            new_lines = max(0, terminal.screen_top - self._unsearched) + terminal.rows
-            found = (
-                terminal.history_text(new_lines) if self._unsearched else terminal.history_text()
-            )
-            self._patterns = [pattern for pattern in self._patterns if not pattern.search(found)]
-            self._unsearched = terminal.screen_top
-        return not (self._patterns or self._state or self._exited)
-
-    def _check_state(self) -> None:
-        if self._pane.status and self._pane.status.state is self._state:
-            self._state = None
-        self._exited = self._exited and self._pane.alive

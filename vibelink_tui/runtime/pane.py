@@ -153,6 +153,8 @@ class Pane:
         if size != self.size:
             if self.pty:
                 self.pty.resize(size)
+            if size.cols != self.terminal.cols:
+                self.first_own_line = 0  # reflowing renumbers the lines
             self.terminal.resize(size.cols, size.rows)
             self._runtime.events.publish(PaneOutput(self))
 

@@ -20,7 +20,7 @@ class CommandLine:
             flag, equals, value = word.partition("=")
             if word == "--json":
                 self.json = True
-            elif word in ("--help", "-h"):
+            elif word == "--help" or (word == "-h" and not self._may_want_a_value):
                 self.help = True
             elif flag in GLOBAL_VALUE_FLAGS:
                 value = value if equals else next(remaining, "")
@@ -28,6 +28,10 @@ class CommandLine:
                     self.timeout = value
             else:
                 self.words.append(word)
+
+    @property
+    def _may_want_a_value(self) -> bool:
+        return bool(self.words) and self.words[-1].startswith("--") and "=" not in self.words[-1]
 
     @property
     def is_report(self) -> bool:
