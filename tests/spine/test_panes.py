@@ -1,6 +1,7 @@
 import json
 import os
 import subprocess
+import sys
 
 import psutil
 import pytest
@@ -194,3 +195,42 @@ def test_workspaces(server):
     assert (server.json("workspace", "list"), server.panes()) == ([], [])
     assert not psutil.pid_exists(pane["pid"])
     assert os.path.isdir(made["folder"])
+
+
+def test_after_a_restart_wait_sees_only_the_new_instance(server):
+    script = "[ -e ran ] || echo first-run; touch ran; printf 'run %030d\\n' $$; cat"
+    pane = server.create("sh", "-c", script, flags=["--cols", 20, "--rows", 10])
+    server.wait(pane, "--regex", r"^run \d{30}$")
+    again = server.json("terminal", "restart", "--pane", pane["id"])
+    server.wait(pane, "--text", f"run {again['pid']:030}")
+    wait = ["terminal", "wait", "--pane", pane["id"], "--timeout", 0.2]
+    assert server.error(*wait, "--text", "first-run")["code"] == "timeout"
+
+
+def test_a_pattern_that_backtracks_is_refused_and_stops_nothing(server):
+    pane = server.create("sh", "-c", "printf '%070d!' 0; cat")
+    server.wait(pane, "--text", "0!")
+    error = server.error("terminal", "wait", "--pane", pane["id"], "--regex", "(0+)+$")
+    assert (error["code"], "takes too long" in error["message"]) == ("invalid_arguments", True)
+    assert server.pane(pane)["alive"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux shows such a process as a zombie")
+def test_a_closed_program_whose_threads_outlive_its_main_one_is_reaped(server):
+    program = (
+        "import ctypes, signal, threading, time\n"
+        "signal.signal(signal.SIGHUP, signal.SIG_IGN)\n"
+        "threading.Thread(target=time.sleep, args=[1000]).start()\n"
+        "ctypes.CDLL(None).pthread_exit(None)"
+    )
+    pane = server.create(sys.executable, "-c", program)
+    process = psutil.Process(pane["pid"])
+    wait_until(lambda: process.num_threads() == 2 and not is_running(process))
+    server.json("terminal", "close", "--pane", pane["id"])
+    assert not psutil.pid_exists(pane["pid"])
+
+
+def test_a_value_may_be_the_short_help_flag(server):
+    logger = ByteLogger(server)
+    server.json("terminal", "send", "--pane", logger.pane["id"], "--text", "-h")
+    logger.expect(b"-h")

@@ -1,5 +1,6 @@
 """`terminal`: opening, listing, naming and closing panes."""
 
+import os
 from dataclasses import replace
 from typing import Annotated, Any, Literal
 
@@ -90,7 +91,7 @@ async def create(
         runtime.projects.create(str(call.path(cwd or "."))) if first else call.workspace(workspace)
     )
     here = call.calling_pane
-    folder = _folder_of(here) if here and here.workspace_id == place.id else place.folder
+    folder = _folder_of(call, here) if here and here.workspace_id == place.id else place.folder
     launch = _launch(call, program, args, cwd or folder, title)
     try:
         pane = runtime.panes.open(
@@ -121,7 +122,7 @@ async def split(
 ) -> Json:
     """Split the pane."""
     beside = call.pane(pane, or_focused=True)
-    launch = _launch(call, program, args, cwd or _folder_of(beside), title)
+    launch = _launch(call, program, args, cwd or _folder_of(call, beside), title)
     opened = call.runtime.panes.split(
         launch,
         beside,
@@ -180,13 +181,17 @@ async def close(
 ) -> Json:
     """Close a pane and end its processes. No file is deleted."""
     closed = call.pane(pane)
+    if call.from_keys and closed is call.runtime.panes.focused:
+        call.runtime.view.open("close")  # which asks first if the pane is busy
+        return None
     await call.runtime.panes.close(closed)
     return {**pane_json(closed), "closed": closed.id}
 
 
-def _folder_of(pane: Pane) -> str:
+def _folder_of(call: Call, pane: Pane) -> str:
+    """Where the pane works, or its workspace's folder if that has been deleted."""
     pane.check_foreground()
-    return pane.cwd
+    return pane.cwd if os.path.isdir(pane.cwd) else call.workspace(pane.workspace_id).folder
 
 
 def _launch(

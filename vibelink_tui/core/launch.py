@@ -3,9 +3,11 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import pairwise
 
-SHELLS = frozenset({"ash", "bash", "csh", "dash", "fish", "ksh", "mksh", "nu", "sh", "tcsh", "zsh"})
-_POSIX_SHELLS = SHELLS - {"csh", "fish", "nu", "tcsh"}
+_POSIX_SHELLS = frozenset({"ash", "bash", "dash", "ksh", "mksh", "oksh", "sh", "yash", "zsh"})
+SHELLS = _POSIX_SHELLS | {"csh", "elvish", "fish", "nu", "pwsh", "tcsh", "xonsh"}
+_OPTIONS_WITH_A_VALUE = ("--config", "--init-file", "--rcfile", "-O", "-o")
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,10 +25,17 @@ class Launch:
     @property
     def is_shell(self) -> bool:
         """An interactive shell, as opposed to one given a command or a script."""
-        return self.program in SHELLS and all(
-            word.startswith("--") or (word.startswith("-") and "c" not in word)
-            for word in self.argv[1:]
+        return self.program in SHELLS and not any(
+            _gives_work(word)
+            for before, word in pairwise(self.argv)
+            if before not in _OPTIONS_WITH_A_VALUE
         )
+
+
+def _gives_work(word: str) -> bool:
+    if word.startswith("--"):
+        return word.startswith("--command")
+    return not word.startswith("-") or "c" in word
 
 
 def inside_shell(shell: tuple[str, ...], command: tuple[str, ...]) -> tuple[str, ...]:

@@ -20,9 +20,9 @@ from vibelink_tui.runtime.events import (
     SettingsChanged,
 )
 from vibelink_tui.runtime.pane import Pane
-from vibelink_tui.runtime.pty import Pty
+from vibelink_tui.runtime.pty import Pty, find_program
 from vibelink_tui.terminal import Colours
-from vibelink_tui.wire.errors import NotFound, Unavailable
+from vibelink_tui.wire.errors import NotFound, Unavailable, VibeLinkError
 
 if TYPE_CHECKING:
     from vibelink_tui.runtime.runtime import Runtime
@@ -74,8 +74,18 @@ class Panes:
         return self.get(self._workspaces.focused_pane_id)
 
     def shell(self, cwd: str) -> Launch:
+        """The user's shell. A mistake in the setting must not keep them from having one."""
         runtime = self._runtime
-        return Launch(runtime.settings.shell or runtime.environment.default_shell(), cwd)
+        if runtime.settings.shell:
+            name, *arguments = runtime.settings.shell
+            name = os.path.expanduser(name)
+            try:
+                find_program(name, cwd, runtime.environment.latest)
+            except VibeLinkError as error:
+                runtime.notify(f"`shell` in {runtime.paths.config}: {error}", "error")
+            else:
+                return Launch((name, *arguments), cwd)
+        return Launch(runtime.environment.default_shell(), cwd)
 
     def open(
         self,

@@ -131,9 +131,14 @@ class Pty:
                     member.send_signal(number)
                     member.send_signal(signal.SIGCONT)
             deadline = self._loop.time() + seconds
-            while any(map(processes.is_running, members)) and self._loop.time() < deadline:
+            while not self._has_ended(members) and self._loop.time() < deadline:
                 await asyncio.sleep(_POLL_SECONDS)
-            self.reap()
+
+    def _has_ended(self, members: list[psutil.Process]) -> bool:
+        # A process looks like a zombie once its main thread is gone, but cannot be reaped until
+        # its other threads are. Nobody would come back for it.
+        self.reap()
+        return self.exit_code is not None and not any(map(processes.is_running, members))
 
     def _members(self) -> list[psutil.Process]:
         # A session's id can be reused once it is empty, so look it up only while we know it is not.
@@ -192,7 +197,7 @@ def _spawn(argv: Sequence[str], cwd: str, env: Mapping[str, str], size: Size) ->
     # Checked here, because ptyprocess would let such an error escape in the forked child.
     if any("\0" in word for word in (*argv, *env, *env.values())) or any("=" in n for n in env):
         raise InvalidArguments("An argument or a variable holds a character that cannot be passed.")
-    program = _find_program(argv[0], cwd, env)
+    program = find_program(argv[0], cwd, env)
     try:
         return PtyProcess.spawn(
             [program, *argv[1:]],
@@ -204,7 +209,7 @@ def _spawn(argv: Sequence[str], cwd: str, env: Mapping[str, str], size: Size) ->
         raise InvalidArguments(f"Cannot run {program}: {error}.") from None
 
 
-def _find_program(name: str, cwd: str, env: Mapping[str, str]) -> str:
+def find_program(name: str, cwd: str, env: Mapping[str, str]) -> str:
     if "/" not in name:
         if found := shutil.which(name, path=env.get("PATH", os.defpath)):
             return os.path.abspath(found)

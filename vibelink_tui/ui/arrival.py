@@ -1,12 +1,14 @@
 """What `vibelink` does when it is run in a terminal: which workspace it shows, what it opens."""
 
 import asyncio
+import os
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from vibelink_tui.commands.dispatch import failure
 from vibelink_tui.core.launch import Launch
 from vibelink_tui.core.workspaces import Workspace
+from vibelink_tui.runtime.pty import find_program
 from vibelink_tui.runtime.runtime import Runtime
 from vibelink_tui.ui.bindings import key_for
 from vibelink_tui.ui.clients import Client
@@ -23,6 +25,8 @@ def admit(interface: "Interface", client: Client, request: Request) -> None:
     runtime = interface.runtime
     _refuse_nesting(runtime, request)
     runtime.environment.adopt(request.env)
+    if request.argv:  # a mistyped name must not leave an empty workspace on show
+        find_program(request.argv[0], request.cwd, runtime.environment.for_pane())
     workspace = _workspace_for(runtime, request)
     if workspace.tab is not None:
         runtime.workspaces.focus(workspace.tab.focused)
@@ -47,9 +51,9 @@ def _refuse_nesting(runtime: Runtime, request: Request) -> None:
 
 
 def _workspace_for(runtime: Runtime, request: Request) -> Workspace:
-    """Run in the home folder, as after an ssh login, `vibelink` goes back to where the user was."""
+    """From the home folder, as after an ssh login, or a deleted one: where the user was."""
     current = runtime.workspaces.current
-    no_project = request.cwd in (request.env.get("HOME"), "/")
+    no_project = request.cwd in (request.env.get("HOME"), "/") or not os.path.isdir(request.cwd)
     if current is not None and no_project and not request.argv:
         return current
     return runtime.projects.for_folder(request.cwd)
@@ -62,9 +66,8 @@ async def _open_pane(
         await asyncio.wait_for(client.answered.wait(), COLOURS_SECONDS)
     panes = runtime.panes
     if request.argv or workspace.tab is None:  # a second client may have been quicker
-        launch = (
-            Launch(tuple(request.argv), request.cwd) if request.argv else panes.shell(request.cwd)
-        )
+        folder = request.cwd if os.path.isdir(request.cwd) else workspace.folder
+        launch = Launch(tuple(request.argv), folder) if request.argv else panes.shell(folder)
         try:
             panes.open(launch, workspace, focus=True)
         except VibeLinkError as error:
