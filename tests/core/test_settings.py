@@ -52,6 +52,9 @@ def test_windows_files_mean_the_same(encoding):
         ('[profiles.a]\nagent = "x"\n[profiles.b]\nenv = { A = 1 }', 4, "profiles.b.env.A"),
         ('shell = "zsh \'"', 1, "list of words"),
         ("[keys", 1, "Expected"),
+        ("mouse = true\r\nscrollback =\u00a05\r\n", 2, "a no-break space"),
+        ("theme = \u201cdark\u201d", 1, "curly quotes"),
+        ("mouse = true\rscrollback = 5\r", 1, "carriage return"),
     ],
 )
 def test_a_mistake_has_its_line_and_advice(text, line, advice):
@@ -64,3 +67,9 @@ def test_a_mistake_has_its_line_and_advice(text, line, advice):
 def test_a_newer_format_is_refused():
     with pytest.raises(NewerFormat):
         parse("version = 2\nfuture = true")
+
+
+@pytest.mark.parametrize("value", ["[" * 5000, "9" * 5000], ids=["deep", "long"])
+def test_a_value_that_breaks_the_reader_is_a_mistake_like_any_other(value):
+    with pytest.raises(InvalidArguments, match="too long or too deeply nested"):
+        parse(f"scrollback = {value}")

@@ -24,6 +24,15 @@ _WANTED = {
     list: 'a list, such as ["a", "b"]',
     dict: "a [table]",
 }
+# What a paste from a web page or an old editor brings, and the eye cannot find.
+_LOOKALIKES = {
+    "\r": "a bare carriage return for a line break",
+    "\u00a0": "a no-break space",
+    "\u3000": "an ideographic space",
+    "\u200b": "a zero-width space",
+    "\u201c": "curly quotes",
+    "\u2018": "curly quotes",
+}
 _SYNTAX_PLACE = re.compile(r" \(at (?:line (\d+), column \d+|end of document)\)$")
 _KEY_PART = re.compile(r'"((?:[^"\\]|\\.)*)"|\'([^\']*)\'|([\w-]+)')
 _ASSIGNED_KEY = re.compile(r"""((?:"(?:[^"\\]|\\.)*"|'[^']*'|[^"'=#])+)=""")
@@ -49,13 +58,20 @@ def parse_settings(data: bytes, path: str, check_command: Callable[[str], object
     except tomllib.TOMLDecodeError as error:
         found = _SYNTAX_PLACE.search(str(error))
         line = int(found[1]) if found and found[1] else len(text.splitlines())
-        problem = (
-            f"{_SYNTAX_PLACE.sub('', str(error))}. "
-            'Write each setting once, as name = value, with text in "quotes".'
-        )
+        problem = f"{_SYNTAX_PLACE.sub('', str(error))}. {_syntax_hint(text, line)}"
     except _Mistake as mistake:
         line, problem = _line_of(text, mistake.place), str(mistake)
+    except (RecursionError, ValueError):  # tomllib lets these through
+        raise InvalidArguments(f"{path}: A value is too long or too deeply nested.") from None
     raise InvalidArguments(f"{path}:{line}: {problem}")
+
+
+def _syntax_hint(text: str, line: int) -> str:
+    written = "".join(text.split("\n")[line - 1 : line]).removesuffix("\r")
+    for character, name in _LOOKALIKES.items():
+        if character in written:
+            return f"This line has {name}. Type it again."
+    return 'Write each setting once, as name = value, with text in "quotes".'
 
 
 def _decode(data: bytes, path: str) -> str:
