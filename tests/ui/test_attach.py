@@ -135,3 +135,32 @@ def test_each_project_folder_has_its_workspace(home, terminal):
     wide.wait_gone("trunk")
     home.attach(cwd=other).wait_for(" other ")
     assert len(home.panes()) == 2
+
+
+def test_keys_that_follow_the_detach_key_bring_nobody_back(home, terminal):
+    terminal.prefix("decho stray\r")
+    assert terminal.wait_exit() == 0
+    assert (home.json("status")["attached"], home.read(home.panes()[0])) == (False, "$")
+
+
+def test_a_missing_program_leaves_no_workspace_behind(home, terminal):
+    missing = home.attach(args=["--", "no-such-program"], cwd=home.root, ready=False)
+    assert missing.wait_exit() == 4
+    assert [each["name"] for each in home.json("workspace", "list")] == ["project"]
+
+
+def test_a_new_pane_of_a_deleted_folder_opens_in_the_workspace(home, terminal):
+    doomed = home.project / "doomed"
+    doomed.mkdir()
+    first = home.panes()[0]
+    terminal.type("cd doomed\r")
+    wait_until(lambda: home.pane(first)["cwd"] == str(doomed))
+    doomed.rmdir()
+    terminal.prefix("%\x02h\x02c")
+    wait_until(lambda: [pane["cwd"] for pane in home.panes()[1:]] == [str(home.project)] * 2)
+
+
+def test_a_mistyped_shell_is_named_and_the_usual_one_opens(home):
+    home.configure('shell = "zhs -l"')
+    home.attach().wait_for("`shell` in config.toml: The program 'zhs' is not on the PATH.")
+    assert [(pane["title"], pane["alive"]) for pane in home.panes()] == [("bash", True)]

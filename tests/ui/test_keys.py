@@ -110,3 +110,42 @@ def test_the_palette_runs_commands_and_shows_their_output(home, terminal):
     terminal.escape()
     terminal.prefix(":split\r")
     terminal.wait_for("┌")
+
+
+def test_a_mistake_in_the_palette_is_told_and_is_no_failure(home, terminal):
+    terminal.prefix(":terminal rename --title 'open\r")
+    terminal.wait_for("No closing quotation")
+    assert "Failed" not in home.log
+
+
+@pytest.mark.parametrize("opener", ["?", "r", "[", ""])
+def test_escape_and_keys_in_one_piece_leave_our_screens_and_lose_nothing(home, terminal, opener):
+    logger = focused_logger(home, terminal)
+    terminal.prefix(f"{opener}\x1bhello")
+    logger.expect(b"hello")
+    terminal.prefix(f"{opener}\x1b\x02\x02")
+    logger.expect(b"\x02")
+
+
+def test_an_alt_chord_by_itself_types_nothing_behind_a_screen(home, terminal):
+    logger = focused_logger(home, terminal)
+    terminal.prefix("?")
+    terminal.wait_for("Twice sends it")
+    terminal.type("\x1b1")
+    home.json("status")  # by whose answer the chord has been read alone
+    terminal.type("qz\x1bxy")
+    logger.expect(b"z\x1bxy")
+
+
+def test_the_prefix_works_on_a_cyrillic_layout_in_the_kitty_protocol(home, terminal):
+    focused_logger(home, terminal, "\x1b[>1u")
+    terminal.type(f"\x1b[{ord('и')};5u?")
+    terminal.wait_for("Twice sends it")
+
+
+def test_every_default_key_is_on_one_screen_of_help(terminal):
+    terminal.prefix("?")
+    for size in ((80, 24), (160, 45), (80, 24)):
+        terminal.resize(*size)
+        for words in ("a Start an agent", "d Detach", "? Show the keys", "esc back"):
+            terminal.wait_for(words)

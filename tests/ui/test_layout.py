@@ -121,3 +121,19 @@ def test_with_thirty_tabs_the_current_and_the_waiting_one_show(width, current, w
     assert "●" in line.plain
     assert f" {current + 1} " in line.plain
     assert line.plain.endswith("Review 3 ")
+
+
+def test_the_palette_asks_too_before_it_closes_a_busy_pane(home, terminal):
+    home.report(home.create("cat", flags=["--focus"]), "working", "claude")
+    terminal.prefix(":terminal close\r")
+    terminal.wait_for("claude is working")
+    assert len(home.panes()) == 2
+
+
+def test_a_click_on_a_title_between_two_panes_focuses_its_pane(home, terminal):
+    home.json("terminal", "split", "--direction", "down", "--title", "lower")
+    before = sizes(home)
+    terminal.wait_for("┌ lower")
+    terminal.click(*terminal.find("┌ lower"))
+    wait_until(lambda: focused(home) == 1)
+    assert sizes(home) == before

@@ -79,3 +79,15 @@ def test_resizing_loses_no_line(home, terminal):
         wait_until(lambda: home.pane(pane)["cols"] == size[0])  # noqa: B023
     lines = home.read(pane, "--source", "history").split("\n")
     assert [line for line in lines if line.isdigit()] == [f"{n:0100}" for n in range(1, 501)]
+
+
+def test_selecting_in_a_busy_pane_does_not_leave_it_frozen(home, filled):
+    x, y = filled.find("line 490")
+    filled.mouse(0, x, y)
+    filled.mouse(32, x + 7, y)
+    filled.wait_for("SCROLL")
+    home.send(home.panes()[0], "seq -f 'later %g' 100")
+    filled.wait_for("SCROLL  101/")
+    filled.mouse(0, x + 7, y, release=True)
+    filled.wait_for("later 100")
+    assert filled.clipboard == ["line 490"]

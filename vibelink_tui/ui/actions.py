@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from vibelink_tui.commands.dispatch import Reply, run_in_server
+from vibelink_tui.commands.dispatch import Reply, failure, run_in_server
 from vibelink_tui.commands.parsing import split_words
 from vibelink_tui.core.text import printable
 from vibelink_tui.runtime.events import Notice
@@ -15,12 +15,12 @@ from vibelink_tui.runtime.pane import Pane
 from vibelink_tui.terminal import encode_paste
 from vibelink_tui.ui import theme
 from vibelink_tui.ui.dialogs import Confirm, Prompt, Reader
-from vibelink_tui.ui.help import help_text
+from vibelink_tui.ui.help import Help
 from vibelink_tui.ui.palette import Palette
 from vibelink_tui.ui.search import Found, SearchAll
 from vibelink_tui.ui.summary import naming_pane
 from vibelink_tui.ui.switcher import Switcher
-from vibelink_tui.wire.errors import NotFound
+from vibelink_tui.wire.errors import InvalidArguments, NotFound
 from vibelink_tui.wire.request import Request
 
 if TYPE_CHECKING:
@@ -38,7 +38,6 @@ _STOPPED_PANE_KEYS = {"enter": "terminal restart", "r": "terminal restart", "ctr
 _KEEP_SCREEN = ("view detach", "view sidebar")
 _QUIET = ("terminal create", "terminal split", "workspace create", "agent start")
 MAX_SHOWN_CHARACTERS = 20_000
-DIALOG_MARGIN = 5
 
 
 class Actions:
@@ -90,7 +89,10 @@ class Actions:
         if line not in _KEEP_SCREEN:
             self._interface.uncover()
         self._interface.toasts.clear()
-        reply = await run_in_server(self._runtime, self._request(line), from_keys=True)
+        try:
+            reply = await run_in_server(self._runtime, self._request(line), from_keys=True)
+        except InvalidArguments as error:  # an open quote, typed into the palette
+            reply = failure(error, as_json=False)
         self._tell(line, reply)
 
     def _request(self, line: str) -> Request:
@@ -105,9 +107,8 @@ class Actions:
     def _tell(self, line: str, reply: Reply) -> None:
         output = printable(reply.stdout.decode(errors="replace").rstrip())
         if reply.status:
-            self._runtime.notify(
-                reply.stderr.decode().removeprefix("vibelink: ").strip(), "warning"
-            )
+            problem = reply.stderr.decode().removeprefix("vibelink: ").strip()
+            self._runtime.notify(problem or output, "warning")
         elif "\n" in output:
             self._interface.push(Reader(line, Text(output[:MAX_SHOWN_CHARACTERS])))
         elif output and not line.startswith(_QUIET):
@@ -151,6 +152,7 @@ class Actions:
         if not (text := self._interface.clipboard.text):
             raise NotFound("Nothing has been copied yet.")
         pane = self._focused
+        self._interface.scrolling.leave(pane)
         pane.write(encode_paste(text.encode(errors="replace"), pane.terminal.modes), "user")
 
     def _go_to_match(self, found: Found | None) -> None:
@@ -162,8 +164,7 @@ class Actions:
             mode.go_to(match.line, match.column)
 
     def _help(self) -> None:
-        width = min(100, self._interface.size.cols * 94 // 100) - DIALOG_MARGIN
-        self._interface.push(Reader("Keys", help_text(self._runtime.settings, width)))
+        self._interface.push(Help(self._runtime.settings))
 
     def _messages(self) -> None:
         notices = list(self._interface.toasts.history)

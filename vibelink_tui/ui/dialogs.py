@@ -94,7 +94,7 @@ class Reader(Dialog[None]):
     def compose(self) -> ComposeResult:
         with box(self._title):
             with VerticalScroll():
-                yield Static(self._text)
+                yield Static(self._text, id="text")
             yield hint_row(("j/k", "scroll"), ("esc", "back"))
 
     def action_scroll(self, rows: int) -> None:

@@ -89,7 +89,7 @@ def _message(runtime: Runtime, text: str, style: Style, width: int) -> Text:
 def _scrolled(interface: "Interface", pane: Pane, width: int) -> Text:
     mode, terminal = interface.scrolling.get(pane), pane.terminal
     back = terminal.screen_top - mode.top if mode else 0
-    glance = interface.scrolling.is_glance(pane)
+    glance = not interface.scrolling.is_copying(pane)
     line = Text.assemble(
         (" SCROLL " if glance else " COPY ", theme.KEY + theme.REVERSE),
         f" {back}/{terminal.screen_top - terminal.first_line}  ",

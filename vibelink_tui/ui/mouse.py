@@ -49,16 +49,19 @@ class MouseRouter:
     def _on_border(self, tab: Tab, x: int, y: int) -> None:
         stage = self._interface.stage
         divider = layout.divider_at(tab.root, tab.area, x, y)
-        if divider is None:
-            owner = next((pane for pane, rect in tab.frames().items() if rect.contains(x, y)), None)
-            self._panes.focus(self._panes[owner or tab.focused])
-            return
-        grip = divider.position - (x + stage.x if divider.split.across else y + stage.y)
+        owner = next((pane for pane, rect in tab.frames().items() if rect.contains(x, y)), None)
+        dragged = False
 
         def move(event: Mouse) -> None:
-            position = grip + (event.x if divider.split.across else event.y)
-            tab.root = layout.move_divider(tab.root, divider, position)
-            self._panes.rearrange()
+            nonlocal dragged
+            dx, dy = event.x - stage.x - x, event.y - stage.y - y
+            dragged = dragged or bool(dx or dy)
+            if divider is not None and dragged:
+                position = divider.position + (dx if divider.split.across else dy)
+                tab.root = layout.move_divider(tab.root, divider, position)
+                self._panes.rearrange()
+            elif event.action == "release" and (pane := self._panes.get(owner)):
+                self._panes.focus(pane)  # a title is on a border too
 
         self._drag = move
 
@@ -96,10 +99,12 @@ class MouseRouter:
 
         def extend(event: Mouse) -> None:
             nonlocal selecting
+            if (rect := self._interface.painter.places.get(pane)) is None:
+                return  # it was closed or hidden with the button down
             if not selecting and (event.x, event.y) != (press.x, press.y):
                 selecting = True
                 scrolling.select_from(pane, start.x, start.y, "char")
-            if selecting and (rect := self._interface.painter.places.get(pane)):
+            if selecting:
                 beyond = (event.y >= rect.y + rect.height) - (event.y < rect.y)
                 end = self._relative(pane, event)
                 scrolling.select_to(pane, end.x, end.y, beyond, done=event.action == "release")

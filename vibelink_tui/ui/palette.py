@@ -3,7 +3,7 @@
 from vibelink_tui.commands.help import usage
 from vibelink_tui.commands.table import all_commands, find
 from vibelink_tui.core.settings import Settings
-from vibelink_tui.ui.bindings import key_for
+from vibelink_tui.ui.bindings import bound_key, key_for
 from vibelink_tui.ui.dialogs import Choice, LineInput, Picker
 
 # These make sense in a shell alone.
@@ -24,7 +24,11 @@ class Palette(Picker[str]):
                 keys = key_for(settings, name)
                 choices.append(Choice(name, name, command.summary + (f"  {keys}" if keys else "")))
         choices += [Choice(line, line, summary) for line, summary in _SHORTCUTS.items()]
-        choices.sort(key=lambda choice: (key_for(settings, choice.value) is None, choice.value))
+        # Those that have a key come first, in the order of the keymap.
+        places = {key: place for place, key in enumerate(settings.keys)}
+        choices.sort(
+            key=lambda each: places.get(bound_key(settings, each.value) or "", len(places))
+        )
         super().__init__("Commands", choices, "run")
 
     def matching(self, query: str) -> list[Choice[str]]:

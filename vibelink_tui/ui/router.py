@@ -9,7 +9,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from typing import TYPE_CHECKING
 
 from vibelink_tui.runtime.pane import Pane
-from vibelink_tui.terminal import Key, Mouse, Paste, encode, latin_equivalent
+from vibelink_tui.terminal import InputParser, Key, Mouse, Paste, encode, latin_equivalent
 from vibelink_tui.ui.clients import Client
 from vibelink_tui.ui.driver import textual_event
 from vibelink_tui.ui.mouse import MouseRouter
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 Input = Key | Mouse | Paste
 
 HOLD_SECONDS = 1.0  # the longest that later keys wait for an earlier one to take effect
+_ESCAPE = b"\x1b"
+_EDITING_CHORDS = ("alt+enter", "alt+backspace", "alt+b", "alt+f")  # our text fields use these
 
 
 class Router:
@@ -71,6 +73,8 @@ class Router:
     def _drain(self) -> None:
         while self._queue and not self._holds:
             client, event = self._queue.popleft()
+            if client not in self._interface.clients:  # typed after the key that detached it
+                continue
             try:
                 self._route(client, event)
             except Exception as error:
@@ -81,11 +85,14 @@ class Router:
         if isinstance(event, Mouse):
             self._route_mouse(client, event)
             return
+        if isinstance(event, Key) and (event.released or event.is_modifier):
+            self._pass_quietly(client, event)
+            return
         self._interface.activate(client)
         if isinstance(event, Paste):
             self._set_prefix_pending(False)
-        elif event.released or event.is_modifier:
-            self._pass_quietly(client, event)
+        elif key := self._key_after_escape(event):
+            self._queue.extendleft((client, each) for each in (key, _read_key(_ESCAPE)))
             return
         elif self._is_command(event):
             return
@@ -94,8 +101,32 @@ class Router:
         elif self._captured or not self._interface.scrolling.takes(pane, event):
             self._type(pane, client, event)
 
+    def _key_after_escape(self, chord: Key) -> Key | None:
+        """Esc and a key that arrive in one piece, as over a slow link, look like an Alt chord.
+
+        A pane gets them as they came. For our own screens they are two keys if the second is the
+        prefix or more follow. A chord by itself must not close a screen and type into the pane.
+        """
+        if len(chord.raw) != len(b"\x1bx") or not chord.raw.startswith(_ESCAPE):
+            return None
+        if self.prefix_pending:
+            meant = chord.name in self._runtime.settings.keys
+        elif pane := self.keyboard_pane:
+            meant = self._captured is not None or not self._interface.scrolling.is_copying(pane)
+        else:
+            meant = chord.name in _EDITING_CHORDS
+        if meant or self._is_prefix(chord):
+            return None
+        key = _read_key(chord.raw.removeprefix(_ESCAPE))
+        return key if self._queue or self._is_prefix(key) else None
+
+    def _is_prefix(self, key: Key) -> bool:
+        prefix = self._runtime.settings.prefix
+        # A plain letter of another layout is text, even where the prefix is on that key.
+        return key.name == prefix or (not key.text and latin_equivalent(key).name == prefix)
+
     def _is_command(self, key: Key) -> bool:
-        is_prefix = key.name == self._runtime.settings.prefix
+        is_prefix = self._is_prefix(key)
         if self.prefix_pending:
             self._set_prefix_pending(False)
             if not is_prefix:
@@ -170,6 +201,13 @@ class Router:
                 pane.write(data, "user")
             except VibeLinkError as error:
                 self._runtime.notify(str(error), "warning")
+
+
+def _read_key(raw: bytes) -> Key:
+    parser = InputParser()
+    (key,) = parser.feed(raw) + parser.flush()
+    assert isinstance(key, Key), "one byte is no paste and no report"
+    return key
 
 
 def _physical(key: Key) -> str:

@@ -31,6 +31,7 @@ class _Scrolled:
     mode: CopyMode
     # Begun with the mouse. Typing then goes back to the program, so that no key is eaten.
     glance: bool
+    only_selecting: bool = False  # it was live until the button went down, and will be again
     leaving: asyncio.TimerHandle | None = None
 
 
@@ -46,8 +47,9 @@ class Scrolling:
         scrolled = self._scrolled.get(pane)
         return scrolled.mode if scrolled else None
 
-    def is_glance(self, pane: Pane) -> bool:
-        return self._scrolled[pane].glance
+    def is_copying(self, pane: Pane) -> bool:
+        """Whether the pane is in copy mode proper, where no key reaches its program."""
+        return pane in self._scrolled and not self._scrolled[pane].glance
 
     def cursor(self, pane: Pane) -> Cursor | None:
         if (scrolled := self._scrolled.get(pane)) is None:
@@ -111,13 +113,16 @@ class Scrolling:
         if lines < 0 or pane in self._scrolled:
             mode = self.enter(pane, glance=True)
             mode.scroll(lines)
-            if mode.at_bottom and self.is_glance(pane):
+            self._scrolled[pane].only_selecting = False
+            if mode.at_bottom and not self.is_copying(pane):
                 self.leave(pane)
 
     def select_from(
         self, pane: Pane, x: int, y: int, unit: Literal["char", "word", "line"]
     ) -> None:
+        was_live = pane not in self._scrolled
         self.enter(pane, glance=True).select_from(x, y, unit)
+        self._scrolled[pane].only_selecting |= was_live
 
     def select_to(self, pane: Pane, x: int, y: int, scroll: int, *, done: bool) -> None:
         mode = self.enter(pane, glance=True)
@@ -126,11 +131,10 @@ class Scrolling:
         if done:
             if mode.selected_text:
                 self._interface.copy(mode.selected_text)
-            if mode.at_bottom and self.is_glance(pane):
+            scrolled = self._scrolled[pane]
+            if scrolled.glance and (scrolled.only_selecting or mode.at_bottom):
                 loop = asyncio.get_running_loop()
-                self._scrolled[pane].leaving = loop.call_later(
-                    SELECTION_SHOWN_SECONDS, self.leave, pane
-                )
+                scrolled.leaving = loop.call_later(SELECTION_SHOWN_SECONDS, self.leave, pane)
 
     def _on_output(self, event: PaneOutput) -> None:
         if event.pane in self._scrolled:  # the hint line says how far back the view is
