@@ -7,8 +7,11 @@ from rich.text import Text
 
 from vibelink_tui.git.changes import Change, DiffLine, FileDiff, Hunk, LineKind, TurnDiff
 from vibelink_tui.review.drafts import Draft, Place
+from vibelink_tui.terminal import Terminal
+from vibelink_tui.ui.review import diff as diff_module
 from vibelink_tui.ui.review import markdown
 from vibelink_tui.ui.review.diff import diff_pieces
+from vibelink_tui.ui.review.live import live_rows
 from vibelink_tui.ui.review.markdown import markdown_pieces
 from vibelink_tui.ui.review.viewport import Viewport
 
@@ -120,6 +123,34 @@ async def test_one_huge_block_is_many_small_pieces_and_copies_whole(opening, uni
     assert target.text.strip() == (body if "```" in opening else opening + body).strip()
     assert max(len(piece.draw(80)) for piece in pieces[:3] + pieces[-3:]) < 300
     assert len(target.place.quote) < 1000
+
+
+async def test_an_answer_of_too_many_blocks_goes_on_as_plain_text(monkeypatch):
+    monkeypatch.setattr(markdown, "FINE_PIECES", 100)
+    pieces = await pieces_of("".join(f"*{number}*\n\n" for number in range(5000)))
+    rows = [row for row in drawn(pieces, 100) if row and "as it was written" not in row]
+    assert [row.strip("*") for row in rows] == [str(number) for number in range(5000)]
+    assert (rows[0], rows[-1]) == ("0", "*4999*")
+    assert len(pieces) < 400
+    last = targets(pieces)[-1]
+    assert last.text.startswith(f"*{(last.line - 1) // 2}*")
+
+
+async def test_a_diff_of_too_many_lines_looks_the_same_in_fewer_pieces(monkeypatch):
+    lines = tuple(DiffLine(LineKind.ADDED, f"x = {n}", None, n) for n in range(1, 601))
+    file = FileDiff("a.py", Change.ADDED, None, 600, 0, hunks=(Hunk("@@ -0,0 +1,600 @@", lines),))
+    fine = [piece async for piece in diff_pieces(TurnDiff(files=(file,)))]
+    monkeypatch.setattr(diff_module, "FINE_PIECES", 100)
+    coarse = [piece async for piece in diff_pieces(TurnDiff(files=(file,)))]
+    assert (len(coarse), drawn(coarse)) == (11, drawn(fine))
+    assert coarse[-1].target.place.label == "a.py:541"
+
+
+def test_a_live_pane_is_folded_between_words_and_wide_characters():
+    terminal = Terminal(40, 5)
+    terminal.feed(f"rm -r dist build\r\nx가나다라마바사\r\n{'yes':<35}esc".encode())
+    cells = [(row.cells.start, row.cells.stop) for row in live_rows(terminal, 12)]
+    assert cells == [(0, 11), (11, 23), (0, 11), (11, 23), (0, 12), (35, 47)]
 
 
 FRAGMENTS = [

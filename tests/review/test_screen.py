@@ -87,7 +87,46 @@ def test_the_prefix_takes_the_keys_back_and_a_reply_waits_out_the_dialog(server)
     outer.wait_for("OUTBOX")
     outer.type("x")
     outer.wait_gone("OUTBOX")
+    outer.wait_for("Draft · do not run that")
     assert (agent.reads, server.json("queue", "list")) == ([], [])
+
+
+def test_a_repeated_enter_after_a_reply_does_not_answer_the_dialog(server):
+    agent = waiting_agent(server, "ann", "rm -r dist")
+    outer = open_review(server)
+    outer.type("rdo not run that\r\r\r\r?")
+    outer.wait_for("all read ones done")
+    assert agent.reads == []
+    outer.type("?k\rn")
+    wait_until(lambda: agent.logged("approved") == [False])
+
+
+def test_a_reply_cancelled_in_the_outbox_returns_to_its_answer(server):
+    agent = FakeAgent(server, server.root)
+    agent.prompt("hello", "--wait")
+    agent.prompt("!hold")
+    outer = open_review(server)
+    outer.type("rlong and precious\r")
+    outer.wait_for("OUTBOX")
+    outer.type("j")
+    wait_selected(outer, "queued")
+    outer.type("x")
+    outer.wait_for("Draft · long and precious")
+    agent.signal()
+    agent.wait_for_state("idle")
+    outer.type("r, mended\r")
+    outer.wait_for("took your reply")
+    assert agent.prompts[2:] == ["long and precious, mended"]
+
+
+def test_a_dialog_taller_than_its_space_says_how_much_is_hidden(server):
+    server.report(server.create("sh", "-c", "seq 101 123; cat"), "waiting")
+    outer = open_review(server, 80, 12)
+    outer.wait_for("↑ 1 more")
+    assert "123" in outer.text
+    outer.type("b")
+    outer.wait_for("↓ 1 more")
+    assert "123" not in outer.text
 
 
 def test_the_end_of_a_wide_command_is_folded_into_view(server):
@@ -123,8 +162,11 @@ def test_reading_done_and_undoing(server):
     expect("\rJ", "read", "read", "unread")
     expect("e", "read", "done", "unread")
     wait_selected(outer, "One")
-    expect("u", "read", "read", "unread")
+    expect("z", "read", "read", "unread")
     wait_selected(outer, "Two")
+    expect("u", "read", "unread", "unread")
+    expect("\r", "read", "read", "unread")
+    expect("e", "read", "done", "unread")
     expect("u", "read", "unread", "unread")
     expect("\rE", "done", "done", "unread")
     expect("jz", "read", "read", "unread")
@@ -325,7 +367,7 @@ def test_the_mouse_selects_reads_and_presses_keys(server):
     outer.wait_for("enter read")
     outer.click(*outer.find("done  g go"))
     wait_until(lambda: statuses(server)["Rate limit hit"] == "done")
-    outer.wait_for("u undoes it")
+    outer.wait_for("z undoes it")
     outer.click(*outer.find("esc back"))
     outer.wait_gone("NEEDS YOU")
 
@@ -362,6 +404,22 @@ def test_prefix_o_goes_round_the_panes_that_need_me(server):
         outer.prefix("o")
         outer.wait_for(f"in {name}.")
     assert statuses(server) == {"Hello": "read"}
+
+
+def test_prefix_o_puts_a_new_wait_before_the_rest_of_its_round(server):
+    names = ("first", "second", "answered", "idle")
+    panes = [server.create("sh", "-c", f"echo in {name}.; cat") for name in names]
+    answer(server, panes[2], "Hello")
+    for pane in panes[:2]:
+        server.report(pane, "waiting")
+    outer = server.attach()
+    outer.prefix("o")
+    outer.prefix("o")
+    outer.wait_for("in second.")
+    for state in ("working", "waiting"):
+        server.report(panes[0], state)
+    outer.prefix("o")
+    outer.wait_for("in first.")
 
 
 def test_g_goes_to_the_pane_in_another_workspace(server):

@@ -218,8 +218,9 @@ os.kill(os.getpid(), 9)
         ("---", "---"),
         ("", ""),
         ("x" * 10_000, "x" * 159 + "…"),
+        ("Fixed [`a.py`](/src/a.py:3), not f[0](x)", "Fixed a.py, not f[0](x)"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_the_summary_is_the_first_line_that_says_something(text, summary):
     assert summarise(text) == summary

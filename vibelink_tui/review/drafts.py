@@ -8,6 +8,8 @@ from typing import Literal, Self
 QUOTED_LINES = 12
 QUOTED_LINE_LENGTH = 400
 
+Side = Literal["old", "new"]
+
 
 @dataclass(frozen=True, slots=True)
 class Place:
@@ -15,7 +17,7 @@ class Place:
 
     line: int  # counted from 1
     path: str | None = None  # None in the answer
-    side: Literal["old", "new"] = "new"  # a removed line has only its old number
+    side: Side = "new"  # a removed line has only its old number
     quote: str = ""
 
     @property

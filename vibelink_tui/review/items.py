@@ -7,7 +7,7 @@ from enum import StrEnum
 SUMMARY_LENGTH = 160
 _SUMMARY_WINDOW = 4000
 _LINE_MARKUP = re.compile(r"^(?:#{1,6}\s+|>\s*|[-*+]\s+)+")
-_SPAN_MARKUP = re.compile(r"`([^`]+)`|(?<!\w)\*\*(\S.*?)\*\*")
+_SPAN_MARKUP = re.compile(r"`([^`]+)`|(?<!\w)\*\*(\S.*?)\*\*|(?<!\w)\[([^][]+)\]\([^()]+\)")
 _DECORATION = re.compile(r"(```|~~~).*|[-=*_|:\s]*")
 
 
@@ -95,6 +95,10 @@ def summarise(text: str) -> str:
     for line in lines:
         if not _DECORATION.fullmatch(line):
             plain = _LINE_MARKUP.sub("", line[: SUMMARY_LENGTH * 2])
-            plain = " ".join(_SPAN_MARKUP.sub(lambda span: span[1] or span[2], plain).split())
+            plain = " ".join(_without_spans(plain).split())
             return plain if len(plain) <= SUMMARY_LENGTH else plain[: SUMMARY_LENGTH - 1] + "…"
     return lines[0][:SUMMARY_LENGTH] if lines else ""
+
+
+def _without_spans(line: str) -> str:
+    return _SPAN_MARKUP.sub(lambda span: span[1] or _without_spans(span[2] or span[3]), line)

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from vibelink_tui.core.status import State
 from vibelink_tui.git.changes import TurnDiff
@@ -29,6 +29,17 @@ DATABASE_NAME = "review.db"
 UNDO_DEPTH = 100
 
 
+class _Need(NamedTuple):
+    """A pane in one state. When it waits or answers again, that is a new need."""
+
+    pane_id: str
+    since: float | None
+
+
+def _need_of(pane: "Pane") -> _Need:
+    return _Need(pane.id, pane.status.since if pane.status else None)
+
+
 class Inbox:
     def __init__(self, runtime: "Runtime") -> None:
         self._runtime = runtime
@@ -37,7 +48,7 @@ class Inbox:
         self._unread: dict[str, Unread] = {}  # by pane id
         self._prompts: dict[str, str] = {}  # of the turns in progress, by pane id
         self._undo: deque[dict[str, Status]] = deque(maxlen=UNDO_DEPTH)
-        self._round: list[str] = []  # the panes that `go_to_next` has just been to
+        self._round: list[_Need] = []  # what `go_to_next` has just been to
 
     async def start(self) -> None:
         events = self._runtime.events
@@ -93,18 +104,20 @@ class Inbox:
         panes, here = self._runtime.panes, self._runtime.workspaces.focused_pane_id
         unread = [pane for pane in panes if pane.id in self._unread]
         unread.sort(key=lambda pane: self._unread[pane.id].since)
-        needy = self.waiting() + unread
-        been = self._round if self._round[-1:] == [here] else [here]
-        # Those not yet visited come first, and then the one visited longest ago.
-        return min(needy, key=lambda p: been.index(p.id) if p.id in been else -1, default=None)
+        visits = {need: number for number, need in enumerate(self._round_so_far())}
+        # What is not yet visited comes first, and then what was visited longest ago.
+        return min(
+            self.waiting() + unread,
+            key=lambda pane: (pane.id == here, visits.get(_need_of(pane), -1)),
+            default=None,
+        )
 
     async def go_to_next(self) -> "Pane | None":
         """Focus the next pane that needs the user. Going there reads its answers."""
         if (pane := self.next_pane_needing_me()) is None:
             return None
-        here = self._runtime.workspaces.focused_pane_id
-        been = self._round if self._round[-1:] == [here] else []
-        self._round = [*(each for each in been if each != pane.id), pane.id]
+        others = (need for need in self._round_so_far() if need.pane_id != pane.id)
+        self._round = [*others, _need_of(pane)]
         self._runtime.panes.focus(pane)
         if pane.id in self._unread:
             unread = Query(statuses=(Status.UNREAD,), pane_id=pane.id)
@@ -135,6 +148,11 @@ class Inbox:
     async def undo_done(self) -> list[str]:
         """Take back the latest marking as done, and say which items that concerned."""
         return list(await self._change(self._undo.pop())) if self._undo else []
+
+    def _round_so_far(self) -> list[_Need]:
+        """A round ends when the user goes somewhere else by other means."""
+        here = self._runtime.workspaces.focused_pane_id
+        return self._round if self._round and self._round[-1].pane_id == here else []
 
     async def _change(self, statuses: Mapping[str, Status]) -> dict[str, Status]:
         previous = await self.store.set_statuses(statuses)

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from vibelink_tui.core.prompts import PromptStatus
+from vibelink_tui.core.prompts import Prompt, PromptStatus
 from vibelink_tui.review.drafts import Draft
 from vibelink_tui.review.items import Item, Query, Status
 from vibelink_tui.ui.review.composer import Composer
 from vibelink_tui.ui.review.editor import Editor
+from vibelink_tui.ui.review.entries import waiting_key
 from vibelink_tui.ui.review.opened import Opened, Tab
 from vibelink_tui.ui.review.session import Session
 from vibelink_tui.ui.review.wording import counted
@@ -176,8 +177,14 @@ class Actions:
         self._session.message = "Draft discarded."
 
     async def cancel_outgoing(self) -> None:
-        if prompts := self._session.outgoing:
-            await self._runtime.delivery.cancel(prompts[-1].id)
+        if not (prompts := self._session.outgoing):
+            return
+        prompt = await self._runtime.delivery.cancel(prompts[-1].id)
+        if prompts[-1].status is PromptStatus.UNCONFIRMED:
+            self._session.message = "Reply dismissed."
+        elif await self._keep_as_draft(prompt):
+            self._session.message = "Cancelled, and kept as a draft."
+        else:
             self._session.message = "Reply cancelled."
 
     async def release_outgoing(self) -> None:
@@ -191,29 +198,36 @@ class Actions:
     # Clearing
 
     async def done(self) -> None:
+        self._session.just_done = []
         if (item := self._item) is None or item.status is Status.DONE:
             return
+        self._session.just_done = [item.id]
         await self._runtime.inbox.mark([item.id], Status.DONE)
         self._session.reading = False
-        self._session.message = "Done. u undoes it."
+        self._session.message = "Done. z undoes it."
         self._listing.select_next_open()
 
     async def all_read_done(self) -> None:
         query = self._listing.query
         read = tuple(status for status in query.statuses if status is Status.READ)
         item_ids = await self._runtime.store.ids_matching(replace(query, statuses=read))
+        self._session.just_done = item_ids
         if not item_ids:
             self._session.message = "There are no read items."
             return
         await self._runtime.inbox.mark(item_ids, Status.DONE)
-        self._session.message = f"{counted(len(item_ids), 'item')} done. u undoes it."
+        self._session.message = f"{counted(len(item_ids), 'item')} done. z undoes it."
         if self._item and self._item.id in item_ids:
             self._session.reading = False
             self._listing.selected = None
 
     async def unread(self) -> None:
-        if self._session.last_action in ("done", "all_read_done"):
+        """Straight after `e` or `E` this means what they cleared, which is no longer selected."""
+        session = self._session
+        if session.last_action in ("done", "all_read_done") and session.just_done:
             await self.undo()
+            if session.last_action == "done":
+                await self._runtime.inbox.mark(session.just_done, Status.UNREAD)
         elif item := self._item:
             self._session.reading = False
             self._listing.keep_in_place(item.id)
@@ -238,6 +252,23 @@ class Actions:
         if (item := self._item) and item.status is Status.UNREAD:
             self._listing.keep_in_place(item.id)
             await self._runtime.inbox.mark([item.id], Status.READ)
+
+    async def _keep_as_draft(self, prompt: Prompt) -> bool:
+        """Put a cancelled reply back, so that one stray key cannot destroy it."""
+        listing, opened = self._listing, self._session.opened
+        if opened and opened.entry.outgoing:
+            newest = await self._runtime.store.find(Query(pane_id=prompt.pane_id), 1)
+            if newest:
+                await listing.fetch(select=newest[0].id)
+            elif not listing.select(waiting_key(prompt.pane_id)):
+                return False
+            await self._session.open_selected()
+        if (opened := self._session.opened) is None:
+            return False
+        reply = "\n\n".join(filter(None, [prompt.text, opened.draft.reply]))
+        opened.keep(replace(opened.draft, reply=reply))
+        self._session.refresh()
+        return True
 
     async def _filter(self, query: Query) -> None:
         self._session.reading = False

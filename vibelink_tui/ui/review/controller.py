@@ -48,6 +48,8 @@ class Controller:
             elif session.search:
                 await self._search(session.search, key)
             elif binding := binding_for(key):
+                if key != "enter":
+                    session.in_place.forget_typing()
                 arguments = () if binding.argument is None else (binding.argument,)
                 await getattr(self._actions, binding.action)(*arguments)
                 session.last_action = binding.action
@@ -68,6 +70,7 @@ class Controller:
         session = self._session
         if session.mode is Mode.ANSWER:
             session.in_place.stop()
+            session.in_place.forget_typing()
             session.host.repaint()
             return
         if len(key) == 1:
@@ -119,8 +122,9 @@ class Controller:
     def _to_list(self) -> None:
         session = self._session
         session.in_place.stop()
+        session.in_place.forget_typing()
         session.stop_writing()
-        session.search, session.reading = None, False
+        session.search, session.reading, session.last_action = None, False, ""
 
     async def _write(self, composer: Composer, opened: Opened, key: str) -> None:
         if key in NEWLINE_KEYS:
@@ -146,10 +150,13 @@ class Controller:
         if opened.draft:
             pane = runtime.inbox.pane_to_reply_to(entry.pane_id, entry.agent)
             # The draft goes only once the queue has its text on disk.
-            async with runtime.delivery.submit(pane, opened.draft.as_prompt(), wants_answer=False):
+            text = opened.draft.as_prompt()
+            async with runtime.delivery.submit(pane, text, wants_answer=False) as ticket:
                 opened.keep(Draft())
+                self._session.sent.add(ticket.prompt.id)
             await runtime.inbox.drafts.flush()
             self._session.reading = False
+        self._session.in_place.heard(enter=True)
         self._session.stop_writing()
 
     async def _search(self, editor: Editor, key: str) -> None:

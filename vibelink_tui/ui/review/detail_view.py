@@ -54,11 +54,15 @@ def heading(opened: Opened, mode: Mode, width: int, now: float) -> list[Text]:
     return rows[:1] if entry.item is None and (mode is Mode.ANSWER or not prompt) else rows
 
 
-def divider(opened: Opened, mode: Mode, width: int) -> Text:
+def divider(opened: Opened, mode: Mode, width: int, hidden: tuple[int, int]) -> Text:
+    """`hidden` counts the rows of a live pane that are out of sight, above and below."""
     entry = opened.entry
     if entry.waiting:
         title, style = _DIALOG_TITLES.get(mode, (" Live ", "bold"))
-        return rule(Text(title.format(agent=short(entry.agent)), style), Text(), width)
+        more = (f"{arrow} {n} more" for arrow, n in zip("↑↓", hidden, strict=True) if n)
+        scrolling = "b/space" if any(hidden) and mode is Mode.LIST else ""
+        right = joined(*more, Text(scrolling, theme.KEY))
+        return rule(Text(title.format(agent=short(entry.agent)), style), right, width)
     if entry.outgoing:
         return rule(Text(" Your reply ", "bold"), Text(), width)
     tabs = Text.assemble(("─", "dim")).join(

@@ -7,9 +7,21 @@ from rich.text import Text
 
 from vibelink_tui.core.text import one_line
 from vibelink_tui.git.changes import Change, DiffLine, FileDiff, Hunk, LineKind, TurnDiff
+from vibelink_tui.review.drafts import Side
 from vibelink_tui.ui.review import highlight
 from vibelink_tui.ui.review.highlight import Highlighter
-from vibelink_tui.ui.review.pieces import BLANK, Piece, Target, hang, note, shown, slices, wrap
+from vibelink_tui.ui.review.pieces import (
+    BLANK,
+    FINE_PIECES,
+    PIECE_CHARACTERS,
+    Piece,
+    Target,
+    hang,
+    note,
+    shown,
+    slices,
+    wrap,
+)
 from vibelink_tui.ui.review.wording import counted
 
 LISTED_FILES = 12
@@ -35,11 +47,14 @@ async def diff_pieces(diff: TurnDiff) -> AsyncIterator[Piece]:
             yield Piece(partial(_draw_listed, file))
         if len(diff.files) > LISTED_FILES:
             yield note(f"  and {len(diff.files) - LISTED_FILES:,} more")
+    count = 0
     for file in diff.files:
         if len(diff.files) > 1:
             yield BLANK
         highlighter = await highlight.for_file(file.path) if file.hunks else Highlighter()
-        for piece in _file_pieces(file, highlighter):
+        coarse = count + file.added + file.removed > FINE_PIECES
+        for piece in _file_pieces(file, highlighter, coarse=coarse):
+            count += 1
             yield piece
 
 
@@ -50,7 +65,7 @@ def totals(diff: TurnDiff) -> Text:
     return Text.assemble(counted(len(diff.files), "file"), _counts(diff.added, diff.removed))
 
 
-def _file_pieces(file: FileDiff, highlighter: Highlighter) -> Iterator[Piece]:
+def _file_pieces(file: FileDiff, highlighter: Highlighter, *, coarse: bool) -> Iterator[Piece]:
     yield Piece(partial(_draw_title, file), Target(0, [file.path], file.path), one_line(file.path))
     if file.mode_change:
         yield note(f"Mode {file.mode_change}")
@@ -61,7 +76,7 @@ def _file_pieces(file: FileDiff, highlighter: Highlighter) -> Iterator[Piece]:
             yield Piece(partial(_draw_gap, hunk, _digits(file)))
         for start in range(0, len(hunk.lines), COLOURED_TOGETHER):
             run = _Run(hunk.lines[start : start + COLOURED_TOGETHER], highlighter, _digits(file))
-            yield from run.pieces(file.path)
+            yield from run.as_one_piece(file.path) if coarse else run.pieces(file.path)
 
 
 class _Run:
@@ -74,13 +89,23 @@ class _Run:
 
     def pieces(self, path: str) -> Iterator[Piece]:
         for index, line in enumerate(self.lines):
-            number = line.new_number or line.old_number or 0
+            number, side = _position(line)
             text = line.text.removesuffix("\r")
-            target = Target(number, [text], path, "new" if line.new_number else "old", line.kind)
+            target = Target(number, [text], path, side, line.kind)
             for part, content in enumerate(slices(text)):
                 yield Piece(partial(self._draw, index, None if part else number, content), target)
             if line.no_newline:
                 yield note(f"{'':{self._digits}} \\ no newline at end of file")
+
+    def as_one_piece(self, path: str) -> Iterator[Piece]:
+        """The same rows with one stop for the cursor, unless they would be slow to draw."""
+        if sum(len(line.text) for line in self.lines) > 2 * PIECE_CHARACTERS:
+            yield from self.pieces(path)
+            return
+        number, side = _position(self.lines[0])
+        source = "\n".join(line.kind + line.text for line in self.lines)
+        target = Target(number, [source], path, side)
+        yield Piece(lambda width: [r for p in self.pieces(path) for r in p.draw(width)], target)
 
     def _draw(self, index: int, number: int | None, content: str, width: int) -> list[Text]:
         kind = self.lines[index].kind
@@ -102,6 +127,10 @@ def _coloured(run: _Run) -> dict[int, Text]:
         if line.kind is not LineKind.REMOVED and len(line.text) <= highlight.LONGEST_COLOURED_LINE
     }
     return dict(zip(kept, run.highlighter.lines("\n".join(kept.values())), strict=False))
+
+
+def _position(line: DiffLine) -> tuple[int, Side]:
+    return (line.new_number, "new") if line.new_number else (line.old_number or 0, "old")
 
 
 def _digits(file: FileDiff) -> int:

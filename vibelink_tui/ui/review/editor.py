@@ -3,15 +3,14 @@
 import re
 from collections.abc import Callable
 
-from rich.cells import cell_len, chop_cells
+from rich.cells import cell_len
 
-from vibelink_tui.ui.review.pieces import shown
+from vibelink_tui.ui.review.pieces import fold, shown
 
 # Only this much on either side of the cursor is laid out, so a huge paste is as quick as a word.
 DRAWN_CHARACTERS = 4000
 
 _WORD = re.compile(r"\s*\S*")
-_WORD_AND_SPACE = re.compile(r"[^ ]+ *| +")
 
 
 class Editor:
@@ -39,7 +38,7 @@ class Editor:
         rows: list[str] = []
         x = y = offset = 0
         for line in (before + after).split("\n"):
-            for row in _rows(line, max(2, width - 1)):  # the last column is the cursor's
+            for row in fold(line, max(2, width - 1)):  # the last column is the cursor's
                 if offset <= len(before):
                     x, y = cell_len(row[: len(before) - offset]), len(rows)
                 rows.append(row)
@@ -47,17 +46,6 @@ class Editor:
             offset += 1
         top = max(0, y + 1 - height)
         return rows[top : top + height], x, y - top
-
-
-def _rows(line: str, width: int) -> list[str]:
-    """Wrap at spaces and drop none, so that every character keeps a place on screen."""
-    rows = [""]
-    for word in _WORD_AND_SPACE.findall(line):
-        if cell_len(rows[-1] + word) <= width:
-            rows[-1] += word
-        else:
-            rows = (rows if rows[-1] else rows[:-1]) + chop_cells(word, width)
-    return rows
 
 
 def _left(text: str, at: int) -> int:

@@ -70,10 +70,14 @@ def item_entry(runtime: Runtime, item: Item, section: Section) -> Entry:
     )
 
 
+def waiting_key(pane_id: str) -> str:
+    return f"pane:{pane_id}"
+
+
 def waiting_entry(runtime: Runtime, pane: Pane, status: AgentStatus) -> Entry:
     workspace = runtime.workspaces.get(pane.workspace_id)
     return Entry(
-        key=f"pane:{pane.id}",
+        key=waiting_key(pane.id),
         section=Section.WAITING,
         pane_id=pane.id,
         agent=status.agent,

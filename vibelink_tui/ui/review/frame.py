@@ -127,10 +127,10 @@ class Painter:
             start = frame.top + len(top) + 1
             frame.body = range(start, start + room)
             if pane := session.live_pane:
-                body = self._dialog(frame, pane, width)
+                body, hidden = self._dialog(frame, pane, width)
             else:
-                body = self._text(frame, opened, width, marked)
-            top.append(detail_view.divider(opened, session.mode, width))
+                body, hidden = self._text(frame, opened, width, marked), (0, 0)
+            top.append(detail_view.divider(opened, session.mode, width, hidden))
             rows = (
                 [strip_of_text(row, width) for row in top]
                 + body
@@ -177,17 +177,19 @@ class Painter:
         words = session.listing.query.words.split()
         return _fitted([_with_matches(row, words) for _, row in visible], width, len(frame.body))
 
-    def _dialog(self, frame: Frame, pane: Pane, width: int) -> list[Strip]:
+    def _dialog(self, frame: Frame, pane: Pane, width: int) -> tuple[list[Strip], tuple[int, int]]:
+        """The rows that fit, and how many are hidden above and below them."""
         session, height = self._session, len(frame.body)
         rows = live_rows(pane.terminal, width)
         hidden = max(0, len(rows) - height)
         session.dialog_scroll = min(max(0, session.dialog_scroll), hidden)
-        strips = []
-        for y, row in zip(frame.body, rows[hidden - session.dialog_scroll :], strict=False):
-            strips.append(strip_of(row.line).crop_extend(row.start, row.start + width, theme.PLAIN))
+        above, strips = hidden - session.dialog_scroll, []
+        for y, row in zip(frame.body, rows[above:], strict=False):
+            shown_cells = strip_of(row.line).crop(row.cells.start, row.cells.stop)
+            strips.append(shown_cells.adjust_cell_length(width, theme.PLAIN))
             if row.cursor is not None and session.mode is Mode.ANSWER:
                 frame.cursor = Offset(frame.left + row.cursor, y)
-        return strips + _fitted([], width, height - len(strips))
+        return strips + _fitted([], width, height - len(strips)), (above, session.dialog_scroll)
 
 
 def _with_matches(row: Text, words: list[str]) -> Text:

@@ -35,13 +35,21 @@ class InPlace:
         return self._pause is not None
 
     def hand_keys_to(self, pane: Pane) -> None:
+        """Unless this Enter only repeats the one that has just sent a reply."""
+        if time.monotonic() < self._quiet_until:
+            self.heard(enter=True)
+            return
         self.pane = pane
         self._keyboard.capture_keys(pane, self._left)
 
     def heard(self, *, enter: bool) -> None:
-        """Note a key, whether it went to the dialog or was dropped."""
+        """Note a key, whether it went to the dialog, sent a reply or was dropped."""
         quiet = QUIET_AFTER_ENTER_SECONDS if enter else QUIET_SECONDS
         self._quiet_until = max(self._quiet_until, time.monotonic() + quiet)
+
+    def forget_typing(self) -> None:
+        """The user has done something deliberate, so the next Enter is no repeat."""
+        self._quiet_until = 0.0
 
     def pause(self) -> None:
         self.stop()
@@ -58,6 +66,7 @@ class InPlace:
 
     def _left(self) -> None:
         self.pane = None
+        self.forget_typing()
         self._on_change()
 
     def _end_pause_when_quiet(self) -> None:

@@ -1,10 +1,12 @@
 """Picks the rows of a live pane that show its dialog, to fit a smaller space."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from rich.cells import cell_len
 
 from vibelink_tui.terminal import Line, Terminal
+from vibelink_tui.ui.review.pieces import fold
 
 _FRAME = " │┃─━╌┄╭╮╰╯┌┐└┘▀▄▁▔"
 
@@ -12,8 +14,8 @@ _FRAME = " │┃─━╌┄╭╮╰╯┌┐└┘▀▄▁▔"
 @dataclass(frozen=True, slots=True)
 class LiveRow:
     line: Line
-    start: int  # the first cell shown
-    cursor: int | None  # the cursor's cell, counted from `start`
+    cells: range  # those shown
+    cursor: int | None  # the cursor's cell, counted from the first of them
 
 
 def live_rows(terminal: Terminal, width: int) -> list[LiveRow]:
@@ -28,11 +30,23 @@ def live_rows(terminal: Terminal, width: int) -> list[LiveRow]:
         line = terminal.line(terminal.screen_top + y)
         x = cursor.x if cursor.visible and cursor.y == y else None
         if not line.text.strip():
-            gap = [LiveRow(line, 0, None)] if rows else []
+            gap = [LiveRow(line, range(width), None)] if rows else []
             continue
         rows += gap
         gap = []
-        for start in range(0, max(1, cell_len(line.text.rstrip(_FRAME))), width):
-            here = x is not None and start <= x < start + width
-            rows.append(LiveRow(line, start, x - start if here and x is not None else None))
+        for cells in _folds(line.text.rstrip(_FRAME), width):
+            here = x - cells.start if x is not None and x in cells else None
+            rows.append(LiveRow(line, cells, here))
     return rows
+
+
+def _folds(text: str, width: int) -> Iterator[range]:
+    """The cells of each row that has anything to show. No word or wide character is split."""
+    *rows, _ = fold(text, width)
+    start = 0
+    for row in rows:
+        end = start + cell_len(row)
+        if row.strip(_FRAME):
+            yield range(start, end)
+        start = end
+    yield range(start, start + width)

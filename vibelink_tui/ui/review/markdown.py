@@ -6,8 +6,9 @@ that fills a whole window cannot be. It is shown as far as it goes, and the next
 the lines that reopen it: a code block's fence, or a table's header.
 """
 
+import asyncio
 from collections.abc import AsyncIterator, Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from markdown_it import MarkdownIt
@@ -19,6 +20,7 @@ from vibelink_tui.ui.review import highlight
 from vibelink_tui.ui.review.inline import PRESET, inline_text
 from vibelink_tui.ui.review.pieces import (
     BLANK,
+    FINE_PIECES,
     Piece,
     Target,
     end_of_slice,
@@ -40,31 +42,46 @@ _BLOCKS_BUT_TABLES = MarkdownIt(PRESET).disable(["inline", "table"])
 _LEAVES = {"paragraph_open", "heading_open", "fence", "code_block", "table_open", "hr"}
 _HEADINGS = {"h1": "bold underline blue", "h2": "bold blue"}
 _QUOTE_BAR = "▎ "
+_PLAIN_NOTE = "! The answer is too long to lay out. The rest is shown as it was written."
 
 
 @dataclass(frozen=True, slots=True)
 class _Window:
     tokens: list[Token]
     lines: list[str]
+    start: int  # where in the whole answer its own text begins
     first_line: int  # the number, in the whole answer, of `lines[0]`
     continues: bool  # whether its first block began in the window before
     after_blank: bool  # whether the line before it is blank
 
 
 async def markdown_pieces(text: str) -> AsyncIterator[Piece]:
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
     references: EnvType = {}
     builder = _Builder(references)
-    empty = True
+    count = 0
     for window in _windows(text, references):
+        if count > FINE_PIECES:
+            for piece in _plain_pieces(text, window.start):
+                yield piece
+            return
         async for piece in builder.pieces(window):
-            empty = False
+            count += 1
             yield piece
-    if empty:
+        await asyncio.sleep(0)  # a window of link definitions, say, gives no piece to pause at
+    if not count:
         yield note(text[:WINDOW_CHARACTERS].strip() or "(empty)")
 
 
+def _plain_pieces(text: str, start: int) -> Iterator[Piece]:
+    yield from (BLANK, note(_PLAIN_NOTE, "bold"), BLANK)
+    line = text.count("\n", 0, start) + 1
+    for part in slices(text[start:]):
+        yield replace(note(part.removesuffix("\n"), ""), target=Target(line, [part]))
+        line += part.count("\n")
+
+
 def _windows(text: str, references: EnvType) -> Iterator[_Window]:
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
     start, line, reopening, continues = 0, 1, "", False
     while start < len(text):
         end = end_of_slice(text, start, WINDOW_CHARACTERS)
@@ -78,7 +95,8 @@ def _windows(text: str, references: EnvType) -> Iterator[_Window]:
         if cut is not None:
             end -= len("\n".join(lines[_span(tokens[cut]).start :]))
         after_blank = text.endswith("\n\n", 0, start)
-        yield _Window(tokens[:cut], lines, line - reopening.count("\n"), continues, after_blank)
+        first_line = line - reopening.count("\n")
+        yield _Window(tokens[:cut], lines, start, first_line, continues, after_blank)
         unfinished = _reopening(tokens, lines) if cut is None else None
         reopening, continues = unfinished or "", unfinished is not None
         line += text.count("\n", start, end)

@@ -3,20 +3,28 @@
 An answer or a diff of any size is a stream of pieces. Only those on screen are ever drawn.
 """
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import Literal
 
+from rich.cells import cell_len, chop_cells
 from rich.console import Console
 from rich.text import Text
 
 from vibelink_tui.core.text import printable
-from vibelink_tui.review.drafts import Place, excerpt
+from vibelink_tui.review.drafts import Place, Side, excerpt
 
 PIECE_CHARACTERS = 3000
+SLICE_LINES = 300
+# The garbage collector walks every piece, and stops the loop while it does. Past this many, a text
+# goes on in coarse pieces.
+FINE_PIECES = 20_000
 TAB_WIDTH = 4
 
 CONSOLE = Console(color_system="truecolor")  # only ever measures text and resolves styles
+
+_WORD_AND_SPACE = re.compile(r"[^ ]+ *| +")
+_MOST_LINES = re.compile(rf"(?:.*\n){{{SLICE_LINES}}}")
 
 
 @dataclass(eq=False, slots=True)
@@ -26,7 +34,7 @@ class Target:
     line: int
     source: list[str] = field(default_factory=list)
     path: str | None = None
-    side: Literal["old", "new"] = "new"
+    side: Side = "new"
     sign: str = ""  # a diff line's + or -, which is quoted but not copied
 
     @property
@@ -64,6 +72,17 @@ def wrap(text: Text, width: int) -> list[Text]:
     return list(text.wrap(CONSOLE, max(width, 2), overflow="fold"))
 
 
+def fold(line: str, width: int) -> list[str]:
+    """Wrap at spaces and drop none, so that every character keeps a place on screen."""
+    rows = [""]
+    for word in _WORD_AND_SPACE.findall(line):
+        if cell_len(rows[-1] + word) <= width:
+            rows[-1] += word
+        else:
+            rows = (rows if rows[-1] else rows[:-1]) + chop_cells(word, width)
+    return rows
+
+
 def hang(rows: list[Text], first: Text, rest: Text) -> list[Text]:
     """Put `first` before the first row, and `rest` before the others."""
     return [Text.assemble(rest if index else first, row) for index, row in enumerate(rows)]
@@ -72,6 +91,8 @@ def hang(rows: list[Text], first: Text, rest: Text) -> list[Text]:
 def end_of_slice(text: str, start: int, size: int) -> int:
     """Where to end a slice of at most `size` characters: after a line, or else after a word."""
     end = start + size
+    if lines := _MOST_LINES.match(text, start, end):
+        return lines.end()
     if end >= len(text):
         return len(text)
     return text.rfind("\n", start, end) + 1 or text.rfind(" ", start, end) + 1 or end

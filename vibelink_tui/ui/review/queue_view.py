@@ -3,6 +3,7 @@
 from collections import Counter
 from itertools import groupby
 
+from rich.cells import cell_len
 from rich.text import Text
 
 from vibelink_tui.core.text import duration, one_line
@@ -12,7 +13,7 @@ from vibelink_tui.ui.review.entries import Entry, Section, is_stuck, standing
 from vibelink_tui.ui.review.listing import Listing
 from vibelink_tui.ui.review.wording import joined, spread
 
-AGENT_COLUMNS = 8
+AGENT_COLUMNS = 8  # or a quarter of a wide list
 ROOMY_COLUMNS = 40
 SHORTEST_PROMPT = 12  # columns, with its margins: less of it would say nothing
 SCROLL_MARGIN = 2
@@ -72,7 +73,8 @@ class QueueView:
             rows += ["", section] if roomy and rows else [section]
             rows += [(entry, line) for entry in entries for line in range(1 + roomy)]
         self._scroll(rows, listing.selected, height)
-        agents = min(AGENT_COLUMNS, max((len(each.agent) for each in listing.entries), default=0))
+        longest = max((cell_len(each.agent) for each in listing.entries), default=0)
+        agents = min(longest, max(AGENT_COLUMNS, width // 4))
         drawn: list[tuple[Text, Entry | None]] = []
         for row in rows[self._top : self._top + height]:
             if isinstance(row, str):

@@ -3,7 +3,8 @@
 import asyncio
 from typing import Protocol
 
-from vibelink_tui.core.prompts import Prompt
+from vibelink_tui.core.prompts import Prompt, PromptStatus
+from vibelink_tui.core.text import one_line
 from vibelink_tui.runtime.delivery import QueueChanged
 from vibelink_tui.runtime.events import (
     ItemsChanged,
@@ -49,6 +50,8 @@ class Session:
         self.workspace_name = ""  # of the filter
         self.message = ""  # about the last key; the next one clears it
         self.last_action = ""
+        self.just_done: list[str] = []  # the items that the last `e` or `E` cleared
+        self.sent: set[str] = set()  # the ids of the prompts written here
         self.dialog_scroll = 0  # rows up from the end of a waiting pane
         self.lock = asyncio.Lock()  # one key, or one update, at a time
         self._stale = False
@@ -59,7 +62,7 @@ class Session:
             subscribe(ItemsChanged, self._on_items_changed),
             subscribe(StatusChanged, self._on_pane_changed),
             subscribe(PaneExited, self._on_pane_changed),
-            subscribe(QueueChanged, self._update_soon),
+            subscribe(QueueChanged, self._on_queue_changed),
             subscribe(LayoutChanged, self._update_soon),
             subscribe(PaneOutput, self._on_output),
             subscribe(PaneInput, self._on_input),
@@ -128,6 +131,12 @@ class Session:
 
     def _on_items_changed(self, _: ItemsChanged) -> None:
         self.refresh()
+
+    def _on_queue_changed(self, event: QueueChanged) -> None:
+        prompt = event.prompt
+        if prompt.status is PromptStatus.DELIVERED and prompt.id in self.sent and not self.composer:
+            self.message = f"{one_line(prompt.agent) or 'The agent'} took your reply."
+        self._update_soon()
 
     def _on_pane_changed(self, event: StatusChanged | PaneExited) -> None:
         # This cannot wait for the lock: the very next key must not go to the pane.
