@@ -13,7 +13,7 @@ pytestmark = pytest.mark.real_agent
 def ask(pane, text, answer):
     """Start `agent prompt --wait`, and script the model's answer to the first line of `text`."""
     pane.model.script(text.partition("\n")[0], Say(answer))
-    arguments = ("--pane", pane.id, "--text", text, "--wait", "--timeout", DEADLINE_SECONDS)
+    arguments = ("--pane", pane.id, "--text", text, "--wait", "--timeout", 2 * DEADLINE_SECONDS)
     return pane.home.spawn("--json", "agent", "prompt", *arguments)
 
 

@@ -25,6 +25,8 @@ SUBMIT_SECONDS = 3.0
 RECALL_SECONDS = 1.5
 # Agents take an Enter that follows other input too closely for a newline within a paste.
 ENTER_GAP_SECONDS = 0.3
+MAX_ENTER_GAP_SECONDS = 2.0
+LAG_FACTOR = 4
 READ_SECONDS = 10.0
 DRAW_SECONDS = 2.5
 POLL_SECONDS = 0.02
@@ -102,7 +104,7 @@ class Courier:
         typed = as_typed(text, bracketed=modes.bracketed_paste)
         self._disturbed = False
         with self.pane.exclusive_input():
-            before = None
+            before, pasted_at = None, time.monotonic()
             if not self._is_pasted(text):
                 before = read_input_box(self.pane.terminal)
                 self.draft.clear()
@@ -111,9 +113,10 @@ class Courier:
                 self.pane.write(encode_paste(typed.encode(), modes), "delivery")
             if not await self._was_read():
                 return Doubt.UNREAD
-            if before and self._has_adapter:
-                await self._until_drawn(before)
-            await asyncio.sleep(ENTER_GAP_SECONDS)
+            drawn = before is not None and self._has_adapter and await self._was_drawn(before)
+            # An agent that was slow to draw the paste is slow to leave its paste mode too.
+            lag = time.monotonic() - pasted_at if drawn else 0
+            await asyncio.sleep(min(ENTER_GAP_SECONDS + LAG_FACTOR * lag, MAX_ENTER_GAP_SECONDS))
             if self._disturbed or self._agent_hold() is not None:
                 return Doubt.NO_ENTER
             self.pane.write(b"\r", "delivery")
@@ -201,13 +204,14 @@ class Courier:
         job = ancestry.describe(self.pane.foreground_pid())
         return job.pid if job and job.is_interactive_shell else None
 
-    async def _until_drawn(self, before: InputBox) -> None:
+    async def _was_drawn(self, before: InputBox) -> bool:
         """A busy agent reads a paste at once and handles it later, and Enter must follow that."""
         deadline = time.monotonic() + DRAW_SECONDS
         while time.monotonic() < deadline and not self._disturbed:
             if not read_input_box(self.pane.terminal).looks_like(before):
-                return
+                return True
             await asyncio.sleep(POLL_SECONDS)
+        return False
 
     async def _was_read(self) -> bool:
         """Wait until the agent has read all that was written, for as long as it makes headway."""
