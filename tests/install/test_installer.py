@@ -108,6 +108,24 @@ def test_an_update_keeps_the_way_back_to_the_original(machine):
     assert path.read_bytes() == SAMPLES["claude"]
 
 
+@pytest.mark.parametrize(("agent", "left"), [("claude", b"{}\n"), ("kimi", b""), ("hermes", b"")])
+def test_a_config_that_moved_to_dotfiles_after_the_install_is_not_deleted(machine, agent, left):
+    machine.install(agent)
+    link, target = machine.home / CONFIGS[agent], machine.home / "dotfile"
+    link.rename(target)
+    link.symlink_to(target)
+    machine.uninstall(agent)
+    assert (link.is_symlink(), target.read_bytes()) == (True, left)
+
+
+def test_uninstalling_a_linked_plugin_leaves_the_file_that_it_links_to(machine):
+    link, target = machine.install("pi").changes[0].path, machine.home / "dotfile"
+    link.rename(target)
+    link.symlink_to(target)
+    machine.uninstall("pi")
+    assert (link.is_symlink(), target.exists()) == (False, True)
+
+
 def test_a_link_into_dotfiles_stays_a_link_and_the_backup_goes_elsewhere(machine):
     target = machine.write("dotfiles/settings.json", SAMPLES["claude"])
     target.chmod(0o600)

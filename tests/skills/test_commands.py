@@ -63,6 +63,15 @@ def test_the_workspace_is_the_named_one_else_the_panes_else_the_checkout(server,
     assert applied(cwd=notes.parent).startswith(f"{server.project}/.claude")
 
 
+def test_outside_any_checkout_the_workspace_is_the_one_around_else_the_current(server, notes):
+    for name, flags in (("api", ["--focus"]), ("web", [])):
+        (server.root / name / "src").mkdir(parents=True)
+        server.json("workspace", "create", "--folder", server.root / name, *flags)
+    for cwd, name in ((server.root / "web/src", "web"), (server.path, "api")):
+        result = server.json("skill", "apply", notes.parent, "--scope", "workspace", cwd=cwd)
+        assert result["changed"] == [f"{server.root}/{name}/.claude/skills/notes"]
+
+
 def test_the_screen_validates_installs_and_deletes(home, notes):
     terminal = home.attach(80, 24)
     home.json("view", "skills")

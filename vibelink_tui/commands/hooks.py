@@ -110,7 +110,12 @@ def hook_findings(call: Call) -> list[Finding]:
 
 def _statuses(call: Call, names: Sequence[str]) -> list[HookStatus]:
     data_dir = Path(call.paths.data_dir)
-    seen = History.load(data_dir).last_events
+    try:
+        seen = History.load(data_dir).last_events
+    except OSError as error:
+        raise VibeLinkError(
+            f"{error.filename} cannot be read ({error.strerror}). Fix that, or delete it."
+        ) from None
     return [
         hook_status(each, call.env, data_dir, seen.get(each.id)) for each in _chosen(call, names)
     ]

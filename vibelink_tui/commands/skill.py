@@ -8,17 +8,23 @@ from vibelink_tui.commands.call import Call
 from vibelink_tui.commands.output import table
 from vibelink_tui.commands.table import Flag, Json, Positional, command
 from vibelink_tui.core.findings import Finding
+from vibelink_tui.core.text import one_line
 from vibelink_tui.skills import Copy, CopyState, Entry, Library, Outcome, Scope, project_root
 from vibelink_tui.wire.errors import VibeLinkError
 
+LISTED_DESCRIPTION = 48  # characters: the table fits 80 columns
+
 _Skill = Annotated[str, Positional("A skill's id, or a folder with a SKILL.md")]
 _Workspace = Annotated[
-    str | None, Flag("A workspace's id or name (default: this pane's, else this folder's project)")
+    str | None, Flag("A workspace's id or name (default: the one that you are in)")
 ]
 
 
 def _render_list(skills: list[dict[str, Any]]) -> str:
-    rows = [[skill["id"], skill["status"], skill["description"]] for skill in skills]
+    rows = [
+        [skill["id"], skill["status"], one_line(skill["description"], LISTED_DESCRIPTION)]
+        for skill in skills
+    ]
     return table(["id", "installed", "description"], rows)
 
 
@@ -130,13 +136,22 @@ def _library(call: Call, workspace: str | None) -> Library:
 
 
 def _project(call: Call, workspace: str | None) -> Path:
+    """The named workspace, the pane's, the project that the caller is in, or the current one."""
     if selector := workspace or call.env.get("VIBELINK_SESSION_ID"):
         try:
             return Path(call.ask_server("workspace", "show", "--workspace", selector)["folder"])
         except VibeLinkError:
             if workspace:
                 raise
-    return project_root(call.cwd)
+    if ((root := project_root(call.cwd)) / ".git").exists():
+        return root
+    try:
+        workspaces = [each for each in call.ask_server("workspace", "list") if each["folderExists"]]
+    except VibeLinkError:
+        return root
+    around = [Path(each["folder"]) for each in workspaces if root.is_relative_to(each["folder"])]
+    current = (Path(each["folder"]) for each in workspaces if each["current"])
+    return max(around) if around else next(current, root)
 
 
 def _entry_json(entry: Entry) -> dict[str, object]:

@@ -58,10 +58,10 @@ def require_writable(path: Path) -> None:
 
 
 def replace_file(path: Path, data: bytes | None) -> None:
-    """Make `path` hold `data`, or with None delete it. A link stays, and its target changes."""
+    """Make `path` hold `data`, through any link. None deletes `path`, and not a link's target."""
     target = _target(path)
     if data is None:
-        target.unlink(missing_ok=True)
+        path.unlink(missing_ok=True)
     elif target.exists():
         before = target.stat()
         write_atomically(target, data, stat.S_IMODE(before.st_mode))

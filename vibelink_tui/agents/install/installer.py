@@ -1,6 +1,7 @@
 """Plans and makes the changes that connect an agent to VibeLink, and undoes them."""
 
 import contextlib
+import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
@@ -26,7 +27,7 @@ SHIFTED_HOOKS_NOTE = (
 
 
 def is_on_this_machine(adapter: Adapter, env: Mapping[str, str]) -> bool:
-    return adapter.find_executable(env) is not None or adapter.home(env).is_dir()
+    return adapter.find_executable(env) is not None or os.path.isdir(adapter.home(env))
 
 
 class Installer:

@@ -28,10 +28,16 @@ class SharedFile:
     def uninstalled(self, data: bytes | None, receipt: Receipt | None) -> bytes | None:
         if data is None or not self.is_installed(data, receipt):
             return data
-        if receipt and receipt.installed_digest == digest(data):
+        # A file that we created may since have been moved to the user's dotfiles and linked.
+        may_go = receipt is not None and receipt.original is None and not self.path.is_symlink()
+        if (
+            receipt
+            and receipt.installed_digest == digest(data)
+            and (may_go or receipt.original is not None)
+        ):
             return receipt.original
         text = self.editor.remove(decode(data), decode(receipt.original if receipt else None))
-        if receipt and receipt.original is None and self.editor.is_blank(text):
+        if may_go and self.editor.is_blank(text):
             return None
         return encode(text, like=data)
 
