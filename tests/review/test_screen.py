@@ -101,6 +101,25 @@ def test_a_repeated_enter_after_a_reply_does_not_answer_the_dialog(server):
     wait_until(lambda: agent.logged("approved") == [False])
 
 
+def test_a_draft_begun_at_a_dialog_is_there_when_replying_to_the_answer(server):
+    agent = waiting_agent(server, "ann", "rm -r dist")
+    outer = open_review(server)
+    outer.type("rthen build")
+    outer.escape()
+    outer.type("\ry")
+    outer.wait_for("enter read")
+    outer.type("r it\r")
+    wait_until(lambda: agent.prompts[1:] == ["then build it"])
+
+
+def test_a_pending_prefix_is_shown(server):
+    outer = open_review(server)
+    outer.prefix("")
+    outer.wait_for("The next key is for the panes")
+    outer.escape()
+    outer.wait_for("? keys")
+
+
 def test_a_reply_cancelled_in_the_outbox_returns_to_its_answer(server):
     agent = FakeAgent(server, server.root)
     agent.prompt("hello", "--wait")

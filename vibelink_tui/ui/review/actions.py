@@ -149,6 +149,8 @@ class Actions:
 
     async def reply(self) -> None:
         if (opened := self._session.opened) and not opened.entry.outgoing:
+            if opened.entry.item and not opened.draft.reply:
+                await self._take_draft_begun_at_dialog(opened)
             self._session.composer = Composer(opened)
             await self._mark_read()
 
@@ -252,6 +254,15 @@ class Actions:
         if (item := self._item) and item.status is Status.UNREAD:
             self._listing.keep_in_place(item.id)
             await self._runtime.inbox.mark([item.id], Status.READ)
+
+    async def _take_draft_begun_at_dialog(self, opened: Opened) -> None:
+        """Once the dialog is over, its entry is gone and nothing else would show that draft."""
+        drafts, key = self._runtime.inbox.drafts, waiting_key(opened.entry.pane_id)
+        if all(entry.key != key for entry in self._listing.entries) and (
+            begun := await drafts.get(key)
+        ):
+            opened.keep(replace(opened.draft, reply=begun.reply))
+            drafts.keep(key, Draft())
 
     async def _keep_as_draft(self, prompt: Prompt) -> bool:
         """Put a cancelled reply back, so that one stray key cannot destroy it."""

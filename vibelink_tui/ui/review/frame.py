@@ -12,7 +12,7 @@ from vibelink_tui.runtime.pane import Pane
 from vibelink_tui.ui import theme
 from vibelink_tui.ui.canvas import clickable
 from vibelink_tui.ui.review import detail_view
-from vibelink_tui.ui.review.hints import help_rows, hint_line
+from vibelink_tui.ui.review.hints import help_rows, hint_line, prefix_line
 from vibelink_tui.ui.review.keys import Mode
 from vibelink_tui.ui.review.live import live_rows
 from vibelink_tui.ui.review.opened import Opened
@@ -47,7 +47,9 @@ class Painter:
         self._session = session
         self._queue = QueueView()
 
-    def paint(self, width: int, height: int, now: float, notice: Notice | None) -> Frame:
+    def paint(
+        self, width: int, height: int, now: float, notice: Notice | None, *, prefixed: bool
+    ) -> Frame:
         session, frame = self._session, Frame()
         news = notice.text if notice and notice.level == "info" else ""
         frame.list_width = 0 if session.mode is Mode.HELP else self._list_width(width)
@@ -56,7 +58,8 @@ class Painter:
             joint = "┬" if 0 < frame.list_width < width else "─"
             top.append(Text(("─" * frame.list_width + joint).ljust(width, "─")[:width], "dim"))
         frame.top = len(top)
-        bottom = [*_warning(notice, width)[: height // 4], hint_line(session, width)]
+        keys = prefix_line(session) if prefixed else hint_line(session, width)
+        bottom = [*_warning(notice, width)[: height // 4], keys]
         inner = max(1, height - len(top) - len(bottom))
         if session.mode is Mode.HELP:
             middle = _fitted([Text(), *help_rows(width)], width, inner)

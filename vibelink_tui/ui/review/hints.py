@@ -33,6 +33,14 @@ def hint_line(session: Session, width: int) -> Text:
     return line + end
 
 
+def prefix_line(session: Session) -> Text:
+    """Shown after the prefix, when `x` or `d` would mean something quite different."""
+    prefix = (key_label(session.runtime.settings.prefix), theme.KEY + theme.REVERSE)
+    return Text.assemble(
+        " ", prefix, " The next key is for the panes, not Review.  ", _drawn(("esc", "cancel"))
+    )
+
+
 def help_rows(width: int) -> list[Text]:
     sections = [
         [

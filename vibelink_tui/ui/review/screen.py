@@ -127,8 +127,9 @@ class ReviewScreen(FullScreen):
 
     def _paint(self) -> None:
         interface = self.app.interface
+        notice, prefixed = interface.toasts.current, interface.router.prefix_pending
         try:
-            frame = self._painter.paint(*interface.size, time.time(), interface.toasts.current)
+            frame = self._painter.paint(*interface.size, time.time(), notice, prefixed=prefixed)
         except Exception as error:
             self.runtime.report_failure("drawing Review", error)
             return
