@@ -57,9 +57,24 @@ x = 1
     ]
 
 
-@pytest.mark.parametrize("text", ["[bold]a[/]", "Vec<T> <b>x</b>", "pkg/__init__.py", "[a]: b"])
+@pytest.mark.parametrize(
+    "text", ["[bold]a[/]", "Vec<T> <b>x</b>", "pkg/__init__.py", "[ERROR]: failed", "2*3*4 2**3**4"]
+)
 async def test_markup_of_other_kinds_shows_as_text(text):
-    assert drawn(await pieces_of(text)) == [text]
+    assert drawn(await pieces_of(f"{text}\n\nEnd")) == [text, "", "End"]
+
+
+@pytest.mark.parametrize(
+    ("row", "cells"),
+    [
+        ("| `int | None` | z |", ["int | None", "z"]),
+        ("| x | y | z |", ["x", "y | z"]),
+        ("| `x \\| y` | z |", ["x | y", "z"]),
+    ],
+)
+async def test_a_bar_in_a_table_cell_loses_no_text(row, cells):
+    shown = drawn(await pieces_of(f"| a | b |\n|-|-|\n{row}"))[-1]
+    assert [cell.strip() for cell in shown.split("│")] == cells
 
 
 @pytest.mark.parametrize(
@@ -150,7 +165,7 @@ def test_a_live_pane_is_folded_between_words_and_wide_characters():
     terminal = Terminal(40, 5)
     terminal.feed(f"rm -r dist build\r\nx가나다라마바사\r\n{'yes':<35}esc".encode())
     cells = [(row.cells.start, row.cells.stop) for row in live_rows(terminal, 12)]
-    assert cells == [(0, 11), (11, 23), (0, 11), (11, 23), (0, 12), (35, 47)]
+    assert cells == [(0, 11), (11, 16), (0, 11), (11, 15), (0, 4), (28, 39)]
 
 
 FRAGMENTS = [

@@ -1,7 +1,6 @@
 """Markdown within one block: emphasis, code spans and links."""
 
 from markdown_it import MarkdownIt
-from markdown_it.utils import EnvType
 from rich.text import Text
 
 from vibelink_tui.ui.review.pieces import shown
@@ -13,16 +12,21 @@ _PARSER = MarkdownIt(PRESET, {"maxNesting": 6})  # a run of brackets costs this 
 _STYLES = {"strong": "bold", "em": "italic", "s": "strike", "link": "underline"}
 
 
-def inline_text(source: str, references: EnvType) -> Text:
+def inline_text(source: str) -> Text:
     text = Text()
-    opened: list[tuple[int, str]] = []  # where each open span starts, and its address if a link
-    for token in _PARSER.parseInline(source, references)[0].children or ():
-        if token.markup == "__":  # from an agent, far more often __init__.py than bold
+    # Where each open span starts, and its address if it is a link. None if it is no span after all.
+    opened: list[tuple[int, str] | None] = []
+    for token in _PARSER.parseInline(source)[0].children or ():
+        if token.nesting > 0 and _is_literal(token.markup, text.plain[-1:]):
+            opened.append(None)
             text.append(token.markup)
         elif token.nesting > 0:
             opened.append((len(text), str(token.attrs.get("href", ""))))
         elif token.nesting < 0:
-            start, address = opened.pop()
+            if (span := opened.pop()) is None:
+                text.append(token.markup)
+                continue
+            start, address = span
             text.stylize(_STYLES[token.type.removesuffix("_close")], start)
             if address and token.markup != "autolink":
                 _append_address(text, address, label=text.plain[start:])
@@ -34,6 +38,11 @@ def inline_text(source: str, references: EnvType) -> Text:
         else:
             text.append(shown(token.content), "cyan" if token.type == "code_inline" else None)
     return text
+
+
+def _is_literal(markup: str, before: str) -> bool:
+    """From an agent, __init__.py and 2*3*4 are far more often meant as written than as emphasis."""
+    return markup == "__" or (markup in ("*", "**") and before.isascii() and before.isalnum())
 
 
 def _append_address(text: Text, address: str, label: str) -> None:

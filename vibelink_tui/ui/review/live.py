@@ -34,7 +34,10 @@ def live_rows(terminal: Terminal, width: int) -> list[LiveRow]:
             continue
         rows += gap
         gap = []
-        for cells in _folds(line.text.rstrip(_FRAME), width):
+        text = line.text.rstrip(_FRAME)
+        if x is not None and x >= (end := cell_len(text)):
+            text += " " * (x - end) + "_"  # the cursor needs a cell to stand in
+        for cells in _folds(text, width):
             here = x - cells.start if x is not None and x in cells else None
             rows.append(LiveRow(line, cells, here))
     return rows
@@ -42,11 +45,12 @@ def live_rows(terminal: Terminal, width: int) -> list[LiveRow]:
 
 def _folds(text: str, width: int) -> Iterator[range]:
     """The cells of each row that has anything to show. No word or wide character is split."""
-    *rows, _ = fold(text, width)
+    if cell_len(text) <= width:
+        yield range(width)  # with as much of its frame as fits
+        return
     start = 0
-    for row in rows:
+    for row in fold(text, width):
         end = start + cell_len(row)
         if row.strip(_FRAME):
             yield range(start, end)
         start = end
-    yield range(start, start + width)

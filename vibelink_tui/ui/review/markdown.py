@@ -13,7 +13,6 @@ from functools import partial
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
-from markdown_it.utils import EnvType
 from rich.text import Text
 
 from vibelink_tui.ui.review import highlight
@@ -30,15 +29,16 @@ from vibelink_tui.ui.review.pieces import (
     slices,
     wrap,
 )
-from vibelink_tui.ui.review.tables import Table
+from vibelink_tui.ui.review.tables import Table, whole_cells
 
 WINDOW_CHARACTERS = 6000
 MAX_WINDOW_CELLS = 10_000
 
 Draw = Callable[[int], list[Text]]
 
-_BLOCKS = MarkdownIt(PRESET).disable("inline")  # inline markup waits until a piece is drawn
-_BLOCKS_BUT_TABLES = MarkdownIt(PRESET).disable(["inline", "table"])
+# Inline markup waits until a piece is drawn. A link definition would hide "[ERROR]: failed".
+_BLOCKS = MarkdownIt(PRESET).disable(["inline", "reference"])
+_BLOCKS_BUT_TABLES = MarkdownIt(PRESET).disable(["inline", "reference", "table"])
 _LEAVES = {"paragraph_open", "heading_open", "fence", "code_block", "table_open", "hr"}
 _HEADINGS = {"h1": "bold underline blue", "h2": "bold blue"}
 _QUOTE_BAR = "▎ "
@@ -57,10 +57,9 @@ class _Window:
 
 async def markdown_pieces(text: str) -> AsyncIterator[Piece]:
     text = text.replace("\r\n", "\n").replace("\r", "\n")
-    references: EnvType = {}
-    builder = _Builder(references)
+    builder = _Builder()
     count = 0
-    for window in _windows(text, references):
+    for window in _windows(text):
         if count > FINE_PIECES:
             for piece in _plain_pieces(text, window.start):
                 yield piece
@@ -68,7 +67,7 @@ async def markdown_pieces(text: str) -> AsyncIterator[Piece]:
         async for piece in builder.pieces(window):
             count += 1
             yield piece
-        await asyncio.sleep(0)  # a window of link definitions, say, gives no piece to pause at
+        await asyncio.sleep(0)  # a window of bare quote marks, say, gives no piece to pause at
     if not count:
         yield note(text[:WINDOW_CHARACTERS].strip() or "(empty)")
 
@@ -81,7 +80,7 @@ def _plain_pieces(text: str, start: int) -> Iterator[Piece]:
         line += part.count("\n")
 
 
-def _windows(text: str, references: EnvType) -> Iterator[_Window]:
+def _windows(text: str) -> Iterator[_Window]:
     start, line, reopening, continues = 0, 1, "", False
     while start < len(text):
         end = end_of_slice(text, start, WINDOW_CHARACTERS)
@@ -90,7 +89,7 @@ def _windows(text: str, references: EnvType) -> Iterator[_Window]:
         # Short rows are filled up with empty cells, so a small text can be an enormous table.
         cells = len(lines) * max(each.count("|") for each in lines)
         parser = _BLOCKS if cells <= MAX_WINDOW_CELLS else _BLOCKS_BUT_TABLES
-        tokens = parser.parse(source, references)
+        tokens = parser.parse(source)
         cut = _last_fresh_start(tokens) if end < len(text) else None
         if cut is not None:
             end -= len("\n".join(lines[_span(tokens[cut]).start :]))
@@ -138,8 +137,7 @@ def _reopening(tokens: list[Token], lines: list[str]) -> str | None:
 class _Builder:
     """Turns block tokens into pieces, each with the bullets and bars of the blocks around it."""
 
-    def __init__(self, references: EnvType) -> None:
-        self._references = references
+    def __init__(self) -> None:
         self._margins: list[tuple[str, str]] = []  # per container: before its first row, and after
         self._target: Target | None = None
         self._table: Table | None = None
@@ -181,7 +179,7 @@ class _Builder:
             del lines[:2]
         self._target.source.append("\n".join(lines) + "\n" * (span.stop < len(window.lines)))
         if token.type == "table_open":
-            for draw in self._table_rows(window.tokens[index:], continues):
+            for draw in self._table_rows(window, index, continues):
                 yield self._piece(draw)
         elif token.type == "hr":
             yield self._piece(lambda width: [Text("─" * width, "dim")])
@@ -189,33 +187,31 @@ class _Builder:
             source = window.tokens[index + 1].content
             heading = token.type == "heading_open"
             style = _HEADINGS.get(token.tag, "bold") if heading else ""
-            yield self._piece(partial(self._draw_prose, source, style), "" if heading else None)
+            yield self._piece(partial(_draw_prose, source, style), "" if heading else None)
 
-    def _table_rows(self, tokens: list[Token], continues: bool) -> list[Draw]:
+    def _table_rows(self, window: _Window, index: int, continues: bool) -> list[Draw]:
         rows: list[list[str]] = []
-        alignments = []
-        for token in tokens:
+        alignments, line = [], ""
+        for token in window.tokens[index:]:
             if token.type == "table_close":
                 break
             if token.type == "tr_open":
                 rows.append([])
+                line = window.lines[_span(token).start]
+            elif token.type == "tr_close" and len(rows) > 1:
+                rows[-1] = whole_cells(line, rows[-1])
             elif token.type == "th_open":
                 alignments.append(str(token.attrs.get("style", "")).removeprefix("text-align:"))
             elif token.type == "inline":
                 rows[-1].append(token.content)
         draws: list[Draw] = []
         if self._table is None or not continues:
-            self._table = Table(rows[0], alignments, self._references)
+            self._table = Table(rows[0], alignments)
             draws.append(self._table.draw_header)
         for cells in rows[1:]:
             self._table.measure(cells)
             draws.append(partial(self._table.draw_row, cells))
         return draws
-
-    def _draw_prose(self, source: str, style: str, width: int) -> list[Text]:
-        text = inline_text(source, self._references)
-        text.stylize_before(style)
-        return wrap(text, width)
 
     def _piece(self, draw: Draw, landmark: str | None = None) -> Piece:
         if self._margins:
@@ -231,6 +227,12 @@ def _stands_apart(leaf: Token, window: _Window) -> bool:
         return True
     start = _span(leaf).start
     return not window.lines[start - 1].strip("> ") if start else window.after_blank
+
+
+def _draw_prose(source: str, style: str, width: int) -> list[Text]:
+    text = inline_text(source)
+    text.stylize_before(style)
+    return wrap(text, width)
 
 
 def _draw_indented(draw: Draw, first: str, rest: str, width: int) -> list[Text]:

@@ -23,7 +23,7 @@ TAB_WIDTH = 4
 
 CONSOLE = Console(color_system="truecolor")  # only ever measures text and resolves styles
 
-_WORD_AND_SPACE = re.compile(r"[^ ]+ *| +")
+_WORD_AND_SPACE = re.compile(r"[^ ]+ ?| +")
 _MOST_LINES = re.compile(rf"(?:.*\n){{{SLICE_LINES}}}")
 
 

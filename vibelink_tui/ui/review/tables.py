@@ -1,8 +1,8 @@
 """Markdown tables, drawn a row at a time."""
 
+import re
 from itertools import zip_longest
 
-from markdown_it.utils import EnvType
 from rich.cells import cell_len
 from rich.text import Text
 
@@ -12,15 +12,26 @@ from vibelink_tui.ui.review.pieces import hang, wrap
 NARROWEST_COLUMN = 8
 
 _DIVIDER = Text.assemble((" │ ", "dim"))
+_CELL = re.compile(r"((?:`[^`]*`|\\.|[^|])*+)(?:\||\Z)")
+
+
+def whole_cells(line: str, parsed: list[str]) -> list[str]:
+    """A row's cells. The parser ends one even at a bar in code, and drops those left over."""
+    row = line.lstrip("> \t").rstrip().removeprefix("|").removesuffix("|")
+    if row.count("|") - row.count("\\|") < len(parsed):
+        return parsed
+    cells = [cell.strip().replace("\\|", "|") for cell in _CELL.findall(row)]
+    cells += [""] * len(parsed)
+    last = len(parsed) - 1
+    return [*cells[:last], " | ".join(filter(None, cells[last:]))]
 
 
 class Table:
     """The columns that a table's rows share. Cells are given as Markdown."""
 
-    def __init__(self, header: list[str], alignments: list[str], references: EnvType) -> None:
+    def __init__(self, header: list[str], alignments: list[str]) -> None:
         self._header = header
         self._alignments = alignments
-        self._references = references
         self._wanted = [1] * len(header)
         self.measure(header)
 
@@ -49,7 +60,7 @@ class Table:
         return rows
 
     def _cell(self, source: str, style: str = "") -> Text:
-        text = inline_text(source, self._references)
+        text = inline_text(source)
         text.stylize_before(style)
         return text
 
