@@ -151,6 +151,28 @@ def test_a_closed_pane_stays_closed_after_a_crash(server):
     assert [pane["id"] for pane in server.panes()] == [kept["id"]]
 
 
+@pytest.mark.parametrize("group", ["terminal", "workspace"])
+def test_a_name_given_just_after_a_program_ended_survives_a_crash(server, group):
+    pane = server.create("sh", "-c", "exit 3")
+    server.wait(pane, "--exit")
+    flags = ["--pane", pane["id"], "--title"] if group == "terminal" else ["--name"]
+    server.json(group, "rename", *flags, "kept")
+    restart(server, signal.SIGKILL)
+    assert "kept" in server.json(group, "list")[0].values()
+
+
+def test_a_shell_comes_back_with_its_own_screen_and_not_that_of_an_editor(server):
+    shell = server.create()
+    server.send(shell, "echo kept-$((6*7))")
+    scrollback = server.data / "scrollback" / f"{shell['id']}.v1.ansi"
+    wait_until(lambda: scrollback.exists() and b"kept-42" in scrollback.read_bytes())
+    server.send(shell, "printf '\\033[?1049hpage-%d' 7; cat")
+    server.wait(shell, "--text", "page-7")
+    restart(server, "restart")
+    history = server.read(shell, "--source", "history")
+    assert ("kept-42" in history, "page-7" in history) == (True, False)
+
+
 def test_the_first_format_opens(home):
     home.data.mkdir()
     shutil.copy(SAMPLE, home.data / "layout.json")

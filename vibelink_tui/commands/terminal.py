@@ -11,7 +11,6 @@ from vibelink_tui.core.launch import Launch
 from vibelink_tui.core.saved_layout import MAX_SIZE
 from vibelink_tui.core.text import iso_time
 from vibelink_tui.core.workspaces import Size
-from vibelink_tui.runtime.events import LayoutChanged
 from vibelink_tui.runtime.pane import Pane
 from vibelink_tui.wire.errors import InvalidArguments
 
@@ -160,8 +159,7 @@ async def rename(
 ) -> Json:
     """Name a pane, and so its tab."""
     renamed = call.pane(pane)
-    renamed.name = title.strip() or None
-    call.runtime.events.publish(LayoutChanged())
+    call.runtime.panes.rename(renamed, title)
     return pane_json(renamed)
 
 

@@ -145,6 +145,12 @@ class Panes:
         self._remove(pane)
         return asyncio.shield(ending)
 
+    def rename(self, pane: Pane, name: str) -> None:
+        """A blank name goes back to the program's own title."""
+        pane.name = name.strip() or None
+        self._runtime.saver.release()
+        self._runtime.events.publish(LayoutChanged())
+
     def focus(self, pane: Pane) -> None:
         self._workspaces.focus(pane.id)
         self.rearrange()

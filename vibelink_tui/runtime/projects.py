@@ -27,6 +27,7 @@ class Projects:
             name = self._workspaces.unused_name(os.path.basename(folder) or "root")
         workspace = Workspace("w" + secrets.token_hex(4), self._free_name(name), folder)
         self._workspaces.add(workspace)
+        self._runtime.saver.release()
         self._runtime.events.publish(LayoutChanged())
         return workspace
 
@@ -60,6 +61,7 @@ class Projects:
 
     def rename(self, workspace: Workspace, name: str) -> None:
         workspace.name = self._free_name(name, but=workspace)
+        self._runtime.saver.release()
         self._runtime.events.publish(LayoutChanged())
 
     async def delete(self, workspace: Workspace) -> None:
@@ -67,6 +69,7 @@ class Projects:
         panes = self._runtime.panes
         endings = [panes.close(panes[pane_id]) for pane_id in workspace.pane_ids]
         self._workspaces.remove(workspace)
+        self._runtime.saver.release()
         panes.rearrange()
         self._runtime.events.publish(FocusChanged())
         await asyncio.gather(*endings)

@@ -64,7 +64,7 @@ class Saver:
         runtime.events.subscribe(LayoutChanged, self._save_layout_soon)
         runtime.events.subscribe(ForegroundChanged, self._save_layout_soon)
         runtime.events.subscribe(StatusChanged, self._note_status)
-        runtime.events.subscribe(PaneStarted, self._release)
+        runtime.events.subscribe(PaneStarted, self.release)
         runtime.events.subscribe(PaneExited, self._note_exit)
         runtime.events.subscribe(PaneClosed, self._note_close)
         runtime.events.subscribe(PaneOutput, self._note_output)
@@ -100,7 +100,7 @@ class Saver:
             agent = SavedPane(pane.launch, status.cwd or pane.cwd, status.resume)
             if self._agents.get(pane.id) != agent:
                 self._agents[pane.id] = agent
-                self._release()
+                self.release()
 
     def _note_exit(self, event: PaneExited) -> None:
         if event.pane.exit_code is not None:  # it ended by itself, and was not closed
@@ -112,15 +112,15 @@ class Saver:
         self._unsaved_since.pop(event.pane, None)
         self._noisy.discard(event.pane)
         if not event.by_itself:
-            self._release()
+            self.release()
 
     def _forget_if_gone(self, pane: Pane) -> None:
         if pane.id in self._agent_gone:
             self._agent_gone.remove(pane.id)
             self._agents.pop(pane.id, None)
 
-    def _release(self, _: object = None) -> None:
-        """Someone is at work, so this is no shutdown."""
+    def release(self, _: object = None) -> None:
+        """Someone is at work, so this is no shutdown, and what they did must not wait."""
         self._held_until = 0.0
         self._save_layout_soon()
 
@@ -191,6 +191,8 @@ class Saver:
     async def _save_scrollback(self, pane: Pane) -> None:
         self._unsaved_since.pop(pane, None)
         self._noisy.discard(pane)
+        if pane.terminal.alternate and pane.launch.is_shell:
+            return  # an editor's screen would take the place of the shell's, which it hides
         try:
             await asyncio.to_thread(self._scrollback.write, pane.id, recent_lines(pane))
         except OSError as error:
