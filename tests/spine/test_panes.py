@@ -234,3 +234,11 @@ def test_a_value_may_be_the_short_help_flag(server):
     logger = ByteLogger(server)
     server.json("terminal", "send", "--pane", logger.pane["id"], "--text", "-h")
     logger.expect(b"-h")
+
+
+@pytest.mark.parametrize("first_line", ["#!/no/such/interpreter", "echo hi"])
+def test_a_script_that_cannot_run_is_explained(server, first_line):
+    script = server.project / "script"
+    script.write_text(f"{first_line}\n")
+    script.chmod(0o755)
+    assert "check its #! line" in server.error("terminal", "create", "--program", script)["message"]

@@ -9,9 +9,8 @@ from vibelink_tui.commands.output import Verbatim, silent
 from vibelink_tui.commands.table import Flag, Json, command
 from vibelink_tui.commands.terminal import PaneFlag, pane_json
 from vibelink_tui.core.status import State
-from vibelink_tui.runtime.events import PaneClosed, PaneExited, PaneOutput, StatusChanged
 from vibelink_tui.runtime.pane import Pane
-from vibelink_tui.runtime.watch import Watch
+from vibelink_tui.runtime.watch import CUES, Watch
 from vibelink_tui.terminal import encode_key_name
 from vibelink_tui.wire.errors import InvalidArguments, NotFound, TimedOut
 
@@ -104,7 +103,7 @@ async def wait(
     target = call.pane(pane)
     watch = Watch(target, text, regex, state, exited)
     with ExitStack() as subscriptions:
-        for kind in (PaneOutput, StatusChanged, PaneExited, PaneClosed):
+        for kind in CUES:
             subscriptions.callback(call.runtime.events.subscribe(kind, watch.note))
         try:
             async with asyncio.timeout(call.timeout):

@@ -2,6 +2,7 @@
 
 import array
 import asyncio
+import errno
 import fcntl
 import os
 import shutil
@@ -206,7 +207,11 @@ def _spawn(argv: Sequence[str], cwd: str, env: Mapping[str, str], size: Size) ->
             preexec_fn=lambda: _prepare_child(cwd),
         )
     except Exception as error:
-        raise InvalidArguments(f"Cannot run {program}: {error}.") from None
+        cause = error.strerror if isinstance(error, OSError) else error
+        # The file is there, so these two are about its interpreter.
+        script = isinstance(error, OSError) and error.errno in (errno.ENOENT, errno.ENOEXEC)
+        advice = " If it is a script, check its #! line." if script else ""
+        raise InvalidArguments(f"Cannot run {program}: {cause}.{advice}") from None
 
 
 def find_program(name: str, cwd: str, env: Mapping[str, str]) -> str:

@@ -5,11 +5,15 @@ import re
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TypeAlias, get_args
 
 from vibelink_tui.core.status import State
 from vibelink_tui.runtime.events import PaneClosed, PaneExited, PaneOutput, StatusChanged
 from vibelink_tui.runtime.pane import Pane
 from vibelink_tui.wire.errors import InvalidArguments
+
+Cue: TypeAlias = PaneOutput | StatusChanged | PaneExited | PaneClosed
+CUES: tuple[type[Cue], ...] = get_args(Cue)
 
 LOOK_SECONDS = 0.02  # the least time between two searches of a busy pane
 MAX_SEARCH_CPU_SECONDS = 1.0
@@ -33,7 +37,7 @@ class Watch:
         except (re.error, OverflowError, RecursionError) as error:
             raise InvalidArguments(f"--regex is not a regular expression: {error}.") from None
 
-    def note(self, event: PaneOutput | StatusChanged | PaneExited | PaneClosed) -> None:
+    def note(self, event: Cue) -> None:
         if event.pane is self._pane:
             self._check_state()
             self._event.set()

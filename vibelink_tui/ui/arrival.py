@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from vibelink_tui.commands.dispatch import failure
 from vibelink_tui.core.launch import Launch
 from vibelink_tui.core.workspaces import Workspace
-from vibelink_tui.runtime.pty import find_program
 from vibelink_tui.runtime.runtime import Runtime
 from vibelink_tui.ui.bindings import key_for
 from vibelink_tui.ui.clients import Client
@@ -25,8 +24,7 @@ def admit(interface: "Interface", client: Client, request: Request) -> None:
     runtime = interface.runtime
     _refuse_nesting(runtime, request)
     runtime.environment.adopt(request.env)
-    if request.argv:  # a mistyped name must not leave an empty workspace on show
-        find_program(request.argv[0], request.cwd, runtime.environment.for_pane())
+    known = list(runtime.workspaces)
     workspace = _workspace_for(runtime, request)
     if workspace.tab is not None:
         runtime.workspaces.focus(workspace.tab.focused)
@@ -36,7 +34,8 @@ def admit(interface: "Interface", client: Client, request: Request) -> None:
     interface.activate(client, repaint=True)
     if request.argv or workspace.tab is None:
         interface.uncover()
-        interface.router.hold(runtime.spawn(_open_pane(runtime, client, request, workspace)))
+        opening = _open_pane(runtime, client, request, workspace, is_new=workspace not in known)
+        interface.router.hold(runtime.spawn(opening))
 
 
 def _refuse_nesting(runtime: Runtime, request: Request) -> None:
@@ -60,7 +59,7 @@ def _workspace_for(runtime: Runtime, request: Request) -> Workspace:
 
 
 async def _open_pane(
-    runtime: Runtime, client: Client, request: Request, workspace: Workspace
+    runtime: Runtime, client: Client, request: Request, workspace: Workspace, *, is_new: bool
 ) -> None:
     with suppress(TimeoutError):
         await asyncio.wait_for(client.answered.wait(), COLOURS_SECONDS)
@@ -72,3 +71,5 @@ async def _open_pane(
             panes.open(launch, workspace, focus=True)
         except VibeLinkError as error:
             client.dismiss(failure(error, as_json=False))
+            if is_new and workspace.tab is None:
+                await runtime.projects.delete(workspace)
