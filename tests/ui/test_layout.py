@@ -137,3 +137,15 @@ def test_a_click_on_a_title_between_two_panes_focuses_its_pane(home, terminal):
     terminal.click(*terminal.find("┌ lower"))
     wait_until(lambda: focused(home) == 1)
     assert sizes(home) == before
+
+
+def test_a_message_shown_over_a_dialog_leaves_no_trace_on_the_panes(home, terminal):
+    terminal.prefix("%\x02?")
+    terminal.wait_for("Twice sends it")
+    home.create("sh", "-c", "printf '\\033]9;news\\007'; cat")
+    terminal.wait_for("news")
+    terminal.escape()
+    terminal.wait_gone("Twice sends it")
+    shown = len(terminal.output)
+    terminal.wait_gone("news")
+    assert "╭" not in terminal.output[shown:].decode(errors="replace") + terminal.text

@@ -53,7 +53,7 @@ class Actions:
             "search": lambda: interface.scrolling.ask_search(self._focused, backward=True),
             "search-all": lambda: interface.push(SearchAll(self._runtime), self._go_to_match),
             "workspaces": lambda: interface.push(Switcher(self._runtime), self.run),
-            "sidebar": interface.toggle_sidebar,
+            "sidebar": interface.display.toggle_sidebar,
             "messages": self._messages,
             "palette": lambda: interface.push(Palette(self._runtime.settings), self.run),
             "detach": interface.detach,
@@ -123,8 +123,7 @@ class Actions:
 
         def rename(name: str | None) -> None:
             if name is not None:
-                pane.name = name.strip() or None
-                self._runtime.panes.rearrange()
+                self._runtime.panes.rename(pane, name)
 
         self._interface.push(Prompt("Name this tab", pane.name or ""), rename)
 

@@ -108,13 +108,15 @@ class Client:
         elif kind == frames.EDITED:
             self.modes = InputModes()  # it left the screen and came back
             self._end_edit(body)
+            self._interface.restore_title()
         else:
             raise InvalidArguments(f"Unexpected frame of kind {kind!r}.")
 
     def drained(self) -> None:
         if self._missed_frames:
             self._missed_frames = False
-            self._interface.repaint()
+            self._interface.restore_title()
+            self._interface.display.repaint()
 
     def closed(self) -> None:
         if self._escape_timer is not None:

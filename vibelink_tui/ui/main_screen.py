@@ -37,7 +37,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         yield self._hints
 
     def redraw(self) -> None:
-        self._sidebar.display = self._interface.sidebar_open
+        self._sidebar.display = self._interface.display.sidebar_open
         for part in (self._tab_bar, self.stage, self._hints):
             part.redraw()
         if self._sidebar.display:

@@ -35,7 +35,7 @@ class MouseRouter:
             drag(event)
             return True
         self._drag = None
-        tab, stage = self._interface.runtime.workspaces.tab, self._interface.stage
+        tab, stage = self._interface.runtime.workspaces.tab, self._interface.display.stage
         if tab is None or not stage.contains(event.x, event.y):
             return event.action == "move"
         for pane, rect in self._interface.painter.places.items():
@@ -47,7 +47,7 @@ class MouseRouter:
         return True
 
     def _on_border(self, tab: Tab, x: int, y: int) -> None:
-        stage = self._interface.stage
+        stage = self._interface.display.stage
         divider = layout.divider_at(tab.root, tab.area, x, y)
         owner = next((pane for pane, rect in tab.frames().items() if rect.contains(x, y)), None)
         dragged = False
@@ -112,6 +112,6 @@ class MouseRouter:
         self._drag = extend
 
     def _relative(self, pane: Pane, event: Mouse) -> Mouse:
-        rect = self._interface.painter.places.get(pane) or self._interface.stage
+        rect = self._interface.painter.places.get(pane) or self._interface.display.stage
         x = max(0, min(rect.width - 1, event.x - rect.x))
         return replace(event, x=x, y=max(0, min(rect.height - 1, event.y - rect.y)))

@@ -101,7 +101,7 @@ class Painter:
             self._timer.cancel()
             self._timer = None
         if self._interface.covered:
-            self._interface.redraw_covered_panes()
+            self._interface.display.redraw_covered_panes()
         self.send_frame()
         # A frame that was held back is due as soon as it is whole.
         self._painted_at = 0.0 if self._mid_frame_since else self._loop.time()

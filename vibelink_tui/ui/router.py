@@ -152,7 +152,7 @@ class Router:
     def _set_prefix_pending(self, pending: bool) -> None:
         if pending != self.prefix_pending:
             self.prefix_pending = pending
-            self._interface.refresh()
+            self._interface.display.refresh()
 
     def _route_mouse(self, client: Client, event: Mouse) -> None:
         self._write_typed()

@@ -39,8 +39,8 @@ class Scrolling:
     def __init__(self, interface: "Interface") -> None:
         self._interface = interface
         self._scrolled: dict[Pane, _Scrolled] = {}
-        for kind in (PaneClosed, PaneStarted):
-            interface.runtime.events.subscribe(kind, self._on_new_contents)
+        interface.runtime.events.subscribe(PaneClosed, lambda event: self.leave(event.pane))
+        interface.runtime.events.subscribe(PaneStarted, lambda event: self.leave(event.pane))
         interface.runtime.events.subscribe(PaneOutput, self._on_output)
 
     def get(self, pane: Pane) -> CopyMode | None:
@@ -65,7 +65,7 @@ class Scrolling:
         if scrolled.leaving is not None:
             scrolled.leaving.cancel()
             scrolled.leaving = None
-        self._interface.refresh()
+        self._interface.display.refresh()
         return scrolled.mode
 
     def leave(self, pane: Pane) -> None:
@@ -73,7 +73,7 @@ class Scrolling:
             if scrolled.leaving is not None:
                 scrolled.leaving.cancel()
             self._interface.painter.invalidate()
-            self._interface.refresh()
+            self._interface.display.refresh()
 
     def takes(self, pane: Pane, event: Key | Paste) -> bool:
         """Act on a key for a pane that is scrolled back. False if it is the program's."""
@@ -96,7 +96,7 @@ class Scrolling:
                 self.leave(pane)
             case AskSearch(backward):
                 self.ask_search(pane, backward=backward)
-        self._interface.refresh()
+        self._interface.display.refresh()
         return True
 
     def ask_search(self, pane: Pane, *, backward: bool) -> None:
@@ -138,7 +138,4 @@ class Scrolling:
 
     def _on_output(self, event: PaneOutput) -> None:
         if event.pane in self._scrolled:  # the hint line says how far back the view is
-            self._interface.refresh(lazily=True)
-
-    def _on_new_contents(self, event: PaneClosed | PaneStarted) -> None:
-        self.leave(event.pane)
+            self._interface.display.refresh(lazily=True)

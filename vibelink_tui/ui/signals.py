@@ -36,7 +36,7 @@ class Signals:
         interface, pane = self._interface, event.pane
         match event.signal:
             case TitleChanged() if pane.status is None:  # an agent's title is a spinner
-                interface.refresh(lazily=True)
+                interface.display.refresh(lazily=True)
             case ClipboardWrite(text):
                 interface.copy(text)
             case Bell() if pane in interface.painter.places:

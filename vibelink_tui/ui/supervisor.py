@@ -61,4 +61,4 @@ class Supervisor:
     def _show(self, app: VibeLinkApp) -> None:
         self.app = app
         self._first_ready.set()
-        self._interface.repaint()
+        self._interface.display.repaint()

@@ -44,7 +44,7 @@ class Toasts:
         if self._expiry is not None:
             self._expiry.cancel()
         self.current = self._expiry = None
-        self._interface.refresh()
+        self._interface.display.refresh()
 
     def _on_notice(self, notice: Notice) -> None:
         self.history.append((time.time(), notice))
