@@ -216,6 +216,35 @@ def test_a_line_that_the_terminal_would_cut_is_not_sent(server):
     assert "too long" in reply["reason"]
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="other terminals keep shorter lines")
+def test_a_program_that_reads_by_lines_gets_the_longest_line_whole(server):
+    pane = server.create(sys.executable, "-c", "print('got', len(input())); input()")
+    server.report(pane, "idle")
+    server.json("agent", "prompt", "--pane", pane["id"], "--text", "x" * 4095, "--timeout", 1)
+    server.wait(pane, "--text", "got 4095")
+
+
+SLOW_HOOK = """
+import os, subprocess, tty
+tty.setraw(0)
+print("up", flush=True)
+os.read(0, 100)
+hook = 'sleep 0.6; "$VIBELINK_CLI_EXE" terminal state --agent-id bot --state waiting'
+subprocess.run(["sh", "-c", hook])
+print("the dialog got", os.read(0, 100), flush=True)
+"""
+
+
+def test_enter_waits_for_a_hook_that_is_slow_to_tell_of_a_dialog(server):
+    pane = server.create(sys.executable, "-c", SLOW_HOOK)
+    server.wait(pane, "--text", "up")
+    server.report(pane, "idle")
+    reply = server.json("agent", "prompt", "--pane", pane["id"], "--text", "do not run that")
+    assert reply["delivery"] == "unconfirmed"
+    server.json("terminal", "send", "--pane", pane["id"], "--text", "n")
+    server.wait(pane, "--text", "the dialog got b'n'")
+
+
 def test_bad_requests_say_what_is_wrong(agent, server):
     assert server.error("agent", "prompt", "--pane", agent.id, "--text", " ")["exit"] == 2
     assert server.error("agent", "prompt", "--pane", "nowhere", "--text", "x")["exit"] == 4

@@ -5,6 +5,7 @@ import os
 import psutil
 
 from vibelink_tui.agents.lineage import Lineage, Process
+from vibelink_tui.runtime import processes
 
 MAX_ANCESTORS = 32
 _NOT_AT_WORK = (psutil.STATUS_ZOMBIE, psutil.STATUS_STOPPED, psutil.STATUS_DEAD)
@@ -39,6 +40,13 @@ def descendants(pid: int) -> list[Process]:
     except psutil.Error:
         return []
     return [found for child in children if (found := describe(child.pid))]
+
+
+def has_reporter_below(pid: int, max_age: float) -> bool:
+    """Whether a `terminal state` that `pid` set off is still under way. Call it in a thread."""
+    reporters = (found for found in descendants(pid) if "terminal state" in " ".join(found.argv))
+    earliest = processes.clock() - max_age
+    return any((processes.started_at(reporter.pid) or 0.0) > earliest for reporter in reporters)
 
 
 def is_at_work(pid: int) -> bool:

@@ -1,10 +1,12 @@
 """The pane's side of prompt delivery: when it is safe to write, and the writing itself."""
 
 import asyncio
+import sys
 import time
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from vibelink_tui.core.attempt import Attempt
 from vibelink_tui.core.draft import Draft
 from vibelink_tui.core.input_box import InputBox, read_input_box
 from vibelink_tui.core.prompts import Doubt, Hold, agent_hold, as_typed
@@ -29,12 +31,14 @@ MAX_ENTER_GAP_SECONDS = 2.0
 LAG_FACTOR = 4
 READ_SECONDS = 10.0
 DRAW_SECONDS = 2.5
+REPORT_SECONDS = 2.0  # the longest that a hook's report takes
 POLL_SECONDS = 0.02
 RECHECK_SECONDS = 0.1
 # Of a large input only the end is followed key by key. The rest just counts as text.
 FOLLOWED_BYTES = 256
 KEPT_BYTES = 4096
-MAX_CANONICAL_LINE = 1023  # bytes that a terminal in line mode keeps, on macOS; Linux keeps more
+# The bytes that a terminal in line mode keeps of one line.
+MAX_CANONICAL_LINE = 4095 if sys.platform == "linux" else 1023
 
 
 class Courier:
@@ -93,14 +97,16 @@ class Courier:
         self._news.set()
 
     def would_cut(self, text: str) -> bool:
-        return len(text.encode()) > MAX_CANONICAL_LINE and self.pane.reads_by_line()
+        modes = self.pane.terminal.modes
+        paste = encode_paste(as_typed(text, bracketed=modes.bracketed_paste).encode(), modes)
+        return len(paste) > MAX_CANONICAL_LINE and self.pane.reads_by_line()
 
     def is_open(self, turn_id: str) -> bool:
         return turn_id == self._open_turn
 
-    async def submit(self, text: str) -> Doubt | None:
-        """Paste `text` and press Enter, or say why Enter was withheld. Check `hold` first."""
-        modes = self.pane.terminal.modes
+    async def submit(self, attempt: Attempt) -> Doubt | None:
+        """Paste a prompt and press Enter, or say why Enter was withheld. Check `hold` first."""
+        text, modes = attempt.prompt.text, self.pane.terminal.modes
         typed = as_typed(text, bracketed=modes.bracketed_paste)
         self._disturbed = False
         with self.pane.exclusive_input():
@@ -117,8 +123,10 @@ class Courier:
             # An agent that was slow to draw the paste is slow to leave its paste mode too.
             lag = time.monotonic() - pasted_at if drawn else 0
             await asyncio.sleep(min(ENTER_GAP_SECONDS + LAG_FACTOR * lag, MAX_ENTER_GAP_SECONDS))
+            await self._reports_arrived()
             if self._disturbed or self._agent_hold() is not None:
                 return Doubt.NO_ENTER
+            attempt.entered_at = time.time()  # The agent may well run before our next line does.
             self.pane.write(b"\r", "delivery")
             self.draft.submitted()
         return None
@@ -212,6 +220,14 @@ class Courier:
                 return True
             await asyncio.sleep(POLL_SECONDS)
         return False
+
+    async def _reports_arrived(self) -> None:
+        """A hook that is still starting up may be about to say that a dialog has opened."""
+        deadline = time.monotonic() + REPORT_SECONDS
+        while (pid := self.pane.pid) and time.monotonic() < deadline and not self._disturbed:
+            if not await asyncio.to_thread(ancestry.has_reporter_below, pid, REPORT_SECONDS):
+                return
+            await asyncio.sleep(RECHECK_SECONDS)
 
     async def _was_read(self) -> bool:
         """Wait until the agent has read all that was written, for as long as it makes headway."""

@@ -178,9 +178,8 @@ class Lane:
         self._explain(Hold.BEHIND)
         self._confirmed.clear()
         attempt = self._attempt = Attempt(prompt)
-        doubt = await self.courier.submit(prompt.text)
+        doubt = await self.courier.submit(attempt)
         if doubt is None:
-            attempt.entered_at = time.time()
             with suppress(TimeoutError):
                 async with asyncio.timeout(CONFIRM_SECONDS):
                     await self._confirmed.wait()
