@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING
 
 from vibelink_tui.commands.call import Call
@@ -101,9 +102,8 @@ async def _run_until_deadline(invocation: Invocation, call: Call) -> Json:
     deadline = asyncio.timeout(call.timeout and call.timeout + GRACE_SECONDS)
     try:
         async with deadline:
-            if command.local:
-                return await asyncio.to_thread(command.run, call, **invocation.arguments)
-            result: Json = await command.run(call, **invocation.arguments)
+            run = partial(command.run, call, **invocation.arguments)
+            result: Json = await (asyncio.to_thread(run) if command.local else run())
             return result
     except TimeoutError:
         if not deadline.expired():

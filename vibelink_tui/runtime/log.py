@@ -20,7 +20,7 @@ class _WithoutMessages(logging.Formatter):
     def formatException(self, exc_info: Any) -> str:
         kind, error, trace = exc_info
         cause = f": {error.strerror}" if isinstance(error, OSError) else ""
-        return "".join(traceback.format_tb(trace)) + kind.__name__ + cause
+        return "".join(traceback.format_tb(trace)) + f"{kind.__name__}{cause}"
 
 
 def start_logging(path: str) -> None:

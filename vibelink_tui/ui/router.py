@@ -13,6 +13,7 @@ from vibelink_tui.terminal import InputParser, Key, Mouse, Paste, encode, latin_
 from vibelink_tui.ui.clients import Client
 from vibelink_tui.ui.driver import textual_event
 from vibelink_tui.ui.mouse import MouseRouter
+from vibelink_tui.ui.screen import FullScreen
 from vibelink_tui.wire.errors import VibeLinkError
 
 if TYPE_CHECKING:
@@ -153,6 +154,8 @@ class Router:
         if pending != self.prefix_pending:
             self.prefix_pending = pending
             self._interface.display.refresh()
+            if (app := self._interface.app) and isinstance(app.screen, FullScreen):
+                app.screen.repaint()
 
     def _route_mouse(self, client: Client, event: Mouse) -> None:
         self._write_typed()

@@ -57,6 +57,9 @@ class _Listening(Screen[Result]):
 class FullScreen(_Listening[None]):
     """Covers the panes, which keep their size."""
 
+    def repaint(self) -> None:
+        """The prefix was pressed or answered. For a screen that shows that."""
+
 
 class Dialog(_Listening[Result], ModalScreen[Result]):
     """Floats over the panes. Give its frame the class `box`. Esc dismisses it with None."""
