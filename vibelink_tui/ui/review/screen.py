@@ -16,7 +16,7 @@ from textual.widget import Widget
 from vibelink_tui.runtime.events import FocusChanged, Notice
 from vibelink_tui.runtime.runtime import Runtime
 from vibelink_tui.ui import theme
-from vibelink_tui.ui.private import app_context, context_of, paint_now
+from vibelink_tui.ui.private import context_of, paint_now
 from vibelink_tui.ui.review.controller import Controller
 from vibelink_tui.ui.review.frame import Frame, Painter
 from vibelink_tui.ui.review.session import Session
@@ -71,7 +71,10 @@ class ReviewScreen(FullScreen):
     def on_screen_suspend(self) -> None:
         self._session.in_place.stop()
 
-    def on_resize(self) -> None:
+    def on_resize(self, event: events.Resize) -> None:
+        # A layout sends its screen a Resize of its own, which can supersede a newer one.
+        if event.size != self.app.size:
+            self.app.set_size(self.app.interface.size)
         self.repaint()
 
     async def on_key(self, event: events.Key) -> None:
@@ -120,7 +123,7 @@ class ReviewScreen(FullScreen):
         self._painted_at = asyncio.get_running_loop().time()
         if self.is_attached:
             # A runtime event may have asked for this frame, and Textual's timers need their app.
-            with app_context(self.app), context_of(self):
+            with context_of(self):
                 self._paint()
                 if self.is_current:
                     paint_now(self)
