@@ -65,7 +65,10 @@ async def chrome(
 
 @command("browser pause", examples=["browser pause"], render=lambda _: "Browser Control is paused.")
 async def pause(call: Call) -> Json:
-    """Stop every agent's use of the browser, until you resume."""
+    """Pause Browser Control.
+
+    No agent can use the browser until you resume.
+    """
     await call.runtime.browser.set_paused(True)
     return {"paused": True}
 

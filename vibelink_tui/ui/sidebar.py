@@ -63,6 +63,8 @@ def _agent(runtime: Runtime, agent: Summary, width: int) -> Text:
     focused = agent.pane_id == runtime.workspaces.focused_pane_id
     state = Text.assemble(" ", (agent.state, mark.style), (f" {agent.age:>3} ", theme.DIM))
     name = Text(agent.topic if agent.named else agent.name, theme.BOLD if focused else theme.PLAIN)
-    line = Text.assemble("  ", (mark.glyph, mark.style), " ", name)
+    workspace, tab = runtime.workspaces.locate(agent.pane_id)
+    number = (f"{workspace.tabs.index(tab) + 1:>2} ", theme.DIM)
+    line = Text.assemble(number, (mark.glyph, mark.style), " ", name)
     line.truncate(width - state.cell_len, overflow="ellipsis", pad=True)
     return clickable(line.append_text(state), f"terminal focus --pane {agent.pane_id}")
