@@ -16,7 +16,7 @@ from tests.real_agents.mock_model import Hold, MockModel, Say
 from tests.support import wait_until
 
 # Generous, because an agent may start on a machine that is busy with other tests.
-DEADLINE_SECONDS = 60
+DEADLINE_SECONDS = 80
 PATIENCE_SECONDS = 6
 SIZE = ("--cols", 100, "--rows", 40)
 
