@@ -124,6 +124,22 @@ def test_equal_answers_are_two_items_and_an_equal_turn_id_is_one(shared, pane):
     assert texts(shared, pane) == ["Done."] * 3
 
 
+@pytest.mark.parametrize("agent", ["claude", "cursor"])
+def test_an_adapter_keeps_to_the_contract_for_a_plain_payload(shared, pane, agent):
+    assert shared.report(pane, "complete", agent, {})["itemId"]
+    for _ in range(2):
+        shared.report(pane, "complete", agent, {"vibelinkFinalResponse": "Once.", "turn_id": "t"})
+    assert texts(shared, pane) == [NO_ANSWER, "Once."]
+
+
+@pytest.mark.parametrize("agent", ["claude", "codex"])
+def test_a_subagents_stop_is_no_completion_even_without_its_id(shared, pane, agent):
+    shared.report(pane, "working", agent)
+    payload = {"hook_event_name": "SubagentStop", "last_assistant_message": "Part."}
+    shared.report(pane, "complete", agent, payload)
+    assert (shared.pane(pane)["state"], texts(shared, pane)) == ("working", [])
+
+
 def test_an_error_is_filed_and_an_interrupt_is_not(shared, pane):
     for payload in ({"vibelinkInterrupted": True}, {"vibelinkError": "Rate limit"}):
         shared.report(pane, "working")
@@ -181,6 +197,23 @@ def test_a_transcript_gives_only_what_follows_its_last_prompt(shared, pane):
     append(path, rows[3])
     item = complete(shared, pane, {"session_id": "s7"})
     assert (item["prompt"], item["text"]) == ("two", "B")
+
+
+def test_the_first_turn_of_a_resumed_conversation_never_gets_the_old_answer(shared, pane, tmp_path):
+    path = tmp_path / "resumed.jsonl"
+    append(path, {"role": "user", "content": "one"}, {"role": "assistant", "content": "A"})
+    os.utime(path, (1, 1))
+    shared.report(pane, "working", payload={"prompt": "two"})
+    item = complete(shared, pane, {"transcript_path": str(path)})
+    assert (item["prompt"], item["text"]) == ("two", NO_ANSWER)
+
+
+def test_a_turn_repeated_across_a_crash_is_filed_once(server):
+    pane, payload = server.create("cat"), {"vibelinkFinalResponse": "Once.", "turn_id": "t"}
+    complete(server, pane, payload)
+    server.kill()
+    hook(server, pane, json.dumps(payload))
+    assert texts(server.start(), pane) == ["Once."]
 
 
 def test_an_answer_from_a_program_that_has_just_exited_is_filed(shared):

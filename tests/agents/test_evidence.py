@@ -334,3 +334,13 @@ async def test_a_menu_holds_prompts_back_though_the_status_says_idle(bench):
     bench.show(CLEAR + "› Ask Codex to do anything\r\n  ? for shortcuts")
     await bench.advance(1)
     assert bench.pane.status.ready
+
+
+async def test_a_turn_starts_though_its_dialog_overtook_its_prompt(bench):
+    await bench.open("anyone")
+    await bench.report("waiting")
+    await bench.report("working", {"prompt": "clean up"}, ago=0.3)
+    assert bench.state == "waiting"
+    assert [event.prompt for event in bench.turn_events] == ["clean up"]
+    await bench.report(None, done())
+    assert await bench.items() == [("answer", "clean up", "Done.")]

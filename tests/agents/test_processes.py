@@ -145,6 +145,14 @@ def test_a_nested_run_changes_nothing_and_a_new_conversation_rebinds(
     assert (explain(server, pane)["conversation"], summaries(server)) == ("C", ["Own."])
 
 
+def test_a_nested_run_is_known_though_its_first_report_names_no_conversation(server):
+    pane = server.create("unknown")
+    nested = "state('bind', agent='bot'); complete('Nested.', agent='bot', session_id='B')"
+    run(server, pane, "state('working', agent='bot', session_id='A')", f"child({nested!r})")
+    shown = explain(server, pane)
+    assert (shown["state"], shown["conversation"], summaries(server)) == ("working", "A", [])
+
+
 def test_a_headless_run_counts_when_it_is_the_panes_own_program(server):
     pane = server.create("claude", "-p")
     run(server, pane, "os.environ['CLAUDE_CODE_SESSION_ATTENDED'] = '0'; complete('Mine.')")

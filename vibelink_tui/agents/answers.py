@@ -53,6 +53,7 @@ class Search:
     prompt: str
     previous: Answer | None
     as_of: float = math.inf  # by the time a spooled report is read, later turns may have begun
+    asked_at: float = 0.0  # Unix time, if a hook told of the prompt
 
     async def run(self, seconds: float) -> Answer:
         """Look until there is text or time is up: hooks can run before a transcript is flushed."""
@@ -106,18 +107,19 @@ class Search:
 
     def _is_earlier(self, path: Path, turn: LastTurn) -> bool:
         """Whether the transcript has yet to catch up. Text alone never tells: turns may agree."""
-        before = self.previous
-        if before is None or not (turn.answer or turn.error):
+        if not (turn.answer or turn.error) or (turn.id and turn.id == self.report.turn):
             return False
-        if turn.id and turn.id == self.report.turn:
+        asked, written = self.prompt.strip(), turn.prompt.strip()
+        other_prompt = bool(asked and written) and asked not in written
+        if other_prompt and transcripts.unchanged_since(path, self.asked_at):
+            return True
+        if (before := self.previous) is None:
             return False
         same_text = _gist(turn.answer or turn.error) == before.text
         if path == before.transcript and same_text and turn.answer_end <= before.transcript_size:
             return True
         if turn.id and turn.id == before.turn and path == before.transcript:
             return True
-        asked, written = self.prompt.strip(), turn.prompt.strip()
-        other_prompt = bool(asked and written) and asked not in written
         return other_prompt and (same_text or _gist(written) == before.prompt)
 
     def _named_transcript(self) -> Path | None:

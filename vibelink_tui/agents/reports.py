@@ -42,6 +42,11 @@ class Report:
         return has_children and self.meaning is not Meaning.FAILED
 
     @property
+    def answer_may_follow(self) -> bool:
+        """Only the agent's own events come in pairs. A plain completion stands alone."""
+        return self.rules.answer_may_follow and bool(self.event)
+
+    @property
     def conversation(self) -> str | None:
         conversation = self.payload.text(*self.rules.conversation)
         return conversation if CONVERSATION_ID.fullmatch(conversation) else None

@@ -186,9 +186,10 @@ class Tracker:
         if report.agent != occupant.agent and occupant.run is None:
             occupant = self.occupant = Occupant(report.agent, report.adapter)
         occupant.agent, occupant.hooked = report.agent, True
-        if lineage.inside:
-            occupant.lineage = lineage
         conversation = report.conversation
+        # A report that names no conversation may be a nested run's, so it is no yardstick.
+        if lineage.inside and (conversation or not occupant.conversation):
+            occupant.lineage = lineage
         if conversation and not (occupant.conversation and self.machine.is_stale(stamp)):
             if occupant.conversation not in (None, conversation):
                 occupant.first_prompt = ""

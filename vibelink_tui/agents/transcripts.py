@@ -58,6 +58,13 @@ def size_of(path: Path) -> int | None:
     return status.st_size if stat.S_ISREG(status.st_mode) else None
 
 
+def unchanged_since(path: Path, time: float) -> bool:
+    try:
+        return path.stat().st_mtime < time
+    except OSError:
+        return False
+
+
 def read_last_turn(path: Path, as_of: float = math.inf) -> LastTurn | None:
     """The last turn begun by Unix time `as_of`, or None if the transcript cannot be read."""
     if (size := size_of(path)) is None:

@@ -111,8 +111,7 @@ class Machine:
         state, saw = _STATE_OF_MEANING[hook.meaning], hook.label or hook.meaning
         if objection := self._objection(hook):
             self.note(Source.HOOK, saw, f"ignored: {objection}", hook.stamp.time)
-            if hook.prompt and self.turns.current and not self.turns.current.prompt:
-                self.turns.describe(hook.stamp, hook.prompt, hook.agent_turn)
+            self._learn_from_late(hook)
             return
         if hook.meaning is not Meaning.PROGRESS:  # which may trail an interrupt
             self._key = self._doubt = None
@@ -249,6 +248,15 @@ class Machine:
         if meaning in (Meaning.WAITING, Meaning.CHILD_ASKS) and hook.label and just_unblocked:
             return "that dialog has been answered already"
         return None
+
+    def _learn_from_late(self, hook: Hook) -> None:
+        """A report too late to set the state may still be the only word of a turn's start."""
+        starts_turn = hook.meaning is Meaning.WORKING and hook.stamp > self._last_completion
+        if turn := self.turns.current:
+            if hook.prompt and not turn.prompt:
+                self.turns.describe(hook.stamp, hook.prompt, hook.agent_turn)
+        elif self.state is State.WAITING and starts_turn:
+            self._work(hook)
 
     def _work(self, hook: Hook) -> None:
         turn = self.turns.work(hook.stamp, hook.prompt, hook.agent_turn)

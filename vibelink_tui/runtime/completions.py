@@ -49,8 +49,8 @@ class Completion:
 
     @property
     def lasting_key(self) -> str:
-        """The same in every replay. A turn's id is unique only within its conversation."""
-        return (self.report.conversation and self.turn_key) or self.request.invocation
+        """The same in every replay, and in every repeat that names its turn."""
+        return self.turn_key or self.request.invocation
 
 
 class Completions:
@@ -135,7 +135,7 @@ class Completions:
         except BaseException:
             self._finish(turn, stamp, Outcome.UNREPORTED, None)
             raise
-        if report.rules.answer_may_follow and not answer.text and not answer.failed:
+        if report.answer_may_follow and not answer.text and not answer.failed:
             self._machine.complete(stamp, report.event or "complete")
             self._publish()
             self._awaiting_text = self._runtime.spawn(self._await_text(completion, turn))
@@ -154,7 +154,7 @@ class Completions:
     async def _search(self, completion: Completion, turn: Turn | None) -> Answer:
         report, request = completion.report, completion.request
         prompt = report.prompt or (turn.prompt if turn and not turn.item_id else "")
-        interim = self._interim if report.rules.answer_may_follow else None
+        interim = self._interim if report.answer_may_follow else None
         if interim and interim.report.turn == report.turn and report.meaning is Meaning.COMPLETE:
             report = interim.report
         search = Search(
@@ -164,10 +164,11 @@ class Completions:
             request.cwd,
             prompt,
             self._previous,
-            request.raised_at if request.spooled else math.inf,
+            as_of=request.raised_at if request.spooled else math.inf,
+            asked_at=unix_time(turn.start.time) if turn and turn.start and turn.prompt else 0.0,
         )
         left = max(MIN_SEARCH_SECONDS, completion.stamp.time + SEARCH_SECONDS - processes.clock())
-        return await search.run(0.0 if request.spooled or report.rules.answer_may_follow else left)
+        return await search.run(0.0 if request.spooled or report.answer_may_follow else left)
 
     def _is_a_subagents(self, answer: Answer) -> bool:
         occupant = self._tracker.occupant
