@@ -101,6 +101,16 @@ def test_a_repeated_enter_after_a_reply_does_not_answer_the_dialog(server):
     wait_until(lambda: agent.logged("approved") == [False])
 
 
+def test_clearing_answers_in_a_rhythm_does_not_run_into_a_dialog(server):
+    agent = waiting_agent(server, "ann", "rm -r dist")
+    answer(server, server.create("cat"), "Alpha")
+    outer = open_review(server)
+    wait_selected(outer, "ann")
+    outer.type("j\re\re\re\r?")
+    outer.wait_for("all read ones done")
+    assert agent.reads == []
+
+
 def test_a_draft_begun_at_a_dialog_is_there_when_replying_to_the_answer(server):
     agent = waiting_agent(server, "ann", "rm -r dist")
     outer = open_review(server)

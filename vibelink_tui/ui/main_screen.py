@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Horizontal
-from textual.screen import Screen
 
 from vibelink_tui.commands.table import find
 from vibelink_tui.ui import sidebar
 from vibelink_tui.ui.canvas import Canvas
 from vibelink_tui.ui.hint_line import draw_hint_line
+from vibelink_tui.ui.screen import SizedScreen
 from vibelink_tui.ui.stage import Stage
 from vibelink_tui.ui.summary import summarise_tab
 from vibelink_tui.ui.tab_bar import TabBar
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from vibelink_tui.ui.interface import Interface
 
 
-class MainScreen(Screen[None], inherit_bindings=False):
+class MainScreen(SizedScreen[None], inherit_bindings=False):
     def __init__(self, interface: "Interface") -> None:
         super().__init__(id="_default")
         self._interface = interface

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from rich.text import Text
+from textual import events
 from textual.binding import Binding, BindingType
 from textual.screen import ModalScreen, Screen
 
@@ -30,9 +31,16 @@ def key_hints(hints: Iterable[tuple[str, str]], width: int = 1000) -> Text:
     return line
 
 
-class _Listening(Screen[Result]):
+class SizedScreen(Screen[Result]):
     app: "VibeLinkApp"
 
+    def on_resize(self, event: events.Resize) -> None:
+        # A layout sends its screen a Resize of its own, which can supersede a newer one.
+        if event.size != self.app.size:
+            self.app.set_size(self.app.interface.size)
+
+
+class _Listening(SizedScreen[Result]):
     def __init__(self, runtime: "Runtime | None" = None, **options: Any) -> None:
         super().__init__(**options)
         if runtime is not None:

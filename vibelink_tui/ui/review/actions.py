@@ -201,13 +201,14 @@ class Actions:
 
     async def done(self) -> None:
         self._session.just_done = []
-        if (item := self._item) is None or item.status is Status.DONE:
-            return
-        self._session.just_done = [item.id]
-        await self._runtime.inbox.mark([item.id], Status.DONE)
-        self._session.reading = False
-        self._session.message = "Done. z undoes it."
-        self._listing.select_next_open()
+        if (item := self._item) and item.status is not Status.DONE:
+            self._session.just_done = [item.id]
+            await self._runtime.inbox.mark([item.id], Status.DONE)
+            self._session.reading = False
+            self._session.message = "Done. z undoes it."
+            self._listing.select_next_open()
+        # A dialog may be next, and the Enter of a quick "Enter, e, Enter, e" is not meant for one.
+        self._session.in_place.heard(enter=False)
 
     async def all_read_done(self) -> None:
         query = self._listing.query

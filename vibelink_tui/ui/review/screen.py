@@ -71,10 +71,7 @@ class ReviewScreen(FullScreen):
     def on_screen_suspend(self) -> None:
         self._session.in_place.stop()
 
-    def on_resize(self, event: events.Resize) -> None:
-        # A layout sends its screen a Resize of its own, which can supersede a newer one.
-        if event.size != self.app.size:
-            self.app.set_size(self.app.interface.size)
+    def on_resize(self) -> None:
         self.repaint()
 
     async def on_key(self, event: events.Key) -> None:
