@@ -245,6 +245,14 @@ def test_enter_waits_for_a_hook_that_is_slow_to_tell_of_a_dialog(server):
     server.wait(pane, "--text", "the dialog got b'n'")
 
 
+def test_a_report_after_the_agent_has_left_does_not_open_its_shell_to_prompts(start_agent, server):
+    agent = start_agent(in_shell=True)
+    agent.prompt("!exit")
+    agent.wait_for_state(None)
+    server.report(agent.pane, "idle")
+    assert "shell" in server.error("agent", "prompt", "--pane", agent.id, "--text", "x")["message"]
+
+
 def test_bad_requests_say_what_is_wrong(agent, server):
     assert server.error("agent", "prompt", "--pane", agent.id, "--text", " ")["exit"] == 2
     assert server.error("agent", "prompt", "--pane", "nowhere", "--text", "x")["exit"] == 4

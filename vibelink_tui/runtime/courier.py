@@ -50,6 +50,7 @@ class Courier:
         self.draft = Draft(lambda: read_input_box(pane.terminal) if pane.status else InputBox())
         self._saw_turn_start = False
         self._reporting_shell: int | None = None
+        self._had_agent = False
         self._news = asyncio.Event()
         self._watching_screen = False
         self._settled_at = 0.0
@@ -149,8 +150,9 @@ class Courier:
         return submitted
 
     def on_report(self) -> None:
+        # Once an agent has left, a straggling hook must not make its shell pass for it.
         if self.pane.status is None:
-            self._reporting_shell = self._shell_in_foreground()
+            self._reporting_shell = None if self._had_agent else self._shell_in_foreground()
 
     def on_output(self) -> None:
         self.draft.output()
@@ -159,6 +161,7 @@ class Courier:
 
     def on_status(self, previous: AgentStatus | None) -> None:
         status = self.pane.status
+        self._had_agent |= previous is not None
         if status is not None and not (previous and previous.ready):
             self.draft.agent_appeared()
         if agent_hold(status) is not agent_hold(previous):
