@@ -35,7 +35,7 @@ class InPlace:
         return self._pause is not None
 
     def hand_keys_to(self, pane: Pane) -> None:
-        """Unless this Enter only follows the keys that have just sent a reply or cleared an item."""
+        """Unless this Enter merely follows the keys that sent a reply or cleared an item."""
         if time.monotonic() < self._quiet_until:
             self.heard(enter=True)
             return
