@@ -149,3 +149,11 @@ def test_a_message_shown_over_a_dialog_leaves_no_trace_on_the_panes(home, termin
     shown = len(terminal.output)
     terminal.wait_gone("news")
     assert "╭" not in terminal.output[shown:].decode(errors="replace") + terminal.text
+
+
+def test_many_tabs_of_one_agent_are_told_apart_by_their_topics():
+    topics = ["login", "parser", "docs", "triage", "deploy"]
+    tabs = [Summary(topic, "claude", theme.WORKING, "working", "2m", topic) for topic in topics]
+    for width in (80, 130, 200):
+        line = TabBar("api", tabs, 0, False, 0, 0).draw(width).plain
+        assert all(topic in line for topic in topics), line

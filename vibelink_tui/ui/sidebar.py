@@ -31,9 +31,9 @@ def draw_sidebar(runtime: Runtime, width: int, height: int) -> list[Text]:
     groups = [(workspace, agents_of(runtime, workspace)) for workspace in runtime.workspaces]
     groups.sort(key=lambda group: group[1][0].urgency if group[1] else NO_MARK_URGENCY)
     most = max((len(agents) for _, agents in groups), default=0)
-    # Where they do not all fit, each workspace lists fewer agents, and so keeps its urgent ones.
-    for limit in range(most, -1, -1):
-        lines = [line for group in groups for line in _group(runtime, *group, limit, inner)]
+    # Where all does not fit, topics go first. Then each workspace keeps only its urgent agents.
+    for limit, topics in [(most, True), *((fewer, False) for fewer in range(most, -1, -1))]:
+        lines = [line for group in groups for line in _group(runtime, *group, limit, inner, topics)]
         if len(lines) <= height:
             break
     lines += [Text() for _ in range(height - len(lines))]
@@ -43,7 +43,12 @@ def draw_sidebar(runtime: Runtime, width: int, height: int) -> list[Text]:
 
 
 def _group(
-    runtime: Runtime, workspace: Workspace, agents: list[Summary], limit: int, width: int
+    runtime: Runtime,
+    workspace: Workspace,
+    agents: list[Summary],
+    limit: int,
+    width: int,
+    topics: bool,
 ) -> list[Text]:
     current = workspace is runtime.workspaces.current
     title = Text.assemble(("▌" if current else " ", theme.ACCENT))
@@ -52,7 +57,10 @@ def _group(
     title.append(one_line(workspace.name), theme.BOLD).append(" ")
     title.append_text(place_of(runtime, workspace))
     lines = [clickable(title, f"workspace open {workspace.id}")]
-    lines += [_agent(runtime, agent, width) for agent in agents[:limit]]
+    for agent in agents[:limit]:
+        lines.append(_agent(runtime, agent, width))
+        if topics and agent.topic and not agent.named:
+            lines.append(Text(f"     {agent.topic}", theme.DIM))
     if 0 < limit < len(agents):
         lines.append(Text(f"    and {len(agents) - limit} more", theme.DIM))
     return [*lines, Text()] if limit else lines

@@ -13,6 +13,7 @@ from vibelink_tui.ui.canvas import clickable
 from vibelink_tui.ui.summary import Summary
 
 MAX_WORKSPACE_NAME = 16
+CROWD = 3  # with this many tabs of one agent, its name tells the user nothing
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,7 +115,8 @@ class TabBar:
     def _tab(self, index: int, detail: Detail) -> Text:
         tab, current = self.tabs[index], index == self.current
         # With room for one word, the one that tells this tab from the others says most.
-        twins = not detail.state and sum(other.name == tab.name for other in self.tabs) > 1
+        alike = sum(other.name == tab.name for other in self.tabs)
+        twins = alike >= CROWD or (alike > 1 and not detail.state)
         if tab.topic and not detail.topic and (tab.named or twins):
             tab = replace(tab, name=tab.topic)
         return _draw_tab(tab, index, detail, current, current and self.zoomed)

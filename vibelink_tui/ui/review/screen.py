@@ -71,7 +71,7 @@ class ReviewScreen(FullScreen):
     def on_screen_suspend(self) -> None:
         self._session.in_place.stop()
 
-    def on_resize(self) -> None:
+    def on_resize(self, event: events.Resize) -> None:
         self.repaint()
 
     async def on_key(self, event: events.Key) -> None:
