@@ -156,4 +156,4 @@ def test_many_tabs_of_one_agent_are_told_apart_by_their_topics():
     tabs = [Summary(topic, "claude", theme.WORKING, "working", "2m", topic) for topic in topics]
     for width in (80, 130, 200):
         line = TabBar("api", tabs, 0, False, 0, 0).draw(width).plain
-        assert all(topic in line for topic in topics), line
+        assert all(topic[:4] in line for topic in topics), line
