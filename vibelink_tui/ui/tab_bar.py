@@ -30,7 +30,7 @@ class Detail:
 # Tried in order, each with the detail of the current tab and of the others.
 _FULL, _SHORT = Detail(24, 24, state=True, age=True), Detail(16, 12, state=True, age=True)
 _AGE, _STATE = Detail(12, state=True, age=True), Detail(8, state=True)
-_NAME, _STUB, _BARE = Detail(8), Detail(5), Detail(0, divider="")
+_NAME, _STUB, _BARE = Detail(8), Detail(5, divider=""), Detail(0, divider="")
 _LEVELS = (
     (_FULL, _FULL),
     (_SHORT, _SHORT),
