@@ -85,6 +85,12 @@ def test_a_pane_that_cannot_start_leaves_nothing_behind(server, flags, code, nam
     assert (server.panes(), server.json("workspace", "list")) == ([], [])
 
 
+def test_a_command_sees_the_settings_that_were_just_written(server):
+    for shell in ("cat", "sh", "cat"):
+        server.configure(f'shell = "{shell}"')
+        assert server.create()["title"] == shell
+
+
 def test_selectors(server):
     server.create("cat", flags=["--title", "twin"])
     server.create("cat", flags=["--title", "twin"])

@@ -40,6 +40,7 @@ async def run_in_server(
 ) -> Reply:
     line = _command_line(request)
     try:
+        runtime.reload_settings()  # a script may have written them an instant ago
         invocation = parse(line)
         if read_stdin and (keyword := invocation.stdin_keyword):
             invocation.arguments[keyword] = _as_text(await read_stdin())

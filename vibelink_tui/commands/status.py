@@ -41,8 +41,6 @@ async def config_path(call: Call) -> Json:
 
 @command("config check", needs_server=False, render=lambda result: f"{result['path']} is fine.")
 async def config_check(call: Call) -> Json:
-    """Check config.toml, and apply it at once."""
-    if call.has_runtime:
-        call.runtime.reload_settings()
+    """Check config.toml for mistakes."""
     load_settings(call.paths.config, parse_binding)
     return {"path": call.paths.config}
