@@ -13,11 +13,11 @@ import importlib, os, sys
 from vibelink_tui import server
 module, owner, method, trigger, home = sys.argv[1:]
 owner = getattr(importlib.import_module(module), owner)
-sound = getattr(owner, method)
+sound, secret = getattr(owner, method), "a secret answer"
 def faulty(*args, **kwargs):
     if os.path.exists(trigger):
         os.unlink(trigger)
-        raise RuntimeError("a secret answer")
+        raise RuntimeError(secret)
     return sound(*args, **kwargs)
 setattr(owner, method, faulty)
 sys.exit(server.main(home, home))
