@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.real_agents.harness import only
+from tests.real_agents.harness import only, repeat_until_gone
 from tests.real_agents.mock_model import Say
 
 pytestmark = pytest.mark.real_agent
@@ -48,7 +48,7 @@ def test_a_real_dialog_is_answered_in_place(home, pane):
     outer.wait_for("Your keys go to")
     outer.wait_for("rm -rf ./build")
     outer.wait_for("1. Yes")
-    outer.type("\r")
+    repeat_until_gone(lambda: outer.type("\r"), lambda: pane.state == "waiting")
     outer.wait_for("It is gone.")
     outer.wait_for("enter read")
     assert not (home.project / "build").exists()
