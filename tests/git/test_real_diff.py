@@ -14,8 +14,7 @@ def test_claudes_turn_shows_what_its_command_wrote(home):
         Repo(home.project).write({"dirty.txt": "mine\n"})
         pane = rig.install_hooks().start()
         pane.prompt("Write the notes", rig.agent.shell("echo noted > notes.txt"), Say("Written."))
-        pane.wait_screen(rig.agent.dialog)
-        pane.press(*rig.agent.approve)
+        pane.answer_dialog(rig.agent.dialog, *rig.agent.approve)
         pane.wait_items(1)
         diff = home.json("review", "diff", home.json("review", "list")[0]["id"])
         assert [file["path"] for file in diff["files"]] == ["notes.txt"], diff
