@@ -11,7 +11,8 @@ from contextlib import suppress
 from typing import Any
 
 from vibelink_tui import __version__
-from vibelink_tui.commands import control
+from vibelink_tui.commands.control import Peer
+from vibelink_tui.commands.listener import Listener
 from vibelink_tui.commands.parsing import parse_binding
 from vibelink_tui.commands.spool import SpoolDrain
 from vibelink_tui.commands.table import all_commands
@@ -32,7 +33,7 @@ WANTED_DESCRIPTORS = 1024  # macOS starts a process with 256
 
 async def serve(paths: Paths) -> None:
     loop = asyncio.get_running_loop()
-    listener = control.bind(paths.socket)  # now, so that hooks of restored agents can queue
+    listener = Listener(paths)  # now, so that hooks of restored agents can queue
     runtime = Runtime(paths, parse_binding)
     interface = runtime.view = Interface(runtime)
     spool = SpoolDrain(runtime)
@@ -45,25 +46,23 @@ async def serve(paths: Paths) -> None:
         await runtime.start()
         await spool.drain()
         await interface.start()
-        await loop.create_unix_server(
-            lambda: control.Peer(runtime, interface.attach), sock=listener, backlog=control.BACKLOG
-        )
+        await listener.serve(lambda: Peer(runtime, interface.attach))
         _settle()
-        housekeeping = runtime.spawn(_keep_house(runtime, spool))
+        housekeeping = runtime.spawn(_keep_house(runtime, listener, spool))
         runtime.saver.stop_is_deliberate = await stop.get() == signal.SIGINT
         housekeeping.cancel()
         await interface.stop()
     finally:
-        with suppress(OSError):
-            os.unlink(paths.socket)  # from here on, hooks spool
+        listener.remove()  # from here on, hooks spool
         await runtime.stop()
 
 
-async def _keep_house(runtime: Runtime, spool: SpoolDrain) -> None:
-    """The server's one idle timer: two `stat`s cost less than a file watcher for each platform."""
+async def _keep_house(runtime: Runtime, listener: Listener, spool: SpoolDrain) -> None:
+    """The server's one idle timer: a few `stat`s cost less than a watcher for each platform."""
     while True:
         await asyncio.sleep(HOUSEKEEPING_SECONDS)
         try:
+            await listener.heal()
             runtime.reload_settings()
             await spool.drain()
         except Exception as error:

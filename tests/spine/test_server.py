@@ -9,6 +9,7 @@ import psutil
 import pytest
 
 from tests.support import wait_until
+from vibelink_tui.runtime import ancestry
 from vibelink_tui.wire import frames
 
 
@@ -26,6 +27,27 @@ def test_a_stale_socket_heals(server):
     assert os.path.exists(server.paths.socket)
     assert server.error("status")["code"] == "unavailable_runtime"
     assert server.json("server", "start")["pid"] != first
+
+
+def test_a_socket_deleted_under_a_running_server_comes_back(server):
+    pane, first, outer = server.create("cat"), server.pid, server.attach()
+    for _ in range(2):
+        os.unlink(server.paths.socket)
+        assert server.json("server", "start")["pid"] == first
+    assert server.pane(pane)["pid"] == pane["pid"]
+    outer.type("still attached")
+    outer.wait_for("still attached")
+
+
+def test_a_server_whose_folder_was_moved_leaves_its_successor_alone(server):
+    first = psutil.Process(server.pid)
+    try:
+        server.data.rename(server.root / "moved")
+        second = server.json("server", "start")["pid"]
+    finally:
+        first.terminate()
+    wait_until(lambda: not ancestry.is_at_work(first.pid))
+    assert server.json("status")["pid"] == second != first.pid
 
 
 def test_a_long_and_odd_home_works(home):

@@ -1,8 +1,7 @@
-"""The control socket: reads each connection's request, and runs it or hands it to the UI."""
+"""A connection to the control socket: reads its request, and runs it or hands it to the UI."""
 
 import asyncio
 import os
-import socket
 from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING, Protocol, cast
@@ -12,14 +11,12 @@ from vibelink_tui.commands.dispatch import Reply, failure, run_in_server
 from vibelink_tui.runtime import processes
 from vibelink_tui.wire import frames
 from vibelink_tui.wire.argv import CommandLine
-from vibelink_tui.wire.client import ShortAddress
 from vibelink_tui.wire.errors import InvalidArguments, VibeLinkError
 from vibelink_tui.wire.request import Request
 
 if TYPE_CHECKING:
     from vibelink_tui.runtime.runtime import Runtime
 
-BACKLOG = 1024
 FIRST_FRAME_SECONDS = 60.0
 _PIECE_BYTES = 1024 * 1024
 _WELCOME = f"{frames.PROTOCOL} {__version__} {os.getpid()}".encode()
@@ -36,18 +33,6 @@ class Attachment(Protocol):
 
 
 Attach = Callable[["Peer", Request, tuple[int, int]], Attachment]
-
-
-def bind(path: str) -> socket.socket:
-    """Only the holder of the lock calls this, so a socket that is already there is stale."""
-    with suppress(FileNotFoundError):
-        os.unlink(path)
-    listener = socket.socket(socket.AF_UNIX, socket.SOCK_STREAM)
-    with ShortAddress(path) as address:
-        listener.bind(address)
-    os.chmod(path, 0o600)
-    listener.listen(BACKLOG)
-    return listener
 
 
 class Peer(asyncio.Protocol):
