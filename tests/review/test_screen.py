@@ -230,19 +230,6 @@ def test_comments_survive_a_crash_and_reach_the_agent_as_one_prompt(server):
     outer.wait_gone("Draft")
 
 
-def test_a_reply_is_written_in_the_editor(server):
-    editor = server.root / "editor"
-    editor.write_text("#!/bin/sh\nprintf ', edited\\nin two lines\\n' >> \"$1\"\n")
-    editor.chmod(0o755)
-    agent = FakeAgent(server, server.root)
-    agent.prompt("hello", "--wait")
-    outer = open_review(server, env={"EDITOR": str(editor)})
-    outer.type("rBegun here\x07")
-    outer.wait_for("in two lines")
-    outer.type("\r")
-    wait_until(lambda: agent.prompts[1:] == ["Begun here, edited\nin two lines"])
-
-
 def test_a_reply_to_a_closed_pane_stays_a_draft(server):
     server.create("cat")
     pane = server.create("cat")

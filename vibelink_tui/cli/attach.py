@@ -39,10 +39,10 @@ def attach(line: CommandLine, paths: Paths) -> int:
         status = relay.run()
     finally:
         tty.leave()
-    if not tty.lost:
-        sys.stderr.buffer.write(relay.farewell)
-        if connection.server_version != __version__:
-            sys.stderr.write(version_note(connection.server_version))
+        if not tty.lost:
+            sys.stderr.buffer.write(relay.farewell)
+    if not tty.lost and connection.server_version != __version__:
+        sys.stderr.write(version_note(connection.server_version))
     return status
 
 
@@ -98,16 +98,18 @@ class _Relay:
         elif kind == frames.ATTACHED:
             self._tty.enter()
         elif kind == frames.EDIT:
-            from vibelink_tui.cli.editor import edit
+            self._edit(body)
 
-            self._tty.leave()
-            edited = edit(body)
-            self._tty.enter()
-            self._connection.send(frames.EDITED, edited)
-            self._report_size()
-            # A Ctrl+C pressed in the editor reached us too, and was not meant to detach.
-            while select.select([self._signals], [], [], 0)[0]:
-                os.read(self._signals, 256)
+    def _edit(self, text: bytes) -> None:
+        from vibelink_tui.cli.editor import edit
+
+        self._tty.leave()
+        self.farewell += edit(text, lambda result: self._connection.send(frames.EDITED, result))
+        self._tty.enter()
+        self._report_size()
+        # A Ctrl+C pressed in the editor reached us too, and was not meant to detach.
+        while select.select([self._signals], [], [], 0)[0]:
+            os.read(self._signals, 256)
 
     def _report_size(self) -> None:
         self._connection.send(frames.RESIZE, frames.encode_size(*self._tty.size()))

@@ -41,10 +41,14 @@ class Tty:
         return (cols, rows) if cols and rows else FALLBACK_SIZE
 
     def enter(self) -> None:
-        raw = termios.tcgetattr(0)
-        raw[_IFLAG] = raw[_OFLAG] = raw[_LFLAG] = 0
-        raw[_CC][termios.VMIN], raw[_CC][termios.VTIME] = 1, 0
-        termios.tcsetattr(0, termios.TCSANOW, raw)
+        try:
+            raw = termios.tcgetattr(0)
+            raw[_IFLAG] = raw[_OFLAG] = raw[_LFLAG] = 0
+            raw[_CC][termios.VMIN], raw[_CC][termios.VTIME] = 1, 0
+            termios.tcsetattr(0, termios.TCSANOW, raw)
+        except termios.error:
+            self.lost = True
+            return
         self.entered = True
         self.write(_ENTER)
 

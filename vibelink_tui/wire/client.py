@@ -87,14 +87,16 @@ class Connection:
     def close(self) -> None:
         self._socket.close()
 
-    def send(self, kind: bytes, body: bytes = b"") -> None:
+    def send(self, kind: bytes, body: bytes = b"") -> bool:
+        """False if the server has hung up. What it said before that is there for `receive`."""
         self._arm()
         try:
             self._socket.sendall(frames.frame(kind, body))
         except TimeoutError:
             raise ServerHung from None
         except ConnectionError:
-            pass  # what the server said before it hung up is still there for `receive`
+            return False
+        return True
 
     def expect_welcome(self) -> None:
         kind, body = self.receive()
