@@ -203,14 +203,22 @@ def test_workspaces(server):
     assert os.path.isdir(made["folder"])
 
 
-def test_after_a_restart_wait_sees_only_the_new_instance(server):
-    script = "[ -e ran ] || echo first-run; touch ran; printf 'run %030d\\n' $$; cat"
+@pytest.mark.parametrize("wrapped_lines", [0, 600])
+def test_after_a_restart_wait_sees_only_the_new_instance(server, wrapped_lines):
+    script = (
+        f"[ -e ran ] && seq -f %050g {wrapped_lines} || echo first-run; touch ran; "
+        "printf 'run %030d\\n' $$; cat"
+    )
     pane = server.create("sh", "-c", script, flags=["--cols", 20, "--rows", 10])
     server.wait(pane, "--regex", r"^run \d{30}$")
     again = server.json("terminal", "restart", "--pane", pane["id"])
     server.wait(pane, "--text", f"run {again['pid']:030}")
     wait = ["terminal", "wait", "--pane", pane["id"], "--timeout", 0.2]
     assert server.error(*wait, "--text", "first-run")["code"] == "timeout"
+    server.attach()
+    wait_until(lambda: server.pane(pane)["cols"] == 100)
+    assert server.error(*wait, "--text", "first-run")["code"] == "timeout"
+    server.wait(pane, "--text", f"run {again['pid']:030}")
 
 
 def test_a_pattern_that_backtracks_is_refused_and_stops_nothing(server):

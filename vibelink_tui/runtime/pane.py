@@ -45,12 +45,13 @@ class Pane:
         self.name = launch.title  # given by the user, where `title` may be the program's
         self.instance_id = secrets.token_hex(16)
         self.terminal = Terminal(size.cols, size.rows, runtime.settings.scrollback)
-        self.first_own_line = 0  # lines above this are an earlier instance's
+        self.first_own_line = 0  # a bookmark; lines above it are an earlier instance's
         self.pty: Pty | None = None
         self.status: AgentStatus | None = None
         self.cwd = launch.cwd
         self.job = launch.program  # the name of the foreground process
         self.last_keys = b""  # what the user last typed into this instance
+        self.rang = False  # its bell, since it was last on show
         self.alive = False
         self._held_input: list[tuple[bytes, InputSource]] | None = None
         self._foreground_check: asyncio.TimerHandle | None = None
@@ -153,8 +154,6 @@ class Pane:
         if size != self.size:
             if self.pty:
                 self.pty.resize(size)
-            if size.cols != self.terminal.cols:
-                self.first_own_line = 0  # reflowing renumbers the lines
             self.terminal.resize(size.cols, size.rows)
             self._runtime.events.publish(PaneOutput(self))
 
@@ -186,7 +185,7 @@ class Pane:
         terminal.reset_modes()
         used = len(terminal.screen_text().rstrip().splitlines())
         self.show(b"\x1b[%dH%s\x1b[H\x1b]2;\x07" % (terminal.rows, b"\n" * used))
-        self.first_own_line = terminal.screen_top
+        self.first_own_line = terminal.bookmark(terminal.screen_top)
 
     def check_foreground(self) -> None:
         """Look at which job has the terminal and where it works."""

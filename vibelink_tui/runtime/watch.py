@@ -17,7 +17,6 @@ CUES: tuple[type[Cue], ...] = get_args(Cue)
 
 LOOK_SECONDS = 0.02  # the least time between two searches of a busy pane
 MAX_SEARCH_CPU_SECONDS = 1.0
-NEAR_RESTART_ROWS = 500  # up to this many are read one by one, which is exact but slow
 
 
 class Watch:
@@ -29,7 +28,7 @@ class Watch:
         self._pane = pane
         self._state = state
         self._exited = exited
-        self._unsearched = pane.first_own_line
+        self._unsearched = 0  # a bookmark
         self._event = asyncio.Event()
         try:
             self._patterns = [re.compile(re.escape(text))] if text is not None else []
@@ -50,25 +49,12 @@ class Watch:
     def holds(self) -> bool:
         self._check_state()
         if self._patterns:
-            text = self._unsearched_text()
+            terminal = self._pane.terminal
+            text = terminal.history_text(since=max(self._unsearched, self._pane.first_own_line))
             with _bounded_search():
                 self._patterns = [pattern for pattern in self._patterns if not pattern.search(text)]
-            self._unsearched = self._pane.terminal.screen_top
+            self._unsearched = terminal.bookmark(terminal.screen_top)
         return not (self._patterns or self._state or self._exited)
-
-    def _unsearched_text(self) -> str:
-        terminal, first = self._pane.terminal, self._pane.first_own_line
-        if first and terminal.screen_top - first <= NEAR_RESTART_ROWS:
-            # Counting lines back from the end would reach into the earlier instance's output.
-            rows = range(min(first, terminal.screen_top), terminal.screen_top + terminal.rows)
-            lines = map(terminal.line, rows)
-            text = "".join(
-                "".join(each.cells) if each.wrapped else f"{each.text}\n" for each in lines
-            )
-            return text.rstrip("\n")
-        if not self._unsearched:
-            return terminal.history_text()
-        return terminal.history_text(max(0, terminal.screen_top - self._unsearched) + terminal.rows)
 
     def _check_state(self) -> None:
         if self._pane.status and self._pane.status.state is self._state:

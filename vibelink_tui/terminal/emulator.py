@@ -141,13 +141,14 @@ class Terminal:
         grid = self._drawn().grid
         return "\n".join(map(trimmed_ansi if ansi else _text, grid[: rows_in_use(grid)]))
 
-    def history_text(self, lines: int | None = None, ansi: bool = False) -> str:
+    def history_text(self, lines: int | None = None, ansi: bool = False, since: int = 0) -> str:
         """History and then the screen, or the last so many lines of that, wrapped rows joined.
 
+        History above the bookmark `since` is left out.
         With `ansi`, lines end in CR LF, so that feeding the result to a terminal restores it.
         """
         device = self._drawn()
-        pages = device.history.pages()
+        pages = _last_lines(device.history.pages(), max(0, device.history.lines_ended - since))
         rows = device.history.open_rows + device.grid
         newest = [
             trimmed_ansi(line) if ansi else _text(line)
