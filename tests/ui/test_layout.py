@@ -157,3 +157,16 @@ def test_many_tabs_of_one_agent_are_told_apart_by_their_topics():
     for width in (80, 130, 200):
         line = TabBar("api", tabs, 0, False, 0, 0).draw(width).plain
         assert all(topic[:4] in line for topic in topics), line
+
+
+def test_a_bell_out_of_sight_rings_once_and_marks_its_tab_until_it_is_shown(server):
+    outer = server.attach()
+    hidden = server.create("sh", "-c", "read go; printf '\\a\\arung'; cat")
+    server.send(hidden, "go")
+    outer.wait_until(lambda: "! sh bell" in outer.lines[0])
+    assert outer.output.count(b"\a") == 1
+    outer.prefix("2")
+    outer.wait_for("rung")
+    outer.prefix("1")
+    outer.wait_gone("rung")
+    outer.wait_gone("bell")

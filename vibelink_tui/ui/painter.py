@@ -40,6 +40,8 @@ class Painter:
     def place(self, places: dict[Pane, Rect]) -> None:
         if places != self.places:
             self.places = places
+            for pane in places:
+                pane.rang = False
             self._mid_frame_since.clear()
             self.invalidate()
         self.paint_soon()

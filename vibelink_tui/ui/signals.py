@@ -40,8 +40,15 @@ class Signals:
             case ClipboardWrite(text):
                 interface.copy(text)
             case Bell() if pane in interface.painter.places:
-                if time.monotonic() - self._rang_at > BELL_SECONDS:
-                    self._rang_at = time.monotonic()
-                    interface.write(lambda _: "\a")
+                self._ring()
+            case Bell() if pane.status is None and not pane.rang:
+                pane.rang = True
+                interface.display.refresh()
+                self._ring()
             case Notification(title, body) if pane.status is None:  # agents have the notifier
                 interface.runtime.notify(one_line(f"{title or pane.title}: {body}", 200))
+
+    def _ring(self) -> None:
+        if time.monotonic() - self._rang_at > BELL_SECONDS:
+            self._rang_at = time.monotonic()
+            self._interface.write(lambda _: "\a")

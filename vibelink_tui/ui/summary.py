@@ -35,6 +35,8 @@ def summarise_pane(runtime: Runtime, pane: Pane) -> Summary:
     review_mark = {"failed": theme.FAILED, "unread": theme.UNREAD, None: None}[review]
     if (status := pane.status) is None:
         title = one_line(pane.title, MAX_WORDS)
+        if pane.alive and pane.rang and not review_mark:
+            return Summary(pane.id, title, theme.BELL, theme.BELL.word)
         if pane.alive:
             return Summary(pane.id, title, review_mark)
         if pane.exit_code is None:
