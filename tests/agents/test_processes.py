@@ -207,3 +207,23 @@ def test_the_hook_and_the_adapter_in_the_guide_work(home):
     (item,) = server.json("review", "list")
     assert (item["agent"], item["prompt"], item["summary"]) == ("acme", "Say hello", "Hello.")
     assert explain(server, pane)["resume"][1:] == ["--resume", "c41"]
+
+
+def test_an_adapter_is_read_when_it_is_saved(server):
+    def name():
+        kinds = server.json("agent", "kinds")
+        return next((kind["name"] for kind in kinds if kind["id"] == "acme"), None)
+
+    file = server.data / "adapters/acme/adapter.toml"
+    file.parent.mkdir(parents=True)
+    outer, pane = server.attach(cols=250), server.create()
+    file.write_text('version = 1\nname = "Acme"\n')
+    server.send(pane, "acme")
+    wait_for(server, pane, "acme", "idle")
+    file.write_text('version = 1\nnaem = "Acme 2"\n')
+    outer.wait_for("naem")
+    assert name() == "Acme"
+    file.write_text('version = 1\nname = "Acme 2"\n')
+    assert name() == "Acme 2"
+    file.unlink()
+    assert name() is None

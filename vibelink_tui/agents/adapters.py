@@ -5,7 +5,7 @@ import re
 import shutil
 import string
 import tomllib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -16,6 +16,7 @@ from vibelink_tui.agents.rules import HookEvent, Refinement, ScreenRule, ScreenS
 from vibelink_tui.agents.schema import SchemaError, Table
 from vibelink_tui.core.evidence import Source
 from vibelink_tui.wire.errors import NewerFormat
+from vibelink_tui.wire.files import StrPath
 from vibelink_tui.wire.paths import bundled
 
 FORMAT_VERSION = 1
@@ -139,6 +140,11 @@ class Adapter:
             path = (env.get("HOME") or os.path.expanduser("~")) + path[1:]
         return Path(path)
 
+    def home_variables(self, env: Mapping[str, str]) -> dict[str, str]:
+        """The part of `env` that says where the agent keeps its conversations."""
+        names = (name for home in self.homes for name in string.Template(home).get_identifiers())
+        return {name: env[name] for name in names if env.get(name)}
+
     def find_executable(self, env: Mapping[str, str]) -> str | None:
         search = env.get("PATH", os.defpath)
         found = (shutil.which(name, path=search) for name in self.program.executables)
@@ -152,26 +158,38 @@ class Adapter:
         return [executable or self.program.executables[0], *words], passed
 
 
+def adapter_files(root: StrPath) -> list[Path]:
+    return sorted(Path(root).glob("*/adapter.toml"))
+
+
 class Adapters:
     """The bundled adapters and the user's own. A user's folder replaces one of the same name."""
 
-    def __init__(self, adapters: Iterable[Adapter], problems: Iterable[str] = ()) -> None:
-        self._by_id = {adapter.id: adapter for adapter in adapters}
-        self.problems = tuple(problems)
+    def __init__(self) -> None:
+        self._by_id: dict[str, Adapter] = {}
+        self.problems: tuple[str, ...] = ()
 
     @classmethod
     def load(cls, config_dir: Path) -> Self:
         """Read every adapter. A broken one is left out, and described in `problems`."""
+        adapters = cls()
+        adapters.reload(config_dir)
+        return adapters
+
+    def reload(self, config_dir: Path) -> None:
+        """Read them again. One that a mistake has just broken stays as it was."""
+        last_good = {adapter.folder: adapter for adapter in self}
         adapters, problems = [], []
-        for root in (Path(bundled("adapters")), config_dir / "adapters"):
-            for path in sorted(root.glob("*/adapter.toml")):
-                try:
-                    adapters.append(Adapter.read(path.parent))
-                except NewerFormat as error:
-                    problems.append(str(error))
-                except (OSError, ValueError, RecursionError) as error:
-                    problems.append(f"{path} was skipped: {error}")
-        return cls(adapters, problems)
+        for path in (*adapter_files(bundled("adapters")), *adapter_files(config_dir / "adapters")):
+            try:
+                adapters.append(Adapter.read(path.parent))
+            except (NewerFormat, OSError, ValueError, RecursionError) as error:
+                names_the_file = isinstance(error, NewerFormat)
+                problems.append(str(error) if names_the_file else f"{path} was skipped: {error}")
+                if path.parent in last_good:
+                    adapters.append(last_good[path.parent])
+        self._by_id = {adapter.id: adapter for adapter in adapters}
+        self.problems = tuple(problems)
 
     def __iter__(self) -> Iterator[Adapter]:
         return iter(self._by_id.values())

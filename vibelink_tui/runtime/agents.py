@@ -48,8 +48,6 @@ class Agents:
                 self._runtime.notify(f"{LEDGER_NAME} was damaged; it is now {moved}.", "error")
         except (NewerFormat, OSError) as error:
             self._runtime.notify(str(error), "error")
-        for problem in self._runtime.adapters.problems:
-            self._runtime.notify(problem, "error")
         subscribe = self._runtime.events.subscribe
         subscribe(events.PaneStarted, self._on_started)
         subscribe(events.PaneExited, self._on_exited)

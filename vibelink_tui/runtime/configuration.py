@@ -1,8 +1,10 @@
-"""Keeps the settings in step with `config.toml`. After a mistake, the last good ones stay."""
+"""Keeps settings and adapters in step with their files. After a mistake, the last good stay."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 
+from vibelink_tui.agents.adapters import Adapters, adapter_files
 from vibelink_tui.core.settings import Settings
 from vibelink_tui.core.settings_parser import parse_settings
 from vibelink_tui.wire.errors import InvalidArguments, VibeLinkError
@@ -24,12 +26,7 @@ class Configuration:
 
     def refresh(self) -> bool:
         """Read the file again if it has changed, and say whether it had."""
-        try:
-            stat = Path(self._path).stat()
-            stamp: object = (stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
-        except OSError:
-            stamp = None
-        if stamp == self._stamp:
+        if (stamp := _stamp_of(Path(self._path))) == self._stamp:
             return False
         self._stamp = stamp
         try:
@@ -37,6 +34,31 @@ class Configuration:
         except VibeLinkError as error:
             self.problem = str(error)
         return True
+
+
+class AdapterFolder:
+    def __init__(self, config_dir: Path) -> None:
+        self._config_dir = config_dir
+        self._stamps: object = None
+        self.adapters = Adapters()
+
+    def refresh(self) -> bool:
+        """Read the adapters again if one of the user's has changed, and say whether one had."""
+        folder = self._config_dir / "adapters"
+        files = adapter_files(folder) if os.path.isdir(folder) else []
+        if (stamps := {path: _stamp_of(path) for path in files}) == self._stamps:
+            return False
+        self._stamps = stamps
+        self.adapters.reload(self._config_dir)
+        return True
+
+
+def _stamp_of(path: Path) -> object:
+    try:
+        stat = path.stat()
+    except OSError:
+        return None
+    return stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
 
 
 def _read(path: str) -> bytes:

@@ -9,14 +9,13 @@ from collections.abc import Callable, Coroutine
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
-from vibelink_tui.agents.adapters import Adapters
 from vibelink_tui.core.settings import Settings
 from vibelink_tui.core.workspaces import Workspaces
 from vibelink_tui.review.store import ReviewStore
 from vibelink_tui.runtime.agents import Agents
 from vibelink_tui.runtime.branches import Branches
 from vibelink_tui.runtime.browser import BrowserService
-from vibelink_tui.runtime.configuration import Configuration
+from vibelink_tui.runtime.configuration import AdapterFolder, Configuration
 from vibelink_tui.runtime.connections import Connections
 from vibelink_tui.runtime.delivery import Delivery
 from vibelink_tui.runtime.diffs import Diffs
@@ -59,7 +58,8 @@ class Runtime:
         self.configuration = Configuration(paths.config, check_command)
         self.configuration.refresh()
         self.environment = Environment(paths, os.environ)
-        self.adapters = Adapters.load(Path(paths.config_dir))
+        self._adapter_folder = AdapterFolder(Path(paths.config_dir))
+        self.adapters = self._adapter_folder.adapters
         self.workspaces = Workspaces()
         self.projects = Projects(self)
         self.panes = Panes(self)
@@ -97,6 +97,7 @@ class Runtime:
         return self.inbox.store
 
     async def start(self) -> None:
+        self._reload_adapters()
         for service in self._services:
             await service.start()
 
@@ -108,6 +109,7 @@ class Runtime:
                 self.report_failure(f"stopping {type(service).__name__}", error)
 
     def reload_settings(self) -> None:
+        self._reload_adapters()
         if self.configuration.refresh():
             self.events.publish(SettingsChanged())
 
@@ -133,6 +135,11 @@ class Runtime:
         if not any(text == told and now - at < REPEAT_SECONDS for at, told in self.problems):
             log.error("Failed while %s", doing, exc_info=error)
             self.notify(text, "error")
+
+    def _reload_adapters(self) -> None:
+        if self._adapter_folder.refresh():
+            for problem in self.adapters.problems:
+                self.notify(problem, "error")
 
     def _finished(self, task: "asyncio.Task[Any]") -> None:
         self._tasks.discard(task)
