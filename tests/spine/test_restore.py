@@ -5,6 +5,7 @@ import signal
 import sys
 from pathlib import Path
 
+import psutil
 import pytest
 
 from tests.support import wait_until
@@ -111,6 +112,19 @@ def test_an_agent_resumes_with_its_flags_and_without_its_first_prompt(home, clau
         wait_until(lambda: home.pane(pane)["agent"] is None)
         home.send(pane, "printf 'shell-%s\\n' lives")
         home.wait(pane, "--text", "shell-lives")
+
+
+def test_an_agent_resumes_from_the_folder_that_a_variable_gave_it(home, claude):
+    pane, account = home.create(), str(home.path / "work account")
+    home.send(pane, f"ANTHROPIC_API_KEY=dummy-key CLAUDE_CONFIG_DIR='{account}' claude")
+    wait_until(lambda: "talk-1" in saved(home))
+    assert "dummy-key" not in saved(home)
+    for count in (2, 3):
+        restart(home, signal.SIGKILL)
+        wait_until(lambda: len(claude()) == count and home.pane(pane)["agent"])  # noqa: B023
+        agent = psutil.Process(home.pane(pane)["pid"]).children()[0]
+        assert agent.environ()["CLAUDE_CONFIG_DIR"] == account
+        assert claude()[-1][1:] == ["--resume", "talk-1"]
 
 
 def test_an_agent_that_was_left_is_not_resumed(home, claude):

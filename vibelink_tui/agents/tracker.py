@@ -1,6 +1,6 @@
 """Which agent is in one pane, and what it is doing. No I/O: the runtime brings the evidence."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -9,6 +9,7 @@ from vibelink_tui.agents.lineage import Lineage, Run, why_not_the_panes_agent
 from vibelink_tui.agents.reports import Report
 from vibelink_tui.core import program_status
 from vibelink_tui.core.evidence import Meaning, Source, Stamp
+from vibelink_tui.core.launch import with_variables
 from vibelink_tui.core.program_status import Activity, Record, StatusBoard
 from vibelink_tui.core.state import Hook, Machine
 from vibelink_tui.core.status import AgentStatus, State
@@ -31,6 +32,7 @@ class Occupant:
     run: Run | None = None  # its process, if an adapter recognised that
     executable: str | None = None  # what starts it again
     cwd: str | None = None
+    home_variables: Mapping[str, str] = field(default_factory=dict)
     started_up: bool = False
     loading: bool = False  # it has said that it is up, but is resuming a conversation
     ready_at: float | None = None  # if its input box stays on the screen until then
@@ -51,7 +53,8 @@ class Occupant:
         if self.run is None and conversation is None:
             return None
         args = self.run.command[1:] if self.run else ()
-        return (self.executable, *self.adapter.launch.again(args, conversation, self.launch_prompt))
+        again = self.adapter.launch.again(args, conversation, self.launch_prompt)
+        return with_variables(self.home_variables, (self.executable, *again))
 
 
 class Tracker:
@@ -102,7 +105,9 @@ class Tracker:
             cwd=occupant.cwd,
         )
 
-    def process_seen(self, run: Run, executable: str, cwd: str | None, now: float) -> None:
+    def process_seen(
+        self, run: Run, executable: str, cwd: str | None, env: Mapping[str, str], now: float
+    ) -> None:
         if self.occupant and self.occupant.run:
             return
         if self._previous and self._previous.run and self._previous.run.pid == run.pid:
@@ -114,6 +119,7 @@ class Tracker:
             occupant.conversation, occupant.started_up = None, False
         occupant.adapter, occupant.run = run.adapter, run
         occupant.executable, occupant.cwd = executable, cwd
+        occupant.home_variables = run.adapter.home_variables(env)
         occupant.conversation = occupant.conversation or run.resumes
         self.machine.note(Source.PROCESS, f"{run.adapter.name}, pid {run.pid}", "recognised", now)
 

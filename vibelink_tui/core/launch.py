@@ -46,3 +46,10 @@ def inside_shell(shell: tuple[str, ...], command: tuple[str, ...]) -> tuple[str,
     if name in _POSIX_SHELLS:
         return (*shell, "-i", "-c", '"$@"; exec "$0"', shell[0], *command)
     return ("/bin/sh", "-i", "-c", '"$@"; exec "$0"', shell[0], *command)
+
+
+def with_variables(variables: Mapping[str, str], command: tuple[str, ...]) -> tuple[str, ...]:
+    """Set `variables` for this command alone, and after any shell's start-up files have run."""
+    if not variables or "=" in command[0]:  # `env` would take such a program for one more
+        return command
+    return ("/usr/bin/env", *(f"{name}={value}" for name, value in variables.items()), *command)

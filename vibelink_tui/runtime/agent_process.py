@@ -120,7 +120,8 @@ class AgentProcess:
             executable = os.path.normpath(os.path.join(folder or os.sep, executable))
             if not os.access(executable, os.X_OK):  # a script that was handed to its interpreter
                 executable = run.adapter.program.executables[0]
-        self._tracker.process_seen(run, executable, folder, processes.clock())
+        env = ancestry.environment_of(run.pid)
+        self._tracker.process_seen(run, executable, folder, env, processes.clock())
         # The pane reports the end of its own program.
         self._host = None if run.pid == self._pane.pid else run.pid
         self._note_wrapper()

@@ -18,6 +18,14 @@ def describe(pid: int | None) -> Process | None:
         return None
 
 
+def environment_of(pid: int) -> dict[str, str]:
+    """As it was when the process started."""
+    try:
+        return dict(psutil.Process(pid).environ())
+    except psutil.Error:
+        return {}
+
+
 def lineage_of(reporter: int, pane_pid: int | None) -> Lineage:
     ancestors: list[Process] = []
     try:
