@@ -16,7 +16,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 SETTINGS = ROOT / "scripts" / "javascript"
 PINS = ("@biomejs/biome@2.6.11", "typescript@7.1.2", "@types/chrome@0.3.10")
-FORMATTED = ("extension", "vibelink_tui/browser/page.js", "adapters")
+FORMATTED = ("extension", "vibelink_tui/browser/in_page", "adapters")
 
 
 def install_from_npm(name: str, pins: Sequence[str]) -> Path:

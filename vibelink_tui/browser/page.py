@@ -1,16 +1,14 @@
 """One command's view of a tab: its documents, the elements in them, and patience for both."""
 
 import asyncio
-import functools
 import itertools
 import json
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, TypeVar
 
-from vibelink_tui.browser import refs
+from vibelink_tui.browser import in_page, refs
 from vibelink_tui.browser.failures import PageChanged
 from vibelink_tui.browser.frames import Frame
 from vibelink_tui.browser.journal import describe_exception
@@ -164,7 +162,7 @@ class Page:
         raise PageChanged("The page is being left.")
 
     async def ask(self, document: Document, name: str, *values: object) -> Any:
-        """Call a function of `page.js`. The values travel as data, never as source text."""
+        """Call a function of `in_page`. The values travel as data, never as source text."""
         return (await self._invoke(document, name, values, by_value=True)).get("value")
 
     async def ask_for_element(
@@ -252,7 +250,10 @@ class Page:
             )
             world_id = world["executionContextId"]
             helper = await self.tab.call(
-                "Runtime.evaluate", document.session, expression=_source(), contextId=world_id
+                "Runtime.evaluate",
+                document.session,
+                expression=in_page.source(),
+                contextId=world_id,
             )
             self.tab.helpers[document] = (world_id, helper["result"]["objectId"])
         return self.tab.helpers[document]
@@ -268,7 +269,7 @@ _OBJECTIONS: dict[str, type[VibeLinkError]] = {
 
 
 def _objection(thrown: str) -> VibeLinkError:
-    """`page.js` objects by throwing a string, "Kind: message"."""
+    """`in_page` refuses by throwing a string, "Kind: message"."""
     kind, _, message = thrown.partition(": ")
     if kind in _OBJECTIONS:
         return _OBJECTIONS[kind](message)
@@ -277,8 +278,3 @@ def _objection(thrown: str) -> VibeLinkError:
 
 def _argument(value: object) -> Frame:
     return {"objectId": value.object_id} if isinstance(value, Element) else {"value": value}
-
-
-@functools.cache
-def _source() -> str:
-    return Path(__file__).with_name("page.js").read_text(encoding="utf-8")

@@ -45,7 +45,7 @@ class Tab:
         self.frame_sessions: dict[str, str] = {}
         """The session of each cross-site frame, by frame id."""
         self.helpers: dict[Document, tuple[int, str]] = {}
-        """For each document, our isolated world's id and the object id of `page.js` in it."""
+        """For each document, our isolated world's id and the object id of `in_page` in it."""
         self.refs = Refs(ref_numbers)
         self.journal = Journal()
         self.turn = asyncio.Lock()

@@ -1,0 +1,93 @@
+// Finding elements, and what the other modules need to know about one.
+
+/** @type {(kind: string, message: string) => never} page.py has an error for each kind. */
+export const refuse = (kind, message) => {
+  throw `${kind}: ${message}`;
+};
+
+/** @param {string} text */
+export const squeeze = (text) => text.replace(/\s+/g, " ").trim();
+
+/** @type {(element: any) => string} What it is labelled or says, but never what was typed in it. */
+export const words = (element) => {
+  const typedInto = element.isContentEditable || element.matches("textarea, select");
+  const label = element.ariaLabel || element.labels?.[0]?.innerText;
+  return squeeze((label || (!typedInto && element.innerText) || "").slice(0, 500));
+};
+
+/** @param {Element} element */
+export const describe = (element) => {
+  const id = element.getAttribute("id")?.slice(0, 40);
+  const tag = id ? `${element.localName}#${id}` : element.localName;
+  const text = words(element).slice(0, 40);
+  return text ? `${tag} ${JSON.stringify(text)}` : tag;
+};
+
+/** @type {(element: Element) => Generator<Element>} The element and all that it is drawn in. */
+export const lineage = function* (element) {
+  /** @type {any} */
+  let node = element;
+  for (; node; node = node.assignedSlot ?? node.parentNode ?? node.host) {
+    if (node instanceof Element) yield node;
+  }
+};
+
+/** @type {(root?: Document | ShadowRoot) => Generator<Document | ShadowRoot>} */
+export const roots = function* (root = document) {
+  yield root;
+  for (const { shadowRoot } of root.querySelectorAll("*")) {
+    if (shadowRoot) yield* roots(shadowRoot);
+  }
+};
+
+/** @param {string} selector */
+const matches = (selector) => {
+  try {
+    return [...roots()].flatMap((root) => [...root.querySelectorAll(selector)]);
+  } catch {
+    return refuse("Invalid", `${JSON.stringify(selector)} is not a valid CSS selector.`);
+  }
+};
+
+/** @type {(element: Element) => DOMRect[]} */
+export const boxes = (element) => {
+  const own = [...element.getClientRects()].filter(({ width, height }) => width && height);
+  return own.length > 0 ? own : [...element.children].flatMap(boxes);
+};
+
+/** @param {Element} element */
+export const isVisible = (element) =>
+  getComputedStyle(element).visibility === "visible" &&
+  (element.checkVisibility() || getComputedStyle(element).display === "contents") &&
+  boxes(element).length > 0;
+
+/** @type {(element: Element) => any} The control that a label stands for, or else the element. */
+export const control = (element) =>
+  (element instanceof HTMLLabelElement && element.control) || element;
+
+/** @param {Element} element */
+export const isEnabled = (element) =>
+  !control(element).matches(":disabled") &&
+  ![...lineage(element)].some((each) => each.matches("button:disabled, [aria-disabled=true]"));
+
+/** @type {(selector: string) => number} */
+export const count = (selector) => matches(selector).length;
+
+/** @type {(selector: string, index: number) => Element | undefined} */
+export const nth = (selector, index) => matches(selector)[index];
+
+/** @type {(selector: string, mustBeTheOnly: boolean) => Element | undefined} */
+export const findVisible = (selector, mustBeTheOnly) => {
+  const visible = matches(selector).filter(isVisible);
+  if (mustBeTheOnly && visible.length > 1) {
+    const advice = "Narrow it, or use a ref from `vibelink browser find`.";
+    refuse("Ambiguous", `The selector matches ${visible.length} visible elements. ${advice}`);
+  }
+  return visible[0];
+};
+
+/** @param {any} node A node from a snapshot, which may be text or generated content. */
+export const living = (node) => {
+  const element = node instanceof Element ? node : (node.parentElement ?? node.parentNode?.host);
+  return node.isConnected ? element : undefined;
+};

@@ -1,0 +1,60 @@
+// Reading the page and its elements, without giving a password away.
+
+import { control, describe, isEnabled, isVisible, refuse, roots, squeeze } from "./elements.js";
+
+/** @param {Element} element */
+const isPassword = (element) => element instanceof HTMLInputElement && element.type === "password";
+
+/** @type {Record<string, (element: any, name: string) => unknown>} */
+const READERS = {
+  text: (element) => element.innerText ?? element.textContent,
+  value: (element) => {
+    const field = control(element);
+    if (isPassword(field)) refuse("Denied", "Password values are hidden from agents.");
+    return field.value ?? field.innerText;
+  },
+  attribute: (element, name) =>
+    name.toLowerCase() === "value" && isPassword(element)
+      ? READERS.value(element, name)
+      : element.getAttribute(name),
+  html: (element) => {
+    const copy = document.implementation.createHTMLDocument().importNode(element, true);
+    for (const each of [copy, ...copy.querySelectorAll("input")].filter(isPassword)) {
+      each.removeAttribute("value");
+    }
+    return copy.outerHTML;
+  },
+  checked: (element) => {
+    const box = control(element);
+    if (box.matches("input[type=checkbox], input[type=radio]")) return box.checked;
+    const state = box.ariaChecked ?? box.ariaPressed;
+    if (state === null) refuse("Invalid", `${describe(box)} is not a checkbox, radio or switch.`);
+    return state === "true";
+  },
+  enabled: isEnabled,
+  visible: isVisible,
+  box: (element) => {
+    const { x, y, width, height } = element.getBoundingClientRect();
+    return { x, y, width, height };
+  },
+};
+
+export const title = () => document.title;
+
+export const loaded = () => document.readyState === "complete";
+
+export const body = () => document.body ?? document.documentElement;
+
+/** @type {(element: Element, what: string, name: string) => unknown} */
+export const read = (element, what, name) => READERS[what](element, name);
+
+/** @param {string} text */
+export const showsText = (text) => {
+  const tops = [...roots()].flatMap((root) => [...root.children]);
+  return tops.some(
+    (top) =>
+      top instanceof HTMLElement &&
+      top.checkVisibility() &&
+      squeeze(top.innerText).includes(squeeze(text)),
+  );
+};
