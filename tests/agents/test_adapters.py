@@ -71,6 +71,16 @@ def test_home_follows_the_agents_variables(agent, env, home):
 
 
 @pytest.mark.parametrize(
+    ("named", "folder"),
+    [(b"work\n", "profiles/work"), (b"default", ""), (b"..", ""), (b"", ""), (b"\xff", "")],
+)
+def test_home_follows_the_active_profile(tmp_path, named, folder):
+    (tmp_path / "profiles/work").mkdir(parents=True)
+    (tmp_path / "active_profile").write_bytes(named)
+    assert BUNDLED.get("hermes").home({"HERMES_HOME": str(tmp_path)}) == tmp_path / folder
+
+
+@pytest.mark.parametrize(
     ("argv", "agent"),
     [
         (["claude", "--model", "x"], "claude"),

@@ -46,9 +46,10 @@ class Agent:
     answer: tuple[str, ...] = ("enter",)
     subagent: Callable[[str], Call] | None = None
     args: tuple[str, ...] = ()
-    trust_dialog: tuple[
-        str, ...
-    ] = ()  # a pattern that new hooks bring up, then the keys to pass it
+    new_conversation: str = "/new"
+    leave: str = "/exit"
+    # A pattern that new hooks bring up, then the keys to pass it.
+    trust_dialog: tuple[str, ...] = ()
 
     @property
     def pin(self):
@@ -230,6 +231,7 @@ AGENTS = {
             dialog="Do you want to proceed",
             question=Call("AskUserQuestion", {"questions": [{**CHOICE, "multiSelect": False}]}),
             subagent=delegate("Agent", subagent_type="general-purpose"),
+            new_conversation="/clear",
         ),
         Agent(
             "codex",
@@ -241,6 +243,7 @@ AGENTS = {
             subagent=lambda prompt: Call(
                 "spawn_agent", {"message": prompt}, {"namespace": "multi_agent_v1"}
             ),
+            new_conversation="/clear",
             trust_dialog=("Hooks need review", "2", "enter"),
         ),
         Agent(
@@ -251,6 +254,11 @@ AGENTS = {
             shell=lambda command: Call("run_shell_command", {"command": command}),
             dialog="Allow execution of",
             question=Call("ask_user", {"questions": [{**CHOICE, "type": "choice"}]}),
+            subagent=lambda prompt: Call(
+                "invoke_agent", {"agent_name": "generalist", "prompt": prompt}
+            ),
+            new_conversation="/clear",
+            leave="/quit",
         ),
         Agent(
             "kimi",
@@ -279,6 +287,7 @@ AGENTS = {
             ready=r"200k.*mock",
             shell=lambda command: Call("bash", {"command": command}),
             dialog=r"Run command\?",
+            leave="/quit",
             denial_ends_turn=False,
         ),
         Agent(
@@ -307,6 +316,8 @@ AGENTS = {
             interrupt=("ctrl+c",),
             denial_ends_turn=False,
             question=Call("clarify", {"question": QUESTION, "choices": ["Red", "Blue"]}),
+            subagent=lambda prompt: Call("delegate_task", {"goal": prompt}),
+            new_conversation="/new now",
         ),
     )
 }

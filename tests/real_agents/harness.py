@@ -124,6 +124,12 @@ class AgentPane:
         self.wait_state("idle")
         return script
 
+    def command(self, text):
+        """Type one of the agent's own commands, as a user would."""
+        self.home.json("terminal", "send", "--pane", self.id, f"--text={text}")
+        self.wait_screen(re.escape(text))
+        self.press("enter")
+
     def press(self, *keys):
         for key in keys:
             self.home.json("terminal", "send", "--pane", self.id, "--key", key)

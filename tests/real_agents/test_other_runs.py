@@ -15,14 +15,19 @@ HEADLESS = {
     "gemini": ["-p"],
     "kimi": ["-p"],
     "opencode": ["run"],
+    "opencode2": ["run"],
     "pi": ["-p"],
+    "omp": ["-p"],
     "hermes": ["chat", "-q"],
 }
 
 
-@only("codex", "kimi", "opencode", "opencode2")
+@only("codex", "gemini", "kimi", "opencode", "opencode2")
 def test_subagent(pane):
-    child = pane.model.script("Count the files", Say("The child's answer."))
+    ending = Say("The child's answer.")
+    if pane.agent.id == "gemini":
+        ending = Call("complete_task", {"result": {"response": ending.text}})
+    child = pane.model.script("Count the files", ending)
     parent = pane.prompt("Get help", pane.agent.subagent("Count the files"), Hold(), Say("Done."))
     pane.wait(lambda: child.requests and parent.holding, "the subagent to answer")
     assert (pane.state, pane.items) == ("working", [])
@@ -43,6 +48,17 @@ def test_background_subagent(pane):
     assert (pane.state, pane.items) == ("working", [])
     child.release()
     assert pane.wait_items(1) == [("answer", "Get help", "Done.")]
+
+
+@only("hermes")
+def test_a_subagent_that_wakes_its_parent_starts_a_new_turn(pane):
+    child = pane.model.script("Count the files", Hold(), Say("The child's answer."))
+    pane.prompt("Get help", pane.agent.subagent("Count the files"), Say("It has begun."))
+    assert pane.wait_items(1) == [("answer", "Get help", "It has begun.")]
+    pane.wait(lambda: child.holding, "the subagent to start")
+    pane.model.script("The child's answer.", Say("Done."))
+    child.release()
+    assert [text for _, _, text in pane.wait_items(2)] == ["It has begun.", "Done."]
 
 
 @only(*HEADLESS)

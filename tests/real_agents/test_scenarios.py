@@ -114,6 +114,24 @@ def test_first_prompt_and_resume_after_a_server_restart(rig):
     assert pane.items == [("answer", "Remember the walrus", "Noted."), NEXT_TURN]
 
 
+def test_a_new_conversation_is_the_one_that_resumes(rig, pane):
+    pane.converse("Remember the walrus", "Noted.")
+    pane.command(rig.agent.new_conversation)
+    pane.converse("Remember the otter", "Noted too.")
+    rig.home.json("server", "restart")
+    asked = json.dumps(pane.converse(*NEXT_TURN[1:]).requests[0])
+    assert ("the otter" in asked, "the walrus" in asked) == (True, False)
+    assert [text for _, _, text in pane.items] == ["Noted.", "Noted too.", "Carried on."]
+
+
+def test_exit_to_a_shell(rig):
+    pane = rig.install_hooks().start_in_shell()
+    pane.converse(*NEXT_TURN[1:])
+    pane.command(rig.agent.leave)
+    pane.wait(lambda: pane.state is None, "the pane to be a plain shell again")
+    assert pane.items == [NEXT_TURN]
+
+
 def test_crash_in_a_shell(rig):
     pane = rig.install_hooks().start_in_shell()
     pane.begin("Write an essay", Say("It was a dark and stormy night."))

@@ -1,11 +1,13 @@
 """Ways of using particular agents that take their own path through an adapter."""
 
+import subprocess
 from dataclasses import replace
 
 import pytest
 
+from tests.real_agents.agents import CHOICE, QUESTION
 from tests.real_agents.harness import only
-from tests.real_agents.mock_model import Fail, Say
+from tests.real_agents.mock_model import Call, Fail, Say
 
 pytestmark = pytest.mark.real_agent
 
@@ -18,6 +20,26 @@ def test_the_full_screen_hermes(rig):
     pane.prompt("Tidy up", rig.agent.shell("rm -rf ./build"), Say("All tidy."))
     pane.answer_dialog(rig.agent.dialog, *rig.agent.approve)
     assert pane.wait_items(2)[1:] == [("answer", "Tidy up", "All tidy.")]
+
+
+@only("hermes")
+def test_hooks_go_into_the_profile_that_hermes_uses(rig):
+    hermes = [rig.agent.pin.bin_folder / "hermes", "profile"]
+    for action in (["create", "work", "--clone"], ["use", "work"]):
+        subprocess.run([*hermes, *action], env=rig.home.env, check=True)
+    rig.install_hooks().start().converse("Warm up", "Warm.")
+    assert not (rig.home.path / ".hermes/plugins/vibelink").exists()
+
+
+@only("codex")
+def test_a_question_in_codexs_plan_mode(pane):
+    pane.press("shift+tab")
+    pane.wait_screen("Plan mode")
+    questions = {"questions": [{"id": "colour", **CHOICE}]}
+    ask = Call("request_user_input", questions, {"namespace": "message_user"})
+    pane.prompt("Paint the shed", ask, Say("It is red now."))
+    pane.answer_dialog(QUESTION, "enter")
+    assert pane.wait_items(1) == [("answer", "Paint the shed", "It is red now.")]
 
 
 @only("hermes", "omp", "opencode", "opencode2")

@@ -21,6 +21,7 @@ from vibelink_tui.wire.paths import bundled
 
 FORMAT_VERSION = 1
 ADAPTER_ID = re.compile(r"[a-z0-9][a-z0-9_-]{0,31}")
+_PROFILE_NAME = re.compile(r"[\w-]+")
 ANSWER_FIELDS = (
     "vibelinkFinalResponse",
     "last_assistant_message",
@@ -84,6 +85,7 @@ class Adapter:
     folder: Path
     tested: str
     homes: tuple[str, ...]
+    active_profile: str
     program: Program
     launch: LaunchRules
     hook_events: tuple[HookEvent, ...]
@@ -113,6 +115,7 @@ class Adapter:
             folder=folder,
             tested=table.get("tested", str, ""),
             homes=table.strings("home") or (f"~/.{folder.name}",),
+            active_profile=table.get("active_profile", str, ""),
             program=Program.parse(table.table("program"), folder.name),
             launch=LaunchRules.parse(table.table("launch")),
             hook_events=tuple(HookEvent.parse(events, name) for name in events.values),
@@ -138,7 +141,7 @@ class Adapter:
         path = next(usable, templates[-1]).safe_substitute(known)
         if path == "~" or path.startswith("~/"):
             path = (env.get("HOME") or os.path.expanduser("~")) + path[1:]
-        return Path(path)
+        return _in_profile(Path(path), self.active_profile) if self.active_profile else Path(path)
 
     def home_variables(self, env: Mapping[str, str]) -> dict[str, str]:
         """The part of `env` that says where the agent keeps its conversations."""
@@ -156,6 +159,15 @@ class Adapter:
         """The command that starts the agent, and whether it carries `prompt`."""
         words, passed = self.launch.start(args, prompt)
         return [executable or self.program.executables[0], *words], passed
+
+
+def _in_profile(home: Path, naming_file: str) -> Path:
+    try:
+        name = (home / naming_file).read_text(encoding="utf-8").strip()
+    except (OSError, ValueError):
+        return home
+    profile = home / "profiles" / name
+    return profile if _PROFILE_NAME.fullmatch(name) and os.path.isdir(profile) else home
 
 
 def adapter_files(root: StrPath) -> list[Path]:
