@@ -7,6 +7,7 @@ import pytest
 from tests.agents.bench import append
 from vibelink_tui.agents import transcripts
 from vibelink_tui.agents.answers import NO_ANSWER
+from vibelink_tui.core.prompts import Hold, agent_hold
 from vibelink_tui.runtime.events import TurnStarted
 
 RULE = "─" * 60
@@ -330,7 +331,7 @@ async def test_a_menu_holds_prompts_back_though_the_status_says_idle(bench):
     bench.osc("7501;state=idle")
     bench.show("› PreToolUse  1\r\n  Stop  1\r\n  t trust all · enter review · esc close")
     await bench.advance(1)
-    assert (bench.state, bench.pane.status.ready) == ("idle", False)
+    assert (bench.state, agent_hold(bench.pane.status)) == ("idle", Hold.MENU)
     bench.show(CLEAR + "› Ask Codex to do anything\r\n  ? for shortcuts")
     await bench.advance(1)
     assert bench.pane.status.ready

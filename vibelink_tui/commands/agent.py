@@ -25,7 +25,7 @@ def _render_list(agents: list[dict[str, Any]]) -> str:
 
 
 def _condition(agent: dict[str, Any]) -> str:
-    return "starting" if agent["state"] == "idle" and not agent["ready"] else str(agent["state"])
+    return "starting" if agent["state"] == "idle" and agent["starting"] else str(agent["state"])
 
 
 def _subject(agent: dict[str, Any]) -> object:
@@ -95,6 +95,7 @@ def _agent_json(pane: Pane) -> dict[str, object]:
         "secondsInState": status and round(max(0.0, time.time() - status.since), 1),
         "detail": status and status.detail,
         "ready": status is not None and status.ready,
+        "starting": status is not None and status.starting,
         "conversation": status and status.conversation,
         "firstPrompt": status and status.first_prompt,
         "resume": status and status.resume,

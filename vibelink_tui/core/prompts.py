@@ -40,6 +40,7 @@ class Hold(StrEnum):
     STARTING = "the agent is starting"
     WORKING = "the agent is working"
     WAITING = "the agent is waiting at a dialog"
+    MENU = "the agent has a menu open"
     DRAFT = "you have a half-typed draft in the pane"
     SETTLING = "it is about to go in"
     BEHIND = "an earlier prompt goes first"
@@ -119,7 +120,9 @@ def agent_hold(status: AgentStatus | None) -> Hold | None:
         return Hold.NO_AGENT
     if status.busy:
         return Hold.WAITING if status.state is State.WAITING else Hold.WORKING
-    return None if status.ready else Hold.STARTING
+    if status.menu_open:
+        return Hold.MENU
+    return Hold.STARTING if status.starting else None
 
 
 class PromptQueue:

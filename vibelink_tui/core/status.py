@@ -26,7 +26,8 @@ class AgentStatus:
     state: State
     since: float  # Unix time
     detail: str = ""  # what a waiting agent asks, such as "approve: rm -r dist"
-    ready: bool = True  # false while it starts up and would drop, or misread, a prompt
+    starting: bool = False
+    menu_open: bool = False  # on its screen, whatever state it reports
     conversation: str | None = None
     first_prompt: str = ""
     resume: tuple[str, ...] | None = None  # the command that reopens this very conversation
@@ -35,3 +36,8 @@ class AgentStatus:
     @property
     def busy(self) -> bool:
         return self.state is not State.IDLE
+
+    @property
+    def ready(self) -> bool:
+        """False while it would drop, or misread, a prompt."""
+        return not (self.starting or self.menu_open)
