@@ -41,6 +41,7 @@ class AdapterFolder:
         self._config_dir = config_dir
         self._stamps: object = None
         self.adapters = Adapters()
+        self.refresh()
 
     def refresh(self) -> bool:
         """Read the adapters again if one of the user's has changed, and say whether one had."""

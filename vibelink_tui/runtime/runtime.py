@@ -97,7 +97,7 @@ class Runtime:
         return self.inbox.store
 
     async def start(self) -> None:
-        self._reload_adapters()
+        self._tell_of_broken_adapters()
         for service in self._services:
             await service.start()
 
@@ -109,7 +109,8 @@ class Runtime:
                 self.report_failure(f"stopping {type(service).__name__}", error)
 
     def reload_settings(self) -> None:
-        self._reload_adapters()
+        if self._adapter_folder.refresh():
+            self._tell_of_broken_adapters()
         if self.configuration.refresh():
             self.events.publish(SettingsChanged())
 
@@ -136,10 +137,9 @@ class Runtime:
             log.error("Failed while %s", doing, exc_info=error)
             self.notify(text, "error")
 
-    def _reload_adapters(self) -> None:
-        if self._adapter_folder.refresh():
-            for problem in self.adapters.problems:
-                self.notify(problem, "error")
+    def _tell_of_broken_adapters(self) -> None:
+        for problem in self.adapters.problems:
+            self.notify(problem, "error")
 
     def _finished(self, task: "asyncio.Task[Any]") -> None:
         self._tasks.discard(task)
