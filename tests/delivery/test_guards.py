@@ -253,6 +253,14 @@ def test_a_report_after_the_agent_has_left_does_not_open_its_shell_to_prompts(st
     assert "shell" in server.error("agent", "prompt", "--pane", agent.id, "--text", "x")["message"]
 
 
+def test_nor_does_a_first_report_that_outlived_its_agent(server):
+    pane = server.create()
+    server.send(pane, "echo agent-$((6*7))")
+    server.wait(pane, "--regex", r"agent-42\n\$")
+    item = server.report(pane, "complete", payload={"vibelinkFinalResponse": "Bye."})["itemId"]
+    assert "shell" in server.error("review", "reply", item, "--text", "touch that")["message"]
+
+
 def test_bad_requests_say_what_is_wrong(agent, server):
     assert server.error("agent", "prompt", "--pane", agent.id, "--text", " ")["exit"] == 2
     assert server.error("agent", "prompt", "--pane", "nowhere", "--text", "x")["exit"] == 4

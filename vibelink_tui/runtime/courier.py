@@ -50,7 +50,7 @@ class Courier:
         self.draft = Draft(lambda: read_input_box(pane.terminal) if pane.status else InputBox())
         self._saw_turn_start = False
         self._reporting_shell: int | None = None
-        self._had_agent = False
+        self._unused_shell = pane.launch.is_shell
         self._news = asyncio.Event()
         self._watching_screen = False
         self._settled_at = 0.0
@@ -134,7 +134,7 @@ class Courier:
 
     def on_input(self, data: bytes) -> bool:
         """Follow what the user or a script typed, and say whether it submitted something."""
-        submitted = False
+        submitted = self._unused_shell = False
         at_dialog = self.pane.status is not None and self.pane.status.state is State.WAITING
         for event in _keys_in(data):
             text = _text_of(event)
@@ -150,9 +150,9 @@ class Courier:
         return submitted
 
     def on_report(self) -> None:
-        # Once an agent has left, a straggling hook must not make its shell pass for it.
+        # Once a shell has run anything, the report may be that of an agent which has already left.
         if self.pane.status is None:
-            self._reporting_shell = None if self._had_agent else self._shell_in_foreground()
+            self._reporting_shell = self._shell_in_foreground() if self._unused_shell else None
 
     def on_output(self) -> None:
         self.draft.output()
@@ -161,7 +161,7 @@ class Courier:
 
     def on_status(self, previous: AgentStatus | None) -> None:
         status = self.pane.status
-        self._had_agent |= previous is not None
+        self._unused_shell &= previous is None
         if status is not None and not (previous and previous.ready):
             self.draft.agent_appeared()
         if agent_hold(status) is not agent_hold(previous):
