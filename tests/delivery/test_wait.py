@@ -92,3 +92,31 @@ def test_the_next_prompt_waits_for_the_end_snapshot(start_agent, server):
         (True, False),
         (False, True),
     ]
+
+
+BARE_AGENT = """
+report() { "$VIBELINK_CLI_EXE" terminal "$@" --agent-id bare; }
+report state --state idle
+while read -r line; do
+    %s
+done
+"""
+ANSWER = "echo Done. | report complete --hook-stdin"
+
+
+@pytest.mark.parametrize("turn", [ANSWER, f"report state --state working; {ANSWER}"])
+def test_an_item_has_the_delivered_prompt_though_no_hook_names_it(server, turn):
+    pane = server.create("sh", "-c", BARE_AGENT % turn)
+    server.wait(pane, "--state", "idle")
+    server.json("agent", "prompt", "--pane", pane["id"], "--text", "Fix it", "--wait")
+    server.send(pane, "typed by hand")
+    wait_until(lambda: len(server.json("review", "list")) == 2)
+    assert [item["prompt"] for item in server.json("review", "list")] == ["", "Fix it"]
+
+
+def test_an_answer_that_outlives_its_agent_still_reaches_the_caller(server):
+    until_gone = f"while kill -0 $$; do sleep 0.05; done; {ANSWER}"
+    pane = server.create("sh", "-c", BARE_AGENT % f"trap '' HUP; ({until_gone}) & exit 1")
+    server.wait(pane, "--state", "idle")
+    item = server.json("agent", "prompt", "--pane", pane["id"], "--text", "Go", "--wait")
+    assert item["text"].strip() == "Done."

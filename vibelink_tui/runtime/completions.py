@@ -215,6 +215,7 @@ class Completions:
         instance, occupant = self._instance, self._tracker.occupant
         workspace = self._runtime.workspaces.get(instance.workspace_id)
         pane = self._runtime.panes.get(instance.pane_id)
+        delivered = self._runtime.delivery.prompt_of(instance.pane_id, turn.id, unix_time(at))
         return NewItem(
             key=f"{instance.id}/{key}",
             kind=Kind.ERROR if answer.failed else Kind.ANSWER,
@@ -222,7 +223,7 @@ class Completions:
             workspace_name=workspace.name if workspace else instance.workspace_name,
             pane_id=instance.pane_id,
             agent=agent,
-            prompt=answer.prompt,
+            prompt=answer.prompt or delivered,
             text=answer.shown,
             turn_id=turn.id,
             cwd=(occupant and occupant.cwd) or (pane.cwd if pane else instance.cwd),

@@ -76,6 +76,11 @@ class Delivery:
         await self._admit(pane, prompt)
         return prompt
 
+    def prompt_of(self, pane_id: str, turn_id: str, at: float) -> str:
+        """For an agent that does not report its prompts: the one that we gave it, or ""."""
+        lane = self._lanes.get(pane_id)
+        return lane.prompt_of(turn_id, at) if lane else ""
+
     def pending(self, pane_id: str | None = None) -> list[Prompt]:
         """What is not known to be delivered, oldest first. It outlives its pane."""
         return [

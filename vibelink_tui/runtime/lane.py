@@ -3,6 +3,7 @@
 import asyncio
 import time
 from contextlib import suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from vibelink_tui.core.attempt import CLOCK_SLACK_SECONDS, Attempt
@@ -17,7 +18,7 @@ from vibelink_tui.runtime.events import (
     TurnStarted,
 )
 from vibelink_tui.runtime.outbox import Outbox
-from vibelink_tui.wire.errors import Conflict, StaleTarget, VibeLinkError
+from vibelink_tui.wire.errors import Conflict, VibeLinkError
 
 if TYPE_CHECKING:
     from vibelink_tui.runtime.pane import Pane
@@ -66,6 +67,15 @@ class Lane:
             self._attempt = None
             self._unpause(Pause.UNCONFIRMED)
 
+    def prompt_of(self, turn_id: str, at: float) -> str:
+        """The text that we delivered for this turn, whose answer was raised `at`, if we did."""
+        if (attempt := self._attempt) is None:
+            return ""
+        trial = replace(attempt)
+        if not self.courier.is_open(turn_id):
+            trial.see_turn(turn_id, "", at)  # as `on_turn_ended` is about to
+        return attempt.prompt.text if trial.turn_id == turn_id else ""
+
     def stop(self) -> None:
         if self._worker:
             self._worker.cancel()
@@ -88,12 +98,10 @@ class Lane:
     def on_agent_gone(self) -> None:
         self._pause(Pause.EXITED, time.time())
         for ticket in self._outbox.tickets_of(self._pane.id):
-            if ticket.prompt.status is PromptStatus.DELIVERED:
-                loop = asyncio.get_running_loop()
-                loop.call_later(LAST_WORD_SECONDS, ticket.end, Outcome.EXITED, None)
-            elif ticket.wants_answer:
-                problem = f"The agent exited before it took prompt {ticket.prompt.id}."
-                ticket.close(StaleTarget(f"{problem} `vibelink queue list` still has it."))
+            if ticket.prompt.status is PromptStatus.QUEUED:
+                ticket.agent_gone()
+            else:
+                asyncio.get_running_loop().call_later(LAST_WORD_SECONDS, ticket.agent_gone)
 
     def on_turn_started(self, event: TurnStarted) -> None:
         self.courier.on_turn_started(event.turn_id)

@@ -37,6 +37,13 @@ class Ticket:
         kind, message = _NO_ANSWER.get(outcome, _UNREPORTED)
         self.close(item_id or kind(message))
 
+    def agent_gone(self) -> None:
+        if self.prompt.status is PromptStatus.DELIVERED:
+            self.end(Outcome.EXITED, None)
+        elif self.wants_answer:
+            problem = f"The agent exited before it took prompt {self.prompt.id}."
+            self.close(StaleTarget(f"{problem} `vibelink queue list` still has it."))
+
     def close(self, result: str | VibeLinkError) -> None:
         self._result = self._result or result
         self._changed.set()
