@@ -89,6 +89,14 @@ def test_uncommitted_work_stops_removal_even_if_settings_hide_it(vibelink, proje
     assert "a.txt" in refusal(vibelink)
 
 
+@pytest.mark.parametrize("flag", ["--skip-worktree", "--assume-unchanged"])
+def test_so_does_an_edit_that_the_index_hides(vibelink, flag):
+    tree = create(vibelink)
+    tree.git("update-index", flag, "a.txt", "src/b.py")
+    tree.write({"a.txt": "edited\n"})
+    assert "(a.txt)" in refusal(vibelink)
+
+
 def test_unmerged_commits_are_never_dropped(vibelink, project):
     tree = create(vibelink)
     tree.git("switch", "-q", "--detach")
@@ -120,6 +128,7 @@ def test_a_pane_stops_removal_and_closing_it_deletes_nothing(vibelink):
 
 def test_a_worktree_whose_folder_was_deleted_can_be_removed(vibelink):
     shutil.rmtree(create(vibelink).path)
+    assert "worktree remove topic" in vibelink.error("worktree", "create", "topic")["message"]
     vibelink.json("worktree", "remove", "topic")
     assert vibelink.json("worktree", "list") == []
 

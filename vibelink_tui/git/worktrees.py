@@ -84,9 +84,11 @@ class Repository:
             raise Conflict(f"{self.checkout.root} has no commit to start from. Commit first.")
         for tree in self._checkouts():
             if tree.branch == branch:
+                advice = "Work there, or pick another name."
+                if not tree.path.exists():
+                    advice = f"That folder is gone: run `vibelink worktree remove {branch}`."
                 raise Conflict(
-                    f"The branch {branch} is already checked out in {tree.path}. "
-                    "Work there, or pick another name."
+                    f"The branch {branch} is already checked out in {tree.path}. {advice}"
                 )
 
     def create(self, branch: str, parent: Path) -> Worktree:
@@ -129,16 +131,13 @@ class Repository:
                 f"VibeLink did not make {tree.path}, so it will not remove it. "
                 "If it is a worktree, `git worktree remove` can."
             )
-        if tree.path.exists():
-            # Spelled out, since the user's settings can hide files from git's own check.
-            options = ("--porcelain", "-z", "--untracked-files=normal", "--ignore-submodules=none")
-            if changes := _git_in(tree.path).paths("status", "--no-renames", *options):
-                names = ", ".join(os.fsdecode(change[3:]) for change in changes[:_NAMED_FILES])
-                more = ", …" if len(changes) > _NAMED_FILES else ""
-                raise Conflict(
-                    f"{tree.path} has uncommitted changes ({names}{more}). "
-                    "Commit or discard them first."
-                )
+        if tree.path.exists() and (changes := _uncommitted(tree.path)):
+            names = ", ".join(map(os.fsdecode, changes[:_NAMED_FILES]))
+            more = ", …" if len(changes) > _NAMED_FILES else ""
+            raise Conflict(
+                f"{tree.path} has uncommitted changes ({names}{more}). "
+                "Commit or discard them first."
+            )
         unreachable = ("rev-list", "-1", tree.head, "--not", "--branches", "--tags", "--remotes")
         if tree.branch is None and self._git.run(*unreachable):
             raise Conflict(
@@ -210,6 +209,21 @@ class Repository:
 def _git_in(folder: Path) -> Git:
     # A hook may come from the repository (`core.hooksPath`), and would run unseen and unapproved.
     return Git(folder, {"core.hooksPath": os.devnull}, timeout=_TIMEOUT)
+
+
+def _uncommitted(folder: Path) -> list[bytes]:
+    """Also what the user's settings, `skip-worktree` or `assume-unchanged` hide from git."""
+    git = _git_in(folder)
+    options = ("--porcelain", "-z", "--untracked-files=normal", "--ignore-submodules=none")
+    changed = [change[3:] for change in git.paths("status", "--no-renames", *options)]
+    for entry in git.paths("ls-files", "-z", "-v", "--stage"):
+        fields, _, path = entry.partition(b"\t")
+        tag, mode, blob, _ = fields.split()
+        name = os.fsdecode(path)
+        hidden = tag != b"H" and mode.startswith(b"100") and (folder / name).is_file()
+        if hidden and git.text("hash-object", "--", name).strip() != blob.decode():
+            changed.append(path)
+    return changed
 
 
 def _folder_name(text: str) -> str:
