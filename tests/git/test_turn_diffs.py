@@ -76,6 +76,14 @@ def test_another_agent_in_the_same_checkout_is_named(server, project, tmp_path):
     assert "Another agent (neighbour) worked in this checkout" in diff_of(server, ours.finish())
 
 
+def test_an_escape_in_one_file_is_shown_as_a_sign_and_spoils_no_other(server, project):
+    item = Agent(server).turn(project, {"dos.txt": "one\r\n", "red.txt": "\x1b[31m\n"})
+    printed = server.run("review", "diff", item, input=b"").stdout.decode()
+    assert printed.startswith("# Control characters")
+    assert ("+one\r\n" in printed, "+␛[31m\n" in printed) == (True, True)
+    assert "+\x1b[31m\n" in patch_of(server, item)
+
+
 def test_outside_git_it_says_so(server):
     item = Agent(server).turn(Repo(server.project), {"a": "1\n"})
     assert "is not in a git repository" in diff_of(server, item)

@@ -18,6 +18,7 @@ DEFAULT_LIMIT = 100
 EXPORT_PAGE = 200
 
 _ACTS_ON_TERMINALS = re.compile("[\x05\x07\x08\x0e\x0f\x1b\x80-\x9f]")
+_SIGNS_NOTE = "# Control characters are shown as signs. `--json` gives the exact patch.\n"
 
 Id = Annotated[str, Positional("The item, as `review list` shows it")]
 StatusFilter = Annotated[Status | None, Flag("Only items with this status")]
@@ -49,9 +50,10 @@ def _render_item(item: Mapping[str, Any]) -> str:
 def _render_diff(diff: Mapping[str, Any]) -> str:
     # `git apply` skips what comes before a patch, but needs its carriage returns and bytes intact.
     notes = "".join(f"# {printable(note)}\n" for note in diff["notes"])
-    if diff["patch"] and not _ACTS_ON_TERMINALS.search(diff["patch"]):
-        return Verbatim(notes + diff["patch"])
-    return notes + str(diff["patch"] or diff["unavailable"] or "No files changed.")
+    if not diff["patch"]:
+        return notes + str(diff["unavailable"] or "No files changed.")
+    patch, changed = _ACTS_ON_TERMINALS.subn(lambda found: printable(found[0]), diff["patch"])
+    return Verbatim(notes + (_SIGNS_NOTE if changed else "") + patch)
 
 
 def _render_status(item: Mapping[str, Any]) -> str:
