@@ -122,3 +122,17 @@ def test_doctor_works_with_and_without_a_server_and_shows_hook_failures(home):
     findings = home.json("doctor")["findings"]
     assert [f["ok"] for f in findings if f["area"] == "server"] == [True]
     assert any(f["area"] == "failure" and "terminal state" in f["text"] for f in findings)
+
+
+def test_doctor_counts_a_spooled_answer_as_a_failure_only_until_it_is_filed(server):
+    def verdicts():
+        findings = server.json("doctor")["findings"]
+        return [(f["ok"], f["fix"] or "") for f in findings if "Spooled" in f["text"]]
+
+    pane = server.create("cat")
+    server.kill()
+    complete = ("terminal", "complete", "--agent-id", "a", "--hook-stdin")
+    server.run(*complete, input="Done.", env=server.variables(pane))
+    assert verdicts() == [(False, "")]
+    server.start()
+    assert verdicts() == [(True, "")]

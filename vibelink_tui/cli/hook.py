@@ -75,7 +75,7 @@ def _spool(
             f"The answer was not filed, and {paths.spool} cannot keep it: {error.strerror}."
         ) from None
     output = envelope.success({"spooled": True}).encode() if line.json else b""
-    return 0, output, b"Spooled, to be filed later. " + cause
+    return 0, output, f"{spool.NOTICE} ".encode() + cause
 
 
 def read_stdin(deadline: float) -> tuple[bytes, bool]:

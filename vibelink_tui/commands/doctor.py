@@ -97,7 +97,7 @@ def _on_disk(call: Call) -> list[Finding]:
     except VibeLinkError as error:
         config = Finding("config", False, str(error), "Mend it. The last good settings stay.")
     adapters = [
-        Finding("adapter", False, problem, "Mend it, then run `vibelink server restart`.")
+        Finding("adapter", False, problem, "Mend it. It is read again when you save it.")
         for problem in Adapters.load(Path(call.paths.config_dir)).problems
     ]
     return [config, *adapters, *hook_findings(call), *skill_findings(call)]
@@ -113,10 +113,12 @@ def _failures(call: Call) -> list[Finding]:
         logged = Path(call.paths.hook_log).read_text(errors="replace").splitlines()
     except OSError:
         logged = []
-    fix = f"Check the hook's flags. {call.paths.hook_log} has more."
-    found += [Finding("failure", False, line, fix) for line in logged if line > since][
-        -SHOWN_FAILURES:
-    ]
+    for line in [line for line in logged if line > since][-SHOWN_FAILURES:]:
+        if spool.NOTICE in line:
+            found.append(Finding("failure", not waiting, line))
+        else:
+            fix = f"Check the hook's flags. {call.paths.hook_log} has more."
+            found.append(Finding("failure", False, line, fix))
     if call.has_runtime:
         for at, text in list(call.runtime.problems)[-SHOWN_FAILURES:]:
             found.append(Finding("failure", False, f"{iso_time(at)} {text}"))

@@ -7,6 +7,7 @@ from vibelink_tui.wire.files import private_directory, write_atomically
 from vibelink_tui.wire.request import Request
 
 FORMAT = 1
+NOTICE = "Spooled, to be filed later."
 _MAGIC = b"vibelink-spool "
 _SUFFIX = ".report"
 _SECRET_WORDS = ("KEY", "TOKEN", "SECRET", "PASS", "CREDENTIAL", "AUTH")
