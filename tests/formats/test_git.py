@@ -1,4 +1,4 @@
-"""The journal of turns, and the mark on a worktree that VibeLink made."""
+"""The journal of turns, and what VibeLink keeps with a worktree that it made."""
 
 import shutil
 from pathlib import Path
@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.git.repos import Repo
+from vibelink_tui.git import first_run
 from vibelink_tui.git.turns import Journal
 from vibelink_tui.git.worktrees import MARK_FILE, Mark, Repository
 from vibelink_tui.wire.errors import NewerFormat
@@ -49,3 +50,10 @@ def test_a_version_1_worktree_mark_opens(tmp_path):
     repo.git("worktree", "add", "-q", "../topic")
     shutil.copy(SAMPLES / "worktree-mark.json", repo.path / ".git/worktrees/topic" / MARK_FILE)
     assert Repository.around(repo.path).find("topic").mark == Mark("topic", new_branch=True)
+
+
+def test_a_version_1_first_run_opens_and_a_newer_one_is_refused(tmp_path):
+    assert first_run.recall(SAMPLES / "first-run.json") == ("claude", "Fix the login test")
+    (tmp_path / "newer").write_text('{"version": 2}')
+    with pytest.raises(NewerFormat):
+        first_run.recall(tmp_path / "newer")

@@ -81,6 +81,19 @@ def test_set_up_runs_at_the_top_before_the_agent_starts_in_its_subfolder(home, p
     assert launches(1) == [["claude", str(tree / "src")]]
 
 
+def test_a_first_prompt_outlives_a_crash_during_set_up_and_runs_once(home, project, launches):
+    project.write({".vibelink.toml": '[worktree]\nsetup = "echo installed"\n'})
+    pane = home.start().json("agent", "start", "claude", "--worktree", "a", "--prompt", "Go on")
+    home.wait(pane, "--text", "[y/N]")
+    home.kill()
+    home.start().json("terminal", "restart", "--pane", pane["id"])
+    home.wait(pane, "--text", "[y/N]")
+    home.send(pane, "y")
+    assert launches(1)[0][-1] == "Go on"
+    home.json("terminal", "restart", "--pane", pane["id"])
+    assert launches(2)[1][2:] == []
+
+
 def test_several_agents_get_one_prompt_and_a_new_worktree_each(home, project, launches):
     project.git("branch", "fix-login-codex")
     panes = home.start().json(

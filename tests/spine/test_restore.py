@@ -187,6 +187,17 @@ def test_a_shell_comes_back_with_its_own_screen_and_not_that_of_an_editor(server
     assert ("kept-42" in history, "page-7" in history) == (True, False)
 
 
+def test_wait_does_not_take_restored_text_for_the_new_instances(server):
+    pane = server.create("sh", "-c", "[ -e ran ] || seq -f Listening-%g 99; touch ran; cat")
+    wait_until((server.project / "ran").exists)
+    server.wait(pane, "--text", "Listening-99")
+    restart(server, "restart")
+    server.json("terminal", "restart", "--pane", pane["id"])
+    wait = ["terminal", "wait", "--pane", pane["id"], "--timeout", 0.2, "--text", "Listening"]
+    assert server.error(*wait)["code"] == "timeout"
+    assert "Listening-99" in server.read(pane, "--source", "history")
+
+
 def test_the_first_format_opens(home):
     home.data.mkdir()
     shutil.copy(SAMPLE, home.data / "layout.json")

@@ -17,6 +17,7 @@ class Launch:
     env: Mapping[str, str] = field(default_factory=dict)  # on top of the usual environment
     title: str | None = None
     rerun_argv: tuple[str, ...] | None = None  # for a restart, if `argv` holds a first prompt
+    first_run: str | None = None  # a file that keeps `argv` until set-up has started the agent
 
     @property
     def program(self) -> str:

@@ -103,6 +103,7 @@ def _pane_json(pane: SavedPane) -> dict[str, object]:
     launch = pane.launch
     return {
         "argv": launch.rerun_argv or launch.argv,  # a first prompt is never stored, nor run again
+        "firstRun": launch.first_run,
         "startCwd": launch.cwd,
         "env": dict(launch.env),
         "title": launch.title,
@@ -114,7 +115,9 @@ def _pane_json(pane: SavedPane) -> dict[str, object]:
 def _pane(entry: Any) -> SavedPane:
     env = {name: _typed(value, str) for name, value in entry["env"].items()}
     title = entry["title"] and _typed(entry["title"], str)
-    launch = Launch(_words(entry["argv"]), _typed(entry["startCwd"], str), env, title)
+    first_run = entry.get("firstRun") and _typed(entry["firstRun"], str)
+    argv, start = _words(entry["argv"]), _typed(entry["startCwd"], str)
+    launch = Launch(argv, start, env, title, first_run=first_run)
     resume = _words(entry["resume"]) if entry["resume"] else None
     return SavedPane(launch, _typed(entry["cwd"], str), resume)
 

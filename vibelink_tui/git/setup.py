@@ -16,6 +16,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn
 
+from vibelink_tui.git import first_run
 from vibelink_tui.git.checkout import Checkout
 from vibelink_tui.wire.errors import InvalidArguments
 from vibelink_tui.wire.files import private_directory, write_atomically
@@ -115,6 +116,7 @@ def main(approval: str, command: str, *then: str) -> NoReturn:
     termios.tcflush(sys.stdin, termios.TCIFLUSH)  # a stray Enter must not answer the agent's dialog
     for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored_by_python, signal.SIG_DFL)
+    first_run.spend(".")
     os.execvp(then[0], then)
 
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from vibelink_tui.core import layout
 from vibelink_tui.core.launch import Launch
 from vibelink_tui.core.workspaces import Size, Tab, Workspace
+from vibelink_tui.git import first_run
 from vibelink_tui.runtime.events import (
     FocusChanged,
     LayoutChanged,
@@ -136,7 +137,11 @@ class Panes:
         """Run the pane's program again. If it cannot start, what runs there now is left alone."""
         launch = pane.launch
         cwd = cwd or (pane.cwd if launch.is_shell and os.path.isdir(pane.cwd) else launch.cwd)
-        self._start(pane, argv or launch.rerun_argv or launch.argv, cwd, caller_env)
+        unspent = first_run.recall(launch.first_run) if launch.first_run else None
+        was_restored_idle = pane.pty is None and argv is None and not launch.is_shell
+        self._start(pane, argv or unspent or launch.rerun_argv or launch.argv, cwd, caller_env)
+        if was_restored_idle:
+            pane.clear_for_new_instance()
         self._announce(pane, focus=False)
 
     def close(self, pane: Pane) -> "asyncio.Future[None]":

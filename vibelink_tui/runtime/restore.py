@@ -53,6 +53,7 @@ async def restore(runtime: "Runtime", saved: SavedLayout, scrollback: "Scrollbac
         for pane_id in workspace.pane_ids:
             pane = runtime.panes[pane_id]
             pane.terminal.feed(await asyncio.to_thread(scrollback.read, pane_id))
+            pane.first_own_line = pane.terminal.bookmark(pane.terminal.screen_top)
             _revive(runtime, pane, saved.panes[pane_id], workspace)
 
 

@@ -11,6 +11,7 @@ from vibelink_tui.agents.adapters import Adapter
 from vibelink_tui.core.launch import Launch
 from vibelink_tui.core.settings import Profile
 from vibelink_tui.core.workspaces import Workspace
+from vibelink_tui.git import first_run
 from vibelink_tui.git.branch_names import suggest_branch, unused_branches
 from vibelink_tui.git.worktrees import Repository
 from vibelink_tui.runtime.worktrees import NewWorktree
@@ -101,11 +102,16 @@ class Starter:
     ) -> Started:
         runtime = self._runtime
         argv, passed = choice.argv(order.args, order.prompt)
+        folder, kept = str(tree.folder) if tree else order.folder, None
+        if tree and tree.setup:
+            argv = tree.setup.argv(then=argv)
+            kept = await asyncio.to_thread(first_run.keep, folder, argv)
         launch = Launch(
-            argv=tree.setup.argv(then=argv) if tree and tree.setup else argv,
-            cwd=str(tree.folder) if tree else order.folder,
+            argv=argv,
+            cwd=folder,
             env=choice.profile.env if choice.profile else {},
             rerun_argv=choice.argv(order.args, None)[0],
+            first_run=kept,
         )
         pane = runtime.panes.open(launch, order.workspace, focus=focus, caller_env=order.caller_env)
         runtime.spawn(runtime.diffs.warm_up(launch.cwd))
