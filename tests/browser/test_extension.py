@@ -41,6 +41,19 @@ def folder(user):
     return Path(user("chrome", "--install")["extensionPath"])
 
 
+def test_a_mistake_in_the_config_at_start_opens_no_site(server, user, folder, site, tmp_path):
+    rules = '[browser]\ndeny_sites = ["bank.test"]\n'
+    server.configure(f"scrolback = 5\n{rules}")
+    server.json("server", "restart")
+    with Chromium(tmp_path / "chrome", folder):
+        user.wait_for_status(connected=True)
+        refusal = user.error("new-tab", "--url", site.url("form", "bank.test"))
+        assert refusal.startswith("denied_capability")
+        assert "scrolback" in refusal
+        server.configure(rules)
+        assert user("new-tab", "--url", site.url("traps"))["title"] == "Traps"
+
+
 def test_it_reconnects_after_either_side_restarts(server, user, folder, site, tmp_path):
     with Chromium(tmp_path / "chrome", folder) as chromium:
         user.wait_for_status(connected=True, version="0.1.0", trust="secret")

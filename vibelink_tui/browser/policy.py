@@ -22,6 +22,7 @@ class Policy:
     deny_sites: Sequence[str] = ()
     allow_file_pages: bool = False
     allow_uploads_outside_workspace: bool = False
+    unreadable: str | None = None  # why it is not known which sites are denied
 
     def objection(self, url: str) -> str | None:
         """Why agents may not use the page at `url`, or None if they may."""
@@ -61,6 +62,8 @@ class Policy:
         return real
 
     def _site_objection(self, url: str) -> str | None:
+        if self.unreadable:
+            return f"No site is open to agents until the user mends this: {self.unreadable}"
         host, port = _host_and_port(url)
         port = port or _DEFAULT_PORTS[url.partition(":")[0].lower()]
         for site in self.deny_sites:

@@ -69,8 +69,12 @@ class BrowserService:
 
     def policy(self) -> Policy:
         settings = self._runtime.settings.browser
+        configuration = self._runtime.configuration
         return Policy(
-            settings.deny_sites, settings.allow_file_pages, settings.allow_uploads_outside_workspace
+            settings.deny_sites,
+            settings.allow_file_pages,
+            settings.allow_uploads_outside_workspace,
+            unreadable=None if configuration.was_ever_good else configuration.problem,
         )
 
     def findings(self) -> list[Finding]:

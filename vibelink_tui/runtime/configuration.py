@@ -23,6 +23,7 @@ class Configuration:
         self._stamp: object = ()
         self.settings = Settings()
         self.problem: str | None = None
+        self.was_ever_good = False  # else `settings` are mere defaults
 
     def refresh(self) -> bool:
         """Read the file again if it has changed, and say whether it had."""
@@ -31,6 +32,7 @@ class Configuration:
         self._stamp = stamp
         try:
             self.settings, self.problem = load_settings(self._path, self._check_command), None
+            self.was_ever_good = True
         except VibeLinkError as error:
             self.problem = str(error)
         return True
