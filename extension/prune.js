@@ -12,6 +12,7 @@ const NODE_PROPERTIES = new Set([
   "expanded",
   "focusable",
   "focused",
+  "invalid",
   "level",
   "pressed",
   "readonly",

@@ -42,6 +42,8 @@ class _Handler(BaseHTTPRequestHandler):
                 self._reply(200, f"<title>Account</title><h1>Signed in as {user}</h1>")
             case "redirect":
                 self._reply(302, "", Location=parse_qs(url.query)["to"][0])
+            case "download":
+                self._reply(200, "", **{"Content-Disposition": "attachment; filename=report.txt"})
             case "never":
                 self.server.closing.wait()
             case name if (page := PAGES / f"{name}.html").is_file():

@@ -17,7 +17,7 @@ textbox "Secret" value=(hidden)
 spinbutton "Age"
 date "Day"
 textbox "Fixed" readonly
-textbox "Email" value="ada@"
+textbox "Email" value="ada@" invalid
 textbox "Notes"
 textbox "Editor" value="draft"
 combobox "Country" value="Korea" collapsed

@@ -59,7 +59,8 @@ async def select(page: Page, locator: Locator, wanted: Sequence[str]) -> list[st
         await _press(page, menu.document.session, keys.parse_key(step))
     page.touched = name
     try:
-        chosen: list[str] = await page.unless_leaving(page.ask(menu.document, "selected", menu))
+        finishing = page.ask(menu.document, "finishSelecting", menu)
+        chosen: list[str] = await page.unless_leaving(finishing)
     except PageChanged:
         return None
     return chosen

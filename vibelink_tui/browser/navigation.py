@@ -20,12 +20,16 @@ class LoadFailed(NotFound):
     """The site could not be reached."""
 
 
+class Downloaded(Exception):
+    """The address was that of a file to save, so the tab is where it was."""
+
+
 async def navigate(page: Page, url: str) -> None:
     tab = page.tab
     seen, tab.crashed = tab.navigations, False
     reply = await tab.send("Page.navigate", None, {"url": url})
     if reply.get("isDownload"):
-        return
+        raise Downloaded
     # An error status with no body is still the site's answer, and Chrome shows a page for it.
     if (error := reply.get("errorText")) and "HTTP_RESPONSE_CODE" not in error:
         raise LoadFailed(f"Could not load {site_of(url)}: {error}.")

@@ -35,6 +35,7 @@ _THREE_WAY = {
     "checked": {"true": "checked", "mixed": "mixed"},
     "pressed": {"true": "pressed", "mixed": "mixed"},
     "expanded": {"true": "expanded", "false": "collapsed"},
+    "invalid": {"true": "invalid"},
 }
 
 
@@ -94,7 +95,14 @@ class Item:
             return False
         if self.role in _FIELDS or (self.editable and self.focusable):
             return False
-        return not (self.role in _LABELLED and 0 < len(self.name) <= MAX_NAME)
+        may_hold_controls = self.role in ("tab", "option") or (
+            self.role == "link" and len(self.child_ids) > 1
+        )
+        return may_hold_controls or not self.sums_up_its_text
+
+    @property
+    def sums_up_its_text(self) -> bool:
+        return self.role in _LABELLED and 0 < len(self.name) <= MAX_NAME
 
     @property
     def short_name(self) -> str:

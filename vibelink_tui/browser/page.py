@@ -15,6 +15,7 @@ from vibelink_tui.browser.journal import describe_exception
 from vibelink_tui.browser.policy import Policy
 from vibelink_tui.browser.refs import Document, Node
 from vibelink_tui.browser.tab import Tab
+from vibelink_tui.browser.tree import item_of
 from vibelink_tui.wire.errors import (
     Ambiguous,
     Conflict,
@@ -134,7 +135,10 @@ class Page:
     async def locate(self, locator: Locator, *, only: bool = False) -> Element:
         """The element that `locator` names now. With `only`, it must be the one visible match."""
         if locator.ref is not None:
-            return await self._by_ref(locator.ref)
+            element = await self._by_ref(locator.ref)
+            if only and await self._was_reused(self.tab.refs.node(locator.ref), element):
+                raise refs.stale(locator.ref)
+            return element
         searched = []
         async for document in self.documents():
             if found := await self.ask_for_element(document, "findVisible", locator.selector, only):
@@ -214,6 +218,13 @@ class Page:
             raise refs.stale(ref)
         self.policy.check(node.document.url)
         return element
+
+    async def _was_reused(self, node: Node, element: Element) -> bool:
+        # The page's own words are quick to get, and Chrome's name for it only has to confirm them.
+        differs = self.tab.refs.shown_for_another
+        if not differs(node, await self.ask(node.document, "words", element)):
+            return False
+        return differs(node, (await item_of(self.tab, node.document, element.object_id)).name)
 
     async def _invoke(
         self, document: Document, name: str, values: tuple[object, ...], *, by_value: bool

@@ -26,9 +26,9 @@ class Aim:
     point: Frame
 
 
-async def aim(page: Page, element: Element, *, enabled: bool = True) -> Aim:
+async def aim(page: Page, element: Element, *, enabled: bool = True, to_click: bool = False) -> Aim:
     """Where the element is visible, at rest and uncovered, in its own frame and all around it."""
-    point = await page.ask(element.document, "aim", element, enabled)
+    point = await page.ask(element.document, "aim", element, enabled, to_click)
     page.touched = point.pop("name")
     try:
         path = await trace_outwards(page, element.document, point, must_be_free=True)
@@ -64,7 +64,7 @@ async def click_element(
     page: Page, element: Element, button: Button = "left", count: int = 1, modifiers: int = 0
 ) -> None:
     """Click once. It raises NotReady only if the page saw nothing, so trying again is safe."""
-    target = await aim(page, element)
+    target = await aim(page, element, to_click=True)
     await page.ask(element.document, "watchClick", element)
     events: list[Frame] = [{"type": "mouseMoved"}]
     for number in range(1, count + 1):

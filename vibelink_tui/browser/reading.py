@@ -54,24 +54,35 @@ async def get(page: Page, what: Property, locator: Locator | None, name: str | N
 
 async def evaluate(page: Page, source: str) -> Any:
     await page.main_document()
+    reply = await _run(page, source)
+    if _thrown(reply).startswith("SyntaxError") and "stackTrace" not in reply["exceptionDetails"]:
+        # It has not begun to run. In a block, and as the console would take it, it may.
+        reply = await _run(page, f"{{{source}\n}}", replMode="await" in source)
+    page.policy.check(page.tab.url)
+    if thrown := _thrown(reply):
+        raise InvalidArguments(f"The script failed: {thrown[:1000]}")
+    return reply["result"].get("value", reply["result"].get("unserializableValue"))
+
+
+def _thrown(reply: Frame) -> str:
+    return describe_exception(reply["exceptionDetails"]) if "exceptionDetails" in reply else ""
+
+
+async def _run(page: Page, source: str, **options: bool) -> Frame:
     try:
-        reply = await page.tab.call(
+        return await page.tab.call(
             "Runtime.evaluate",
             expression=source,
             returnByValue=True,
             awaitPromise=True,
             # An endless loop would otherwise hang the tab long after the command gave up.
             timeout=max(page.patience, 0.1) * 1000,
+            **options,
         )
     except ChromeRefused as error:
         if page.patience <= 0:
             raise TimeoutError from error
         raise
-    page.policy.check(page.tab.url)
-    if "exceptionDetails" in reply:
-        thrown = describe_exception(reply["exceptionDetails"])
-        raise InvalidArguments(f"The script failed: {thrown[:1000]}")
-    return reply["result"].get("value", reply["result"].get("unserializableValue"))
 
 
 async def capture(page: Page, locator: Locator | None, *, full: bool) -> str:

@@ -47,13 +47,19 @@ class Refs:
         self._numbers = numbers
         self._nodes: dict[str, Node] = {}
         self._names: dict[Node, str] = {}
+        self._labels: dict[Node, str] = {}
 
-    def name(self, node: Node) -> str:
+    def name(self, node: Node, label: str = "") -> str:
+        """`label` is what a control is now shown as saying."""
+        if label:
+            self._labels[node] = label
         if ref := self._names.get(node):
             return ref
         if len(self._nodes) >= MAX_REFS:
             for oldest in list(self._nodes)[: MAX_REFS // 10]:
-                del self._names[self._nodes.pop(oldest)]
+                gone = self._nodes.pop(oldest)
+                del self._names[gone]
+                self._labels.pop(gone, None)
         ref = self._names[node] = f"e{next(self._numbers)}"
         self._nodes[ref] = node
         return ref
@@ -65,6 +71,14 @@ class Refs:
             return node
         raise stale(ref)
 
+    def shown_for_another(self, node: Node, label: str) -> bool:
+        """Whether `node` now says what a different one did, as when a list reuses its rows."""
+        return self._labels.get(node, label) != label and any(
+            said == label and other.document == node.document
+            for other, said in self._labels.items()
+        )
+
     def clear(self) -> None:
+        self._labels.clear()
         self._nodes.clear()
         self._names.clear()

@@ -28,7 +28,8 @@ class Entry:
     def ref(self, page: Page) -> str | None:
         if self.item.backend_id is None:
             return None
-        return page.tab.refs.name(Node(self.document, self.item.backend_id))
+        label = self.item.name if self.item.interactive else ""
+        return page.tab.refs.name(Node(self.document, self.item.backend_id), label)
 
 
 async def snapshot(
@@ -70,6 +71,8 @@ async def find(
         return found
 
     found = await _read(page, attempt)
+    if text and not (found or role or selector):
+        found = await page.persist(lambda: _showing(page, text))
     shown = [(entry.item, entry.ref(page)) for entry in found[:limit]]
     return {
         "text": "\n".join(item.line(ref) for item, ref in shown),
@@ -125,15 +128,19 @@ class _Walk:
             await tab.call("Accessibility.enable", document.session)
         with closing(Tree(tab, document, in_one_piece=self._in_one_piece)) as tree:
             # Beside each node goes the name on the line above it, which its text need not repeat.
-            stack = [(await tree.root(root), depth, "")]
+            stack = [(await tree.root(root.object_id if root else None), depth, "", False)]
             steps = 0
             while stack:
-                item, depth, said = stack.pop()
-                if item.worth_a_line and not (item.role == "text" and item.name in said):
+                item, depth, said, summed_up = stack.pop()
+                repeats = (
+                    not item.interactive if summed_up else item.role == "text" and item.name in said
+                )
+                if item.worth_a_line and not repeats:
                     yield Entry(item, document, depth)
                     depth, said = depth + 1, item.short_name
                 if item.worth_opening:
-                    stack += [(child, depth, said) for child in reversed(await tree.children(item))]
+                    inherited = depth, said, summed_up or item.sums_up_its_text
+                    stack += [(child, *inherited) for child in reversed(await tree.children(item))]
                 elif inner := await _document_inside(self._page, document, item):
                     with suppress(PageChanged):
                         async with aclosing(self._within(inner, None, depth)) as entries:
@@ -158,12 +165,25 @@ async def _selected(page: Page, selector: str) -> AsyncGenerator[Entry, None]:
     async for document in page.documents():
         for index in range(await page.ask(document, "count", selector)):
             if element := await page.ask_for_element(document, "nth", selector, index):
-                item = await item_of(page.tab, element)
-                # A plain <div> has no role or name, but the caller asked for it by selector.
-                name = item.name or await page.ask(document, "words", element)
-                backend_id = (await page.node_of(element)).backend_id
-                named = replace(item, role=item.role or "generic", name=name, backend_id=backend_id)
-                yield Entry(named, document, 0)
+                yield await _entry_of(page, element)
+
+
+async def _showing(page: Page, text: str) -> list[Entry]:
+    """For text that runs through several nodes, as it does around a word in bold."""
+    return [
+        await _entry_of(page, element)
+        async for document in page.documents()
+        if (element := await page.ask_for_element(document, "innermostShowing", text))
+    ]
+
+
+async def _entry_of(page: Page, element: Element) -> Entry:
+    item = await item_of(page.tab, element.document, element.object_id)
+    # A plain <div> has no role or name, but it is what the caller asked for.
+    name = item.name or await page.ask(element.document, "words", element)
+    backend_id = (await page.node_of(element)).backend_id
+    named = replace(item, role=item.role or "generic", name=name, backend_id=backend_id)
+    return Entry(named, element.document, 0)
 
 
 def _cut(lines: list[str], max_chars: int) -> str:

@@ -12,7 +12,6 @@ from collections import deque
 from vibelink_tui.browser.failures import ChromeRefused
 from vibelink_tui.browser.frames import MAX_BULK_BYTES, Frame
 from vibelink_tui.browser.outline import Item
-from vibelink_tui.browser.page import Element
 from vibelink_tui.browser.refs import Document
 from vibelink_tui.browser.tab import Tab
 
@@ -26,11 +25,11 @@ class Restless(Exception):
     """The page replaced a node between the reading of its parent and its own."""
 
 
-async def item_of(tab: Tab, element: Element) -> Item:
+async def item_of(tab: Tab, document: Document, object_id: str) -> Item:
     reply = await tab.call(
         "Accessibility.getPartialAXTree",
-        element.document.session,
-        objectId=element.object_id,
+        document.session,
+        objectId=object_id,
         fetchRelatives=False,
     )
     return Item.parse(reply["nodes"][0])
@@ -48,13 +47,14 @@ class Tree:
         self._unopened: deque[Item] = deque()
         self._opening: deque[asyncio.Task[None]] = deque()
 
-    async def root(self, scope: Element | None) -> Item:
+    async def root(self, scope: str | None) -> Item:
+        """`scope` is the object id of an element to start from."""
         session, frame_id = self._document.session, self._document.frame_id
         if scope is None:
             reply = await self._tab.call("Accessibility.getRootAXNode", session, frameId=frame_id)
             root = Item.parse(reply["node"])
         else:
-            root = await item_of(self._tab, scope)
+            root = await item_of(self._tab, self._document, scope)
         if self._in_one_piece:
             method, params = "Accessibility.getFullAXTree", {"frameId": frame_id}
             whole = await self._tab.send(method, session, params, MAX_BULK_BYTES)

@@ -70,6 +70,8 @@ def render_outcome(result: Any) -> str:
         lines = [f"Tab {result['id']} · {result['title'] or 'no title'} · {result['url']}"]
     if result.get("loading"):
         lines.append("The page is still loading.")
+    if result.get("download"):
+        lines.append("That is a download, which goes to Chrome's folder. The tab has not moved.")
     if result.get("moved") is False:
         lines.append("Nothing scrolled.")
     if opened := result.get("opened"):

@@ -216,6 +216,8 @@ async def _go(
         try:
             await travel(page)
             return await navigation.describe(page)
+        except navigation.Downloaded:
+            return {**await navigation.describe(page), "download": True}
         except DialogOpen as blocked:
             return {"title": "", **opened_dialog(page, blocked)}
 

@@ -1,9 +1,23 @@
 // Focusing and filling fields, choosing options and giving files.
 
-import { control, describe, isEnabled, refuse } from "./elements.js";
+import { control, describe, isEnabled, refuse, squeeze } from "./elements.js";
 
 const TYPED_INPUTS = ["text", "search", "url", "tel", "email", "password", "number"];
 const PICKED_INPUTS = ["date", "time", "datetime-local", "month", "week", "color", "range"];
+/** @type {Record<string, string>} */
+const EXAMPLES = {
+  color: "#ff8800",
+  date: "2030-01-31",
+  "datetime-local": "2030-01-31T14:30",
+  month: "2030-01",
+  number: "1.5",
+  range: "50, within its range and on one of its steps",
+  time: "14:30",
+  week: "2030-W05",
+};
+
+/** @type {HTMLOptionElement | null} The option that an arrow key has yet to reach. */
+let awaited = null;
 
 /** @param {Element} element */
 const announce = (element) => {
@@ -21,7 +35,9 @@ const options = (element, wanted) => {
   }
   const all = [...element.options];
   return wanted.map((text) => {
-    const option = all.find(({ value }) => value === text) ?? all.find((o) => o.label === text);
+    const option =
+      all.find(({ value }) => value === text) ??
+      all.find(({ label }) => squeeze(label) === squeeze(text));
     if (option === undefined) {
       const known = JSON.stringify(all.slice(0, 20).map(({ label }) => label));
       refuse("NoMatch", `There is no option ${JSON.stringify(text)}. The options: ${known}.`);
@@ -31,17 +47,20 @@ const options = (element, wanted) => {
   });
 };
 
+/** @type {(element: any) => any} Inside an editor, the outermost editable element has the focus. */
+const holder = (element) =>
+  element.isContentEditable && element.parentElement?.isContentEditable
+    ? holder(element.parentElement)
+    : element;
+
+/** @param {Element} element */
+const hasFocus = (element) => holder(element).getRootNode().activeElement === holder(element);
+
 /** @type {(element: any, caretToEnd: boolean) => void} */
 export const focus = (element, caretToEnd) => {
-  // Inside an editor, it is the outermost editable element that holds the focus.
-  let holder = element;
-  while (holder.isContentEditable && holder.parentElement?.isContentEditable) {
-    holder = holder.parentElement;
-  }
-  const focused = () => holder.getRootNode().activeElement === holder;
-  if (focused()) return;
-  holder.focus();
-  if (!focused()) refuse("NotReady", `${describe(element)} does not take the keyboard focus.`);
+  if (!hasFocus(element)) holder(element).focus();
+  if (!hasFocus(element))
+    refuse("NotReady", `${describe(element)} does not take the keyboard focus.`);
   if (!caretToEnd) return;
   if (element.isContentEditable) getSelection()?.selectAllChildren(element);
   else element.select?.();
@@ -66,14 +85,25 @@ export const checkEditable = (element) => {
  * @returns {boolean} Whether the text is still to be typed.
  */
 export const startFilling = (element, text) => {
+  if (!hasFocus(element)) {
+    const taker = describe(focused() ?? document.body);
+    refuse("NotReady", `${describe(element)} passes the keyboard focus on to ${taker}.`);
+  }
   if (element.maxLength >= 0 && text.length > element.maxLength) {
     refuse("Invalid", `${describe(element)} takes at most ${element.maxLength} characters.`);
   }
   const picked = PICKED_INPUTS.includes(element.type);
   if (picked || element.type === "number") {
     const trial = Object.assign(element.cloneNode(), { value: text });
-    if (trial.value !== text.toLowerCase() && trial.value !== text) {
-      refuse("Invalid", `That text is not a valid ${element.type} for ${describe(element)}.`);
+    // A browser drops what it cannot read; a range or a colour takes another value instead.
+    const replaced =
+      ["range", "color"].includes(element.type) && trial.value !== text.toLowerCase();
+    if (replaced || (text && !trial.value)) {
+      const form = `Write it like ${EXAMPLES[element.type]}.`;
+      refuse(
+        "Invalid",
+        `That text is not a valid ${element.type} for ${describe(element)}. ${form}`,
+      );
     }
   }
   if (picked) {
@@ -94,9 +124,6 @@ export const focused = () => {
 /** @type {(element: Element, wanted: string[], index: number) => Element} */
 export const option = (element, wanted, index) => options(element, wanted)[index];
 
-/** @type {(element: HTMLSelectElement) => string[]} */
-export const selected = (element) => [...element.selectedOptions].map(({ value }) => value);
-
 /**
  * Prepare to choose options. A drop-down's list is outside the page, where no input reaches, so
  * the choice is quietly moved next to the option and one real arrow key does the rest.
@@ -106,6 +133,7 @@ export const selected = (element) => [...element.selectedOptions].map(({ value }
  */
 export const startSelecting = (element, wanted) => {
   const [option] = options(element, wanted);
+  awaited = null;
   if (element.multiple || element.size > 1) return "click";
   if (option.selected) return "done";
   const usable = [...element.options].filter(
@@ -120,7 +148,21 @@ export const startSelecting = (element, wanted) => {
     return "done";
   }
   neighbour.selected = true;
+  awaited = option;
+  element.addEventListener("input", () => (awaited = null), { capture: true, once: true });
   return index > 0 ? "ArrowDown" : "ArrowUp";
+};
+
+/**
+ * The chosen values. If the page swallowed the arrow key, the choice is first made by script.
+ * @type {(element: HTMLSelectElement) => string[]}
+ */
+export const finishSelecting = (element) => {
+  if (awaited && !awaited.selected) {
+    awaited.selected = true;
+    announce(element);
+  }
+  return [...element.selectedOptions].map(({ value }) => value);
 };
 
 /** @type {(element: Element, count: number) => Element} */

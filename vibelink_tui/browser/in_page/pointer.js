@@ -1,13 +1,27 @@
 // Where a pointer reaches an element, and whether a click or a wheel did.
 
-import { boxes, control, describe, isEnabled, isVisible, lineage, refuse } from "./elements.js";
+import {
+  boxes,
+  control,
+  describe,
+  isEnabled,
+  isVisible,
+  lineage,
+  refuse,
+  words,
+} from "./elements.js";
 
 /** @typedef {{x: number, y: number}} Point */
 
 const CLICK_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick"];
 const GEOMETRY = /^(transform|translate|scale|rotate|top|right|bottom|left|margin|width|height)/;
+const CONTROLS =
+  "a[href], button, input, label, select, summary, textarea, [role=button], [role=link], " +
+  "[role=checkbox], [role=radio], [role=switch], [role=menuitem], [role=option], [role=tab]";
+const FILLING_SHARE = 0.8;
 // The centre first; the rest find the free part of an element that is partly covered.
-const SPOTS = [0.5, 0.15, 0.85].flatMap((y) => [0.5, 0.15, 0.85].map((x) => ({ x, y })));
+const ACROSS = [0.5, 0.15, 0.85, 0.03, 0.97];
+const SPOTS = [0.5, 0.15, 0.85].flatMap((y) => ACROSS.map((x) => ({ x, y })));
 
 /** @type {{verdict: string, stop: AbortController} | null} */
 let watch = null;
@@ -25,8 +39,27 @@ const obstacle = (element, { x, y }) => {
   return reaches || slotted ? null : hit;
 };
 
-/** @type {(element: Element) => Point | Element | null} A free point, or what covers them all. */
-const freePoint = (element) => {
+/** @param {Element} element */
+const area = (element) => boxes(element).reduce((sum, box) => sum + box.width * box.height, 0);
+
+/**
+ * A control inside the element that would take a click in its place, such as a row's Delete button.
+ * One that fills the element, or says all that it says, is the element in a wrapper.
+ * @type {(element: Element, point: Point) => Element | null}
+ */
+const rival = (element, { x, y }) => {
+  const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
+  const inner = root.elementFromPoint(x, y)?.closest(CONTROLS);
+  if (!inner || !element.contains(inner) || control(inner) === control(element)) return null;
+  const fills = area(inner) >= FILLING_SHARE * area(element);
+  return fills || ["", words(inner)].includes(words(element)) ? null : inner;
+};
+
+/**
+ * A free point, or what covers them all.
+ * @type {(element: Element, toClick: boolean) => Point | Element | null}
+ */
+const freePoint = (element, toClick) => {
   let cover = null;
   for (const box of boxes(element)) {
     const [left, right] = [Math.max(box.left, 0), Math.min(box.right, innerWidth)];
@@ -34,7 +67,7 @@ const freePoint = (element) => {
     if (left >= right || top >= bottom) continue;
     for (const spot of SPOTS) {
       const point = { x: left + (right - left) * spot.x, y: top + (bottom - top) * spot.y };
-      const inTheWay = obstacle(element, point);
+      const inTheWay = obstacle(element, point) ?? (toClick ? rival(element, point) : null);
       if (inTheWay === null) return point;
       cover ??= inTheWay;
     }
@@ -68,17 +101,18 @@ const face = (element) => {
  * A point at which the element takes a pointer, scrolling to it if need be.
  * @param {Element} element
  * @param {boolean} mustBeEnabled
+ * @param {boolean} toClick
  */
-export const aim = (element, mustBeEnabled) => {
+export const aim = (element, mustBeEnabled, toClick = false) => {
   const name = describe(element);
   const target = face(element);
   if (!isVisible(target)) refuse("NotReady", `${name} is not visible.`);
   if (mustBeEnabled && !isEnabled(element)) refuse("NotReady", `${name} is disabled.`);
   if (isMoving(target)) refuse("NotReady", `${name} is still moving.`);
-  let found = freePoint(target);
+  let found = freePoint(target, toClick);
   if (found === null || found instanceof Element) {
     reveal(target);
-    found = freePoint(target);
+    found = freePoint(target, toClick);
   }
   if (found === null) refuse("NotReady", `${name} is outside the viewport.`);
   if (found instanceof Element) refuse("NotReady", `${name} is covered by ${describe(found)}.`);

@@ -58,3 +58,15 @@ export const showsText = (text) => {
       squeeze(top.innerText).includes(squeeze(text)),
   );
 };
+
+/** @type {(text: string, within?: Element) => Element | undefined} In any case. */
+export const innermostShowing = (text, within = document.documentElement) => {
+  const wanted = squeeze(text).toLowerCase();
+  const child = [...within.children].find(
+    (each) =>
+      each instanceof HTMLElement &&
+      each.checkVisibility() &&
+      squeeze(each.innerText).toLowerCase().includes(wanted),
+  );
+  return child && (innermostShowing(text, child) ?? child);
+};
