@@ -44,6 +44,8 @@ def test_windows_files_mean_the_same(encoding):
         ('theme = "drak"', 1, "Did you mean `dark`?"),
         ("theme = dark", 1, '"quotes"'),
         ('prefix = "ctrl+banana"', 1, "is not a key"),
+        ('prefix = "esc"', 1, "swallow every escape"),
+        ('[keys]\nprefix = "C-a"', 2, "Move it above"),
         ('prefix = "a"', 1, 'Try "ctrl+a"'),
         ('[keys]\nr = "view review"\n"=" = "view reveiw"', 3, "Did you mean `review`?"),
         ("[notifications]\nbell = true\n[browser]\nbell = true", 4, "Unknown setting `bell`"),

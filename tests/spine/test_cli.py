@@ -136,3 +136,8 @@ def test_doctor_counts_a_spooled_answer_as_a_failure_only_until_it_is_filed(serv
     assert verdicts() == [(False, "")]
     server.start()
     assert verdicts() == [(True, "")]
+
+
+def test_config_check_names_a_shell_that_is_missing(home):
+    home.configure('shell = "/no/zsh"')
+    assert "/no/zsh does not exist" in home.error("config", "check")["message"]

@@ -127,6 +127,8 @@ def _expect(value: Any, kind: type, place: Place) -> Any:
 
 def _prefix(spelling: str) -> str:
     name = _key(spelling, ("prefix",))
+    if name in ("escape", "enter", "tab", "space", "backspace"):
+        raise _Mistake(("prefix",), f'The prefix would swallow every {name}. Try "ctrl+a".')
     if len(name) == 1 and name.isalnum():
         raise _Mistake(("prefix",), f'The prefix would swallow every {name}. Try "ctrl+{name}".')
     return name
@@ -136,6 +138,8 @@ def _bindings(table: Mapping[str, str], check_command: Callable[[str], object]) 
     keys = dict(DEFAULT_KEYS)
     for spelling, command in table.items():
         place = ("keys", spelling)
+        if spelling in get_type_hints(Settings):
+            raise _Mistake(place, f"`{spelling}` is a setting. Move it above the first [table].")
         key = _key(spelling, place)
         if not command:
             keys.pop(key, None)
