@@ -153,3 +153,9 @@ def test_only_rows_that_look_different_are_dirty():
 )
 def test_downgrade_colours(before, depth, after):
     assert downgrade_colours(f"{E}[2Ha{E}[{before}mb", depth) == f"{E}[2Ha{E}[{after}mb"
+
+
+@pytest.mark.parametrize(("word", "width"), [("किताब", 5), ("বাংলা", 5), ("தமிழ்", 4), ("नमस्ते", 4)])
+def test_indic_words_are_as_wide_as_a_shell_takes_them_to_be(word, width):
+    terminal = fed(word)
+    assert (terminal.cursor.x, terminal.screen_text()) == (width, word)

@@ -2,10 +2,12 @@
 
 A cell holds one grapheme cluster. A wide cluster is followed by a `FILLER` cell, which is the
 empty string, so joining cells gives back the text. Widths come from Rich's tables, the same
-ones the UI measures with.
+ones the UI measures with, except that the spacing marks of Indic scripts take a cell, as they do
+for the C library, and so for shells and editors.
 """
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import cache
 
@@ -35,6 +37,10 @@ def _not_narrow() -> re.Pattern[str]:
     return re.compile(f"[{''.join(ranges)}\\U00010000-\\U0010ffff]")
 
 
+def _width(character: str) -> int:
+    return get_character_cell_size(character) or int(unicodedata.category(character) == "Mc")
+
+
 def is_narrow(text: str) -> bool:
     """Whether each character is known to take exactly one cell."""
     return text.isascii() or not _not_narrow().search(text)
@@ -44,7 +50,7 @@ def may_join(character: str) -> bool:
     """Whether `character` continues some cluster, depending on what precedes it."""
     return character >= "\u0300" and (
         character in _FLAG_LETTERS
-        or get_character_cell_size(character) == 0
+        or _width(character) == 0
         or _PICTOGRAPH.match(character) is not None
     )
 
@@ -53,7 +59,7 @@ def joins(cluster: str, character: str) -> bool:
     """Whether `character` continues `cluster`."""
     if character in _FLAG_LETTERS:
         return cluster in _FLAG_LETTERS
-    if get_character_cell_size(character) == 0:
+    if _width(character) == 0:
         return True
     return cluster.endswith(_JOINER) and all(map(_PICTOGRAPH.match, (cluster, character)))
 
@@ -68,7 +74,7 @@ def append_text(cells: list[str], text: str) -> None:
 
 
 def _append_character(cells: list[str], character: str) -> None:
-    width = get_character_cell_size(character)
+    width = _width(character)
     alone = (character, FILLER)[:width]
     if not may_join(character):
         if len(_standalone) >= MAX_REMEMBERED_CHARACTERS:
