@@ -219,3 +219,23 @@ def test_any_bytes_parse_the_same_however_they_are_cut():
                 [*b"\x1b[;:09u~", random.randrange(256)]
             )
         check_input(bytes(data))
+
+
+def test_rxvts_shifted_keys_do_not_wait_for_the_next_key():
+    parser = InputParser()
+    assert [key.raw for key in parser.feed(b"\x1b[3$")] == [b"\x1b[3$"]
+    assert parser.feed(b"\x1b[?2026;2$") == []
+    assert parser.feed(b"y") == [OtherReply(b"\x1b[?2026;2$y")]
+
+
+def test_after_a_silence_an_unfinished_sequence_swallows_no_key():
+    parser = InputParser()
+    assert parser.feed(b"\x1b]1") == []
+    assert [key.name for key in parser.feed_after_silence(b"x")] == ["alt+]", "1", "x"]
+
+
+def test_a_stalled_paste_goes_on_unless_ctrl_c_ends_it():
+    parser = InputParser()
+    assert parser.feed(b"\x1b[200~ab") + parser.feed_after_silence(b"c\r") == []
+    paste, key = parser.feed_after_silence(b"\x03")
+    assert (paste, key.name) == (Paste(b"abc\r"), "ctrl+c")

@@ -11,6 +11,7 @@ from vibelink_tui.terminal.key_decoding import decode_key
 MAX_SEQUENCE_BYTES = 8192  # an IME can commit a whole sentence as one kitty key
 MAX_PASTE_BYTES = 64 * 1024 * 1024  # a larger paste is handed on in pieces
 _MAX_CACHED_BYTES = 32
+_CTRL_C = (b"\x03", b"\x1b[99;5u", b"\x1b[27;5;99~")
 
 _CHARACTER = (
     rb"(?:[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}|[^\x1b])"
@@ -19,11 +20,12 @@ _PARTIAL_CHARACTER = rb"(?:[\xc2-\xf4]|[\xe0-\xf4][\x80-\xbf]|[\xf0-\xf4][\x80-\
 # Replies start in ways that nobody types, which tells them from Alt+], Alt+P and Alt+_.
 _STRING = rb"(?:\][0-9]|P[0-9>!]|_G)[^\x00-\x1f]*+"
 _TOKEN = re.compile(
-    rb"\x1b(?:\[M[ -\xff]{3}|\[\[[A-E]|\[[0-?]*+[ -/]*+[@-~]|O[0-9;]*+[@-~]"
+    rb"\x1b(?:\[M[ -\xff]{3}|\[\[[A-E]|\[[0-9]{1,2}\$|\[[0-?]*+[ -/]*+[@-~]|O[0-9;]*+[@-~]"
     rb"|%b(?:\x07|\x1b\\)|%b)?|%b" % (_STRING, _CHARACTER, _CHARACTER)
 )
 # Certainly the start of something longer, so it is worth waiting for however slow the link is.
-_UNFINISHED = re.compile(rb"\x1b(?:\[[0-?]++[ -/]*+|%b\x1b?)" % _STRING)
+# The exception is rxvt, which ends some shifted keys with a `$`.
+_UNFINISHED = re.compile(rb"\x1b(?:\[(?![0-9]{1,2}\$)[0-?]++[ -/]*+|%b\x1b?)" % _STRING)
 # A key by itself, or the start of something longer: only time can tell.
 _AMBIGUOUS = re.compile(
     rb"\x1b(?:\[M[ -\xff]{0,2}|\[\[|\[[ -/]*+|O[0-9;]*+|[\]P_])?|\x1b?%b" % _PARTIAL_CHARACTER
@@ -46,6 +48,17 @@ class InputParser:
     def feed(self, data: bytes) -> list[InputEvent]:
         data, self._rest = self._rest + data, b""
         return self._parse(data, wait=True)
+
+    def feed_after_silence(self, data: bytes) -> list[InputEvent]:
+        """What is still unfinished never will be, and must not swallow the keys that follow.
+
+        The rest of a stalled paste would run as typed commands, so only Ctrl+C gives that up.
+        """
+        found: list[InputEvent] = []
+        if self._paste is not None and data.startswith(_CTRL_C) and len(data) < _MAX_CACHED_BYTES:
+            found, self._paste = [Paste(bytes(self._paste))], None
+        held, self._rest = self._rest, b""
+        return found + self._parse(held, wait=False) + self.feed(data)
 
     def flush(self) -> list[InputEvent]:
         """Take what is pending as it stands."""

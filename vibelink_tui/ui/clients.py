@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import time
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from vibelink_tui.ui.interface import Interface
 
 ESCAPE_SECONDS = 0.008  # how long a lone Esc waits to see if it begins a sequence
+SILENCE_SECONDS = 2.0
 MIN_SIZE = Size(10, 5)
 
 _COLOUR_SLOTS = ("10", "11", "12", *(f"4;{index}" for index in range(16)))
@@ -60,6 +62,7 @@ class Client:
         self._depth = colour_depth(env)
         self._parser = InputParser()
         self._escape_timer: asyncio.TimerHandle | None = None
+        self._heard_at = 0.0
         self._missed_frames = False
         self._edit: asyncio.Future[bytes] | None = None
 
@@ -101,7 +104,9 @@ class Client:
 
     def receive(self, kind: bytes, body: bytes) -> None:
         if kind == frames.KEYS:
-            self._handle(self._parser.feed(body))
+            last, self._heard_at = self._heard_at, time.monotonic()
+            silent = self._heard_at - last > SILENCE_SECONDS
+            self._handle((self._parser.feed_after_silence if silent else self._parser.feed)(body))
         elif kind == frames.RESIZE:
             self.size = _usable(frames.decode_size(body))
             self._interface.activate(self, repaint=True)
