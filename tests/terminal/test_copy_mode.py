@@ -22,6 +22,11 @@ def long_terminal(count=300, width=0):
     ("keys", "copied"),
     [
         ("g v e y", "one"),
+        ("g v 2 f t y", "one two.t"),
+        ("g v t space y", "one"),
+        ("g $ v T . y", "three"),
+        ("g j f ( l v t ) y", URL),
+        ("g v f q f 한 y", "o"),
         ("g w v e enter", "two"),
         ("g w v E y", "two.three"),
         ("g 3 w v $ y", "three"),

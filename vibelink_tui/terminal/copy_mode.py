@@ -95,6 +95,7 @@ class CopyMode:
         self.query = ""
         self._backward = False
         self._count = 0
+        self._jump_key = ""  # `f` or the like, until its character comes
         self._anchor: Point | None = None
         self._unit: Unit = "char"
         self._top = terminal.screen_top
@@ -168,6 +169,12 @@ class CopyMode:
     def press(self, key: str) -> Outcome:
         """Obey a vi key, named as `Key.name` is."""
         self._follow_terminal()
+        if self._jump_key:
+            self._jump(" " if key == "space" else key)
+            return None
+        if key in ("f", "F", "t", "T"):
+            self._jump_key = key
+            return None
         if len(key) == 1 and key in "0123456789" and (self._count or key != "0"):
             self._count = min(self._count * 10 + int(key), MAX_COUNT)
             return None
@@ -186,6 +193,18 @@ class CopyMode:
         else:
             self._move(key, count)
         return None
+
+    def _jump(self, character: str) -> None:
+        key, times, self._jump_key, self._count = self._jump_key, self._count or 1, "", 0
+        forward, point = key.islower(), self._cursor
+        for _ in range(min(times, MAX_REPEATS)):
+            found = motions.to_character(self.terminal, point, character, 1 if forward else -1)
+            if found == point:
+                return
+            point = found
+        if key in ("t", "T"):
+            point = (motions.left if forward else motions.right)(self.terminal, point)
+        self._move_cursor(point)
 
     def _change_selection(self, key: str) -> None:
         if key == "o":

@@ -116,3 +116,14 @@ def blank_line(terminal: Terminal, point: Point, step: int) -> Point:
         elif seen_text:
             return Point(number, 0)
     return Point(end, 0)
+
+
+def to_character(terminal: Terminal, point: Point, character: str, step: int) -> Point:
+    """The next `character` on the same line, wrapped rows included."""
+    rows = Paragraph(terminal, point.line).rows
+    for here, _ in _walk(terminal, point, step, big=True):
+        if here.line not in rows:
+            break
+        if here != point and cell_at(terminal, here) == character:
+            return here
+    return point
