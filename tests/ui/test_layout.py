@@ -170,3 +170,17 @@ def test_a_bell_out_of_sight_rings_once_and_marks_its_tab_until_it_is_shown(serv
     outer.prefix("1")
     outer.wait_gone("rung")
     outer.wait_gone("bell")
+
+
+def test_a_resize_key_repeats_until_another_key_comes(home, terminal):
+    terminal.prefix("%")
+    wait_until(lambda: sizes(home) == [(38, 20), (38, 20)])
+    terminal.prefix("\x1b[1;2D" * 2 + "Hello")
+    terminal.wait_for("Hello")
+    assert sizes(home) == [(34, 20), (42, 20)]
+
+
+def test_a_name_keeps_its_joiners(home, terminal):
+    terminal.prefix(",")
+    terminal.type("\x15👨‍💻\r")
+    wait_until(lambda: home.panes()[0]["title"] == "👨‍💻")

@@ -10,6 +10,7 @@ from textual.driver import Driver
 from vibelink_tui.terminal import Key, Mouse, Paste
 from vibelink_tui.ui.private import key_name
 
+_JOINERS = ("\u200c", "\u200d")
 _WHEEL = {
     "wheel_up": events.MouseScrollUp,
     "wheel_down": events.MouseScrollDown,
@@ -55,6 +56,8 @@ def textual_event(event: Key | Mouse | Paste) -> events.Event:
     if isinstance(event, Paste):
         text = event.data.decode(errors="replace")
         return events.Paste(text.replace("\r\n", "\n").replace("\r", "\n"))
+    if isinstance(event, Key) and event.text in _JOINERS:
+        return events.Paste(event.text)  # as keys, Textual's fields drop them for unprintable
     if isinstance(event, Key):
         return key_event(event.name, event.text)
     x, y = event.x, event.y

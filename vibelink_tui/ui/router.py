@@ -4,6 +4,7 @@ Input for a pane never passes through Textual, whose parser loses Alt and delays
 """
 
 import asyncio
+import time
 from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
 from typing import TYPE_CHECKING
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 Input = Key | Mouse | Paste
 
 HOLD_SECONDS = 1.0  # the longest that later keys wait for an earlier one to take effect
+REPEAT_SECONDS = 0.5
 _ESCAPE = b"\x1b"
 _EDITING_CHORDS = ("alt+enter", "alt+backspace", "alt+b", "alt+f")  # our text fields use these
 
@@ -34,6 +36,7 @@ class Router:
         self.prefix_pending = False
         self._queue: deque[tuple[Client, Input]] = deque()
         self._holds = 0
+        self._heard_at = self._repeat_until = 0.0
         self._captured: tuple[Pane, Callable[[], None]] | None = None
         self._typed: list[bytes] = []  # for one pane, written as one piece as it was read
         self._typed_into: Pane | None = None
@@ -55,6 +58,7 @@ class Router:
         self._interface.update_modes()
 
     def route(self, client: Client, events: Sequence[Input]) -> None:
+        self._heard_at = time.monotonic()
         self._queue.extend((client, event) for event in events)
         self._drain()
 
@@ -128,7 +132,8 @@ class Router:
 
     def _is_command(self, key: Key) -> bool:
         is_prefix = self._is_prefix(key)
-        if self.prefix_pending:
+        may_repeat, self._repeat_until = self._heard_at < self._repeat_until, 0.0
+        if self.prefix_pending or (may_repeat and self._repeats(key)):
             self._set_prefix_pending(False)
             if not is_prefix:
                 self._run_binding(key)
@@ -142,8 +147,15 @@ class Router:
             self._set_prefix_pending(True)
         return is_prefix
 
+    def _repeats(self, key: Key) -> bool:
+        """As in tmux, a border is moved by holding its key. A letter would be someone's typing."""
+        command = self._runtime.settings.keys.get(key.name, "")
+        return not key.text and command.startswith("terminal resize")
+
     def _run_binding(self, key: Key) -> None:
         self._write_typed()
+        if self._repeats(key):
+            self._repeat_until = time.monotonic() + REPEAT_SECONDS
         keys = self._runtime.settings.keys
         if command := keys.get(key.name) or keys.get(latin_equivalent(key).name):
             self._interface.actions.run(command)
