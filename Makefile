@@ -3,6 +3,8 @@ PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3
 	$$python $(NEW_ENOUGH) 2>/dev/null && echo $$python && break; done)
 VENV := .venv
 BIN := $(VENV)/bin
+# An older pip writes a `vibelink` that imports `re`, which adds half to a quick command's time.
+PIP := pip==26.3.1
 
 .PHONY: run demo test lint check test-agents soak bench screenshots clean
 
@@ -42,7 +44,7 @@ clean:
 
 $(BIN)/python:
 	@test -n "$(PYTHON)" || { echo "VibeLink needs Python 3.11 or newer: make PYTHON=..."; exit 1; }
-	$(PYTHON) -m venv $(VENV) || { rm -rf $(VENV); exit 1; }
+	$(PYTHON) -m venv $(VENV) && $@ -m pip install --quiet $(PIP) || { rm -rf $(VENV); exit 1; }
 
 $(VENV)/.run: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable .
