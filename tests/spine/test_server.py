@@ -19,6 +19,8 @@ def test_many_starts_at_once_give_one_server(home):
     assert {result["pid"] for result in results} == {home.pid}
     assert sum(result["started"] for result in results) == 1
     assert home.panes() == []
+    servers = psutil.process_iter(["cmdline"])
+    assert [p.pid for p in servers if str(home.data) in (p.info["cmdline"] or ())] == [home.pid]
 
 
 def test_a_stale_socket_heals(server):

@@ -62,7 +62,13 @@ def start(paths: Paths, seconds: float = START_SECONDS) -> bool:
         if (child is None or child.returncode is not None) and running_pid(paths) is None:
             child = _spawn(paths)
         time.sleep(_POLL_SECONDS)
-    return child is not None and child.pid == running_pid(paths)
+    if child is None:
+        return False
+    if child.pid == running_pid(paths):
+        return True
+    child.kill()  # it has lost, but if still loading it could take the place of one that is stopped
+    child.wait()
+    return False
 
 
 def stop(paths: Paths, seconds: float = STOP_SECONDS) -> int | None:
