@@ -64,6 +64,7 @@ async def _keep_house(runtime: Runtime, listener: Listener, spool: SpoolDrain) -
         try:
             await listener.heal()
             runtime.reload_settings()
+            runtime.reload_adapters()
             await spool.drain()
         except Exception as error:
             runtime.report_failure("keeping house", error)

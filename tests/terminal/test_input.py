@@ -237,5 +237,6 @@ def test_after_a_silence_an_unfinished_sequence_swallows_no_key():
 def test_a_stalled_paste_goes_on_unless_ctrl_c_ends_it():
     parser = InputParser()
     assert parser.feed(b"\x1b[200~ab") + parser.feed_after_silence(b"c\r") == []
-    paste, key = parser.feed_after_silence(b"\x03")
+    paste, key = parser.feed(b"\x03")
     assert (paste, key.name) == (Paste(b"abc\r"), "ctrl+c")
+    assert parser.feed(b"\x1b[200~") + parser.feed(b"\x03") == []

@@ -184,3 +184,13 @@ def test_a_name_keeps_its_joiners(home, terminal):
     terminal.prefix(",")
     terminal.type("\x15👨‍💻\r")
     wait_until(lambda: home.panes()[0]["title"] == "👨‍💻")
+
+
+def test_a_bell_does_not_hide_the_state_of_an_agent_in_the_same_tab(server):
+    outer = server.attach()
+    ringer = server.create("sh", "-c", "read go; printf '\\a'; cat")
+    agent = server.json("terminal", "split", "--pane", ringer["id"], "--program", "cat")
+    server.send(ringer, "go")
+    outer.wait_for("! sh bell")
+    server.report(agent, "working")
+    outer.wait_for("bot working")

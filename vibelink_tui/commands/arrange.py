@@ -38,7 +38,9 @@ async def last(call: Call) -> Json:
     return _go_to(call, previous)
 
 
-@command("terminal resize", examples=["terminal resize --direction left"], render=silent)
+@command(
+    "terminal resize", examples=["terminal resize --direction left"], render=silent, repeats=True
+)
 async def resize(
     call: Call,
     direction: Annotated[Direction, Flag("Which way the nearest divider moves")],

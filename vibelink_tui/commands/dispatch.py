@@ -41,6 +41,8 @@ async def run_in_server(
     line = _command_line(request)
     try:
         runtime.reload_settings()  # a script may have written them an instant ago
+        if not line.is_report:  # which comes on every tool call
+            runtime.reload_adapters()
         invocation = parse(line)
         if read_stdin and (keyword := invocation.stdin_keyword):
             invocation.arguments[keyword] = _as_text(await read_stdin())

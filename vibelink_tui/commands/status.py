@@ -7,9 +7,7 @@ from vibelink_tui.commands.call import Call
 from vibelink_tui.commands.parsing import parse_binding
 from vibelink_tui.commands.table import Json, command
 from vibelink_tui.core.text import iso_time
-from vibelink_tui.runtime.configuration import load_settings
-from vibelink_tui.runtime.pty import find_program
-from vibelink_tui.wire.errors import InvalidArguments, VibeLinkError
+from vibelink_tui.runtime.configuration import configured_shell, load_settings
 
 
 @command("status", examples=["--json status"])
@@ -44,9 +42,6 @@ async def config_path(call: Call) -> Json:
 @command("config check", needs_server=False, render=lambda result: f"{result['path']} is fine.")
 async def config_check(call: Call) -> Json:
     """Check config.toml for mistakes."""
-    if shell := load_settings(call.paths.config, parse_binding).shell:
-        try:
-            find_program(os.path.expanduser(shell[0]), str(call.cwd), call.env)
-        except VibeLinkError as error:
-            raise InvalidArguments(f"`shell` in {call.paths.config}: {error}") from None
+    path = call.paths.config
+    configured_shell(load_settings(path, parse_binding), path, str(call.cwd), call.env)
     return {"path": call.paths.config}

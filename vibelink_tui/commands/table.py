@@ -71,6 +71,7 @@ class Command:
     streams: bool
     timeout: float | None
     hint: str
+    repeats: bool
 
     @property
     def description(self) -> str:
@@ -100,17 +101,21 @@ def command(
     streams: bool = False,
     timeout: float | None = DEFAULT_TIMEOUT,
     hint: str = "",
+    repeats: bool = False,
 ) -> Callable[[Handler], Handler]:
     """Enter a function in the table. Its docstring is its help.
 
     `render` gives the result to people. A `local` command is a plain function that runs in the
     client. One that does not `needs_server` runs in the server if there is one, else in the client.
-    One that `streams` prints as it goes. `hint` is its word in the bottom line.
+    One that `streams` prints as it goes. `hint` is its word in the bottom line. The key of one
+    that `repeats` may be held down after one prefix.
     """
 
     def register(run: Handler) -> Handler:
         needs = needs_server and not local
-        _commands[name] = Command(name, run, examples, render, local, needs, streams, timeout, hint)
+        _commands[name] = Command(
+            name, run, examples, render, local, needs, streams, timeout, hint, repeats
+        )
         return run
 
     return register

@@ -127,10 +127,10 @@ def _expect(value: Any, kind: type, place: Place) -> Any:
 
 def _prefix(spelling: str) -> str:
     name = _key(spelling, ("prefix",))
-    if name in ("escape", "enter", "tab", "space", "backspace"):
-        raise _Mistake(("prefix",), f'The prefix would swallow every {name}. Try "ctrl+a".')
-    if len(name) == 1 and name.isalnum():
-        raise _Mistake(("prefix",), f'The prefix would swallow every {name}. Try "ctrl+{name}".')
+    is_letter = len(name) == 1 and name.isalnum()
+    if is_letter or name in ("escape", "enter", "tab", "space", "backspace"):
+        better = f"ctrl+{name if is_letter else 'a'}"
+        raise _Mistake(("prefix",), f'The prefix would swallow every {name}. Try "{better}".')
     return name
 
 

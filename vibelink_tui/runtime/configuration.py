@@ -1,12 +1,13 @@
 """Keeps settings and adapters in step with their files. After a mistake, the last good stay."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from vibelink_tui.agents.adapters import Adapters, adapter_files
 from vibelink_tui.core.settings import Settings
 from vibelink_tui.core.settings_parser import parse_settings
+from vibelink_tui.runtime.pty import find_program
 from vibelink_tui.wire.errors import InvalidArguments, VibeLinkError
 
 MAX_CONFIG_BYTES = 1024 * 1024
@@ -14,6 +15,20 @@ MAX_CONFIG_BYTES = 1024 * 1024
 
 def load_settings(path: str, check_command: Callable[[str], object]) -> Settings:
     return parse_settings(_read(path), path, check_command)
+
+
+def configured_shell(
+    settings: Settings, path: str, cwd: str, env: Mapping[str, str]
+) -> tuple[str, ...] | None:
+    """The `shell` setting of the file at `path`. Raises if its program is not there."""
+    if not settings.shell:
+        return None
+    name = os.path.expanduser(settings.shell[0])
+    try:
+        find_program(name, cwd, env)
+    except VibeLinkError as error:
+        raise InvalidArguments(f"`shell` in {path}: {error}") from None
+    return (name, *settings.shell[1:])
 
 
 class Configuration:

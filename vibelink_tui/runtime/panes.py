@@ -12,6 +12,7 @@ from vibelink_tui.core import layout
 from vibelink_tui.core.launch import Launch
 from vibelink_tui.core.workspaces import Size, Tab, Workspace
 from vibelink_tui.git import first_run
+from vibelink_tui.runtime.configuration import configured_shell
 from vibelink_tui.runtime.events import (
     FocusChanged,
     LayoutChanged,
@@ -21,7 +22,7 @@ from vibelink_tui.runtime.events import (
     SettingsChanged,
 )
 from vibelink_tui.runtime.pane import Pane
-from vibelink_tui.runtime.pty import Pty, find_program
+from vibelink_tui.runtime.pty import Pty
 from vibelink_tui.terminal import Colours
 from vibelink_tui.wire.errors import NotFound, Unavailable, VibeLinkError
 
@@ -77,16 +78,14 @@ class Panes:
     def shell(self, cwd: str) -> Launch:
         """The user's shell. A mistake in the setting must not keep them from having one."""
         runtime = self._runtime
-        if runtime.settings.shell:
-            name, *arguments = runtime.settings.shell
-            name = os.path.expanduser(name)
-            try:
-                find_program(name, cwd, runtime.environment.latest)
-            except VibeLinkError as error:
-                runtime.notify(f"`shell` in {runtime.paths.config}: {error}", "error")
-            else:
-                return Launch((name, *arguments), cwd)
-        return Launch(runtime.environment.default_shell(), cwd)
+        environment, chosen = runtime.environment, None
+        try:
+            chosen = configured_shell(
+                runtime.settings, runtime.paths.config, cwd, environment.latest
+            )
+        except VibeLinkError as error:
+            runtime.notify(str(error), "error")
+        return Launch(chosen or environment.default_shell(), cwd)
 
     def open(
         self,
@@ -126,22 +125,18 @@ class Panes:
         """Take in a pane that is already in the layout and runs nothing yet."""
         self._panes[pane.id] = pane
 
-    def restart(
-        self,
-        pane: Pane,
-        caller_env: Mapping[str, str] | None = None,
-        *,
-        argv: tuple[str, ...] | None = None,
-        cwd: str | None = None,
-    ) -> None:
+    def revive(self, pane: Pane, argv: tuple[str, ...], cwd: str) -> None:
+        """Start a restored pane below the text that it had."""
+        self._start(pane, argv, cwd, None)
+        self._announce(pane, focus=False)
+
+    def restart(self, pane: Pane, caller_env: Mapping[str, str] | None = None) -> None:
         """Run the pane's program again. If it cannot start, what runs there now is left alone."""
         launch = pane.launch
-        cwd = cwd or (pane.cwd if launch.is_shell and os.path.isdir(pane.cwd) else launch.cwd)
+        cwd = pane.cwd if launch.is_shell and os.path.isdir(pane.cwd) else launch.cwd
         unspent = first_run.recall(launch.first_run) if launch.first_run else None
-        was_restored_idle = pane.pty is None and argv is None and not launch.is_shell
-        self._start(pane, argv or unspent or launch.rerun_argv or launch.argv, cwd, caller_env)
-        if was_restored_idle:
-            pane.clear_for_new_instance()
+        self._start(pane, unspent or launch.rerun_argv or launch.argv, cwd, caller_env)
+        pane.clear_for_new_instance()
         self._announce(pane, focus=False)
 
     def close(self, pane: Pane) -> "asyncio.Future[None]":
@@ -196,7 +191,6 @@ class Panes:
         pty, instance_id = pane.spawn(argv, cwd, env)
         if pane.pty is not None:
             self._retire(pane)
-            pane.clear_for_new_instance()
         pane.set_colours(self.colours)
         pane.adopt(pty, instance_id, cwd)
         self._panes[pane.id] = pane

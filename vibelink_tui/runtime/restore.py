@@ -62,14 +62,14 @@ def _revive(runtime: "Runtime", pane: Pane, saved: SavedPane, workspace: Workspa
     try:
         if saved.resume and os.path.isdir(saved.cwd):
             argv = inside_shell(launch.argv, saved.resume) if launch.is_shell else saved.resume
-            runtime.panes.restart(pane, argv=argv, cwd=saved.cwd)
+            runtime.panes.revive(pane, argv, saved.cwd)
             return
         if launch.is_shell:
             folders = (saved.cwd, launch.cwd, workspace.folder, os.path.expanduser("~"), "/")
             folder = next(filter(os.path.isdir, folders))
             if folder != saved.cwd:
                 _say(pane, f"The folder {saved.cwd} is gone, so this shell opens in {folder}.")
-            runtime.panes.restart(pane, cwd=folder)
+            runtime.panes.revive(pane, launch.argv, folder)
             return
         if saved.resume:
             _say(pane, f"The folder {saved.cwd} is gone, so the conversation was not resumed.")

@@ -108,9 +108,11 @@ class Runtime:
             except Exception as error:
                 self.report_failure(f"stopping {type(service).__name__}", error)
 
-    def reload_settings(self) -> None:
+    def reload_adapters(self) -> None:
         if self._adapter_folder.refresh():
             self._tell_of_broken_adapters()
+
+    def reload_settings(self) -> None:
         if self.configuration.refresh():
             self.events.publish(SettingsChanged())
 

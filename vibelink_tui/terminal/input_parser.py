@@ -39,6 +39,7 @@ class InputParser:
     def __init__(self) -> None:
         self._rest = b""
         self._paste: bytearray | None = None
+        self._paste_stalled = False
 
     @property
     def pending(self) -> bool:
@@ -46,6 +47,8 @@ class InputParser:
         return bool(self._rest) and _AMBIGUOUS.fullmatch(self._rest) is not None
 
     def feed(self, data: bytes) -> list[InputEvent]:
+        if self._paste_stalled and data in _CTRL_C:
+            data = events.PASTE_END + data
         data, self._rest = self._rest + data, b""
         return self._parse(data, wait=True)
 
@@ -54,11 +57,9 @@ class InputParser:
 
         The rest of a stalled paste would run as typed commands, so only Ctrl+C gives that up.
         """
-        found: list[InputEvent] = []
-        if self._paste is not None and data.startswith(_CTRL_C) and len(data) < _MAX_CACHED_BYTES:
-            found, self._paste = [Paste(bytes(self._paste))], None
+        self._paste_stalled = self._paste is not None
         held, self._rest = self._rest, b""
-        return found + self._parse(held, wait=False) + self.feed(data)
+        return self._parse(held, wait=False) + self.feed(data)
 
     def flush(self) -> list[InputEvent]:
         """Take what is pending as it stands."""
@@ -97,7 +98,7 @@ class InputParser:
         if end >= 0:
             del paste[end:]
             found.append(Paste(bytes(paste)))
-            self._paste = None
+            self._paste, self._paste_stalled = None, False
             return position + end - before + len(events.PASTE_END)
         if len(paste) > MAX_PASTE_BYTES:
             found.append(Paste(bytes(paste[:-overlap])))

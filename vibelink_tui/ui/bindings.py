@@ -37,6 +37,11 @@ def hint_for(line: str) -> str:
     return (command.hint or command.name) if command else line
 
 
+def repeats(line: str) -> bool:
+    command = find(split_words(line))
+    return command is not None and command.repeats
+
+
 def help_rows(settings: Settings) -> list[tuple[str, str]]:
     """Keys and what they do, in the order of the keymap."""
     by_command: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))

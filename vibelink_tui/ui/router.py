@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from vibelink_tui.runtime.pane import Pane
 from vibelink_tui.terminal import InputParser, Key, Mouse, Paste, encode, latin_equivalent
+from vibelink_tui.ui.bindings import repeats
 from vibelink_tui.ui.clients import Client
 from vibelink_tui.ui.driver import textual_event
 from vibelink_tui.ui.mouse import MouseRouter
@@ -148,9 +149,9 @@ class Router:
         return is_prefix
 
     def _repeats(self, key: Key) -> bool:
-        """As in tmux, a border is moved by holding its key. A letter would be someone's typing."""
-        command = self._runtime.settings.keys.get(key.name, "")
-        return not key.text and command.startswith("terminal resize")
+        """Never a letter, which would be someone's typing."""
+        line = self._runtime.settings.keys.get(key.name)
+        return line is not None and not key.text and repeats(line)
 
     def _run_binding(self, key: Key) -> None:
         self._write_typed()

@@ -29,9 +29,9 @@ class Mark:
 WAITING = Mark("●", ATTENTION, "waiting", 0)
 FAILED = Mark("✗", BAD, "failed", 1)
 UNREAD = Mark("✓", GOOD, "unread", 2)
-BELL = Mark("!", KEY, "bell", 3)
-WORKING = Mark("◐", Style(color="cyan"), "working", 4)
-IDLE = Mark("○", DIM, "idle", 5)
+WORKING = Mark("◐", Style(color="cyan"), "working", 3)
+IDLE = Mark("○", DIM, "idle", 4)
+BELL = Mark("!", KEY, "bell", 5)
 STOPPED = Mark("■", DIM, "stopped", 6)
 
 STATE_MARKS = {State.WAITING: WAITING, State.WORKING: WORKING, State.IDLE: IDLE}
