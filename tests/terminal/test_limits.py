@@ -54,7 +54,8 @@ def test_random_truecolor_is_bounded():
     for _ in range(40):
         colours = ("{};{};{}".format(*random.randbytes(3)) for _ in range(1000))
         terminal.feed("".join(f"{E}[38;2;{colour}mx" for colour in colours).encode())
-    assert size_of(terminal) < 3 * pen.MAX_REMEMBERED_BYTES
+        # Each time, since what is cached rises and falls, from wherever other tests left it.
+        assert size_of(terminal) < 3 * pen.MAX_REMEMBERED_BYTES
 
 
 @pytest.mark.parametrize("sequence", [f"x{E}[65535b", f"{E}[9999999999S", f"{E}#8{E}[2J"])

@@ -72,7 +72,8 @@ PLAIN = Pen(Style())
 class _Budget:
     """Bounds a group of caches by emptying them all when together they have grown too large."""
 
-    def __init__(self) -> None:
+    def __init__(self, dependent: "_Budget | None" = None) -> None:
+        self._dependent = dependent
         self._caches: list[dict[Any, Any]] = []
         self._bytes = 0
 
@@ -80,15 +81,23 @@ class _Budget:
         """Account for an entry that is about to go into `cache`."""
         self._bytes += size
         if self._bytes > MAX_REMEMBERED_BYTES:
-            while self._caches:
-                self._caches.pop().clear()
+            self._empty()
             self._bytes = size
         if not cache:
             self._caches.append(cache)
 
+    def _empty(self) -> None:
+        while self._caches:
+            self._caches.pop().clear()
+        self._bytes = 0
+        if self._dependent:
+            self._dependent._empty()
 
-# Apart, so that a stream of new text does not keep throwing away its few pens.
-_pen_budget, _run_budget = _Budget(), _Budget()
+
+# Apart, so that a stream of new text does not keep throwing away its few pens. Runs go when the
+# pens do, or they would keep them alive uncounted.
+_run_budget = _Budget()
+_pen_budget = _Budget(dependent=_run_budget)
 _pens: dict[Style, Pen] = {}
 
 
