@@ -394,8 +394,9 @@ def test_every_mode_draws_at_any_size(server):
     for keys in ("", "\r", "\x02j", "\rcnote", "\rd", "r" + "word " * 30, "\x1b[27u/e", "\r?"):
         outer.type(keys)
         for cols, rows in [(20, 5), (59, 12), (250, 70), (80, 24)]:
+            outer.wipe()
             outer.resize(cols, rows)
-            outer.wait_until(lambda cols=cols: outer.lines[0].rstrip()[cols // 2 :].count("/"))
+            outer.wait_until(lambda: "Review" in outer.lines[0] and outer.lines[-1].strip())
     assert "Failed" not in server.log
 
 

@@ -10,12 +10,16 @@ from tests.support.waiting import DEADLINE, wait_until
 from vibelink_tui.terminal import ClipboardWrite, Colours, Reply, Terminal
 
 PREFIX = "\x02"
+BEGIN_FRAME, END_FRAME = b"\x1b[?2026h", b"\x1b[?2026l"
 DARK = Colours(foreground=(220, 220, 220), background=(16, 16, 24))
 LIGHT = Colours(foreground=(20, 20, 20), background=(250, 250, 245))
 
 
 class OuterTerminal:
-    """The user's terminal: a real pty, whose output a thread draws and whose queries it answers."""
+    """The user's terminal: a real pty, whose output a thread draws and whose queries it answers.
+
+    It honours synchronized output, so a test never sees half a frame, however a read cuts it.
+    """
 
     def __init__(self, argv, env, cwd, cols, rows, light=False):
         self.process = PtyProcess.spawn(argv, env=env, cwd=str(cwd), dimensions=(rows, cols))
@@ -24,6 +28,7 @@ class OuterTerminal:
         self.terminal.set_colours(LIGHT if light else DARK)
         self.output = bytearray()
         self.clipboard = []
+        self._drawn = 0  # how much of `output` is on the screen
         self._lock = threading.Lock()
         self._closing = False
         self._thread = threading.Thread(target=self._read, daemon=True)
@@ -94,6 +99,11 @@ class OuterTerminal:
             self.terminal.resize(cols, rows)
             self.process.setwinsize(rows, cols)
 
+    def wipe(self):
+        """Blank the screen, so that whatever is on it afterwards is newly drawn."""
+        with self._lock:
+            self.terminal.feed(b"\x1b[m\x1b[2J")
+
     def wait_until(self, condition, timeout=DEADLINE):
         return wait_until(condition, timeout, lambda: self.text)
 
@@ -127,13 +137,22 @@ class OuterTerminal:
                 data = os.read(self.process.fd, 1 << 16)
                 if not data:
                     return
-                with self._lock:
-                    self.output += data
-                    signals = self.terminal.feed(data)
-                for raised in signals:
-                    if isinstance(raised, Reply):
-                        self.type(raised.data)
-                    elif isinstance(raised, ClipboardWrite):
-                        self.clipboard.append(raised.text)
+                self.output += data
+                self._draw_until(self._end_of_whole_frames())
             except OSError:
                 return
+
+    def _end_of_whole_frames(self):
+        begun = self.output.rfind(BEGIN_FRAME)
+        if begun < 0 or self.output.find(END_FRAME, begun) >= 0:
+            return len(self.output)
+        return max(begun, self._drawn)
+
+    def _draw_until(self, end):
+        with self._lock:
+            signals = self.terminal.feed(bytes(self.output[self._drawn : end]))
+            self._drawn = end
+            self.clipboard += [each.text for each in signals if isinstance(each, ClipboardWrite)]
+        for raised in signals:
+            if isinstance(raised, Reply):
+                self.type(raised.data)

@@ -19,7 +19,7 @@ def test_the_first_run_opens_a_shell_in_this_folder(home, terminal):
     terminal.type("pwd; stty size\r")
     terminal.wait_for("22 80")
     assert home.panes()[0]["cwd"] == str(home.project)
-    assert terminal.lines[0].split() == ["project", "1", "bash", "Review"]
+    terminal.wait_until(lambda: terminal.lines[0].split() == ["project", "1", "bash", "Review"])
     assert terminal.lines[-1].startswith(" ^B  a agent  r review")
     terminal.wait_until(lambda: terminal.cursor.visible and terminal.cursor.x == 2)
 
