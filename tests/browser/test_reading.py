@@ -179,9 +179,28 @@ def test_eval(visit):
     assert agent.get("title") == "Form"
 
 
+def test_eval_gives_what_is_in_values_that_have_no_fields_of_their_own(visit):
+    agent = visit("form")
+    agent.js("document.body.innerHTML = '<p id=a style=\"width: 50px\">A</p><b>B</b><b>C</b>'")
+    values = {
+        "new Date(0)": "1970-01-01T00:00:00.000Z",
+        "document.querySelector('b')": "<b>B</b>",
+        "document.querySelectorAll('b')": ["<b>B</b>", "<b>C</b>"],
+        "({ deep: [a.firstChild, new Set([1n])] })": {"deep": ["A", ["1n"]]},
+        "new Map([[1, /x/g]])": [[1, "/x/g"]],
+        "await Promise.resolve(new TypeError('no'))": "TypeError: no",
+        "({ nodeType: 1 })": {"nodeType": 1},
+        "() => 1": None,
+    }
+    assert {source: agent.js(source) for source in values} == values
+    assert agent.js("a.getBoundingClientRect()")["width"] == 50
+    assert "ran, but its value is not JSON" in agent.error("eval", "const o = {}; o.o = o")
+
+
 def test_a_huge_reply_fails_only_its_command(visit):
     agent = visit("form")
     assert "The reply is too large: 10.0 MiB" in agent.error("eval", "'x'.repeat(10 * 2 ** 20)")
+    assert "The reply is too large" in agent.error("eval", "['x'.repeat(10 * 2 ** 20)]")
     assert len(agent.js("'x'.repeat(2 ** 21)")) == 2**21
 
 

@@ -28,6 +28,7 @@ from vibelink_tui.wire.errors import (
 T = TypeVar("T")
 
 _RETRY_SECONDS = (0.02, 0.05, 0.1, 0.1, 0.2)
+_HELPER_MODULES = ("elements", "forms", "pointer", "reading")
 _CALL_HELPER = "function (name, ...values) { return this[name](...values); }"
 _object_groups = itertools.count()
 
@@ -263,7 +264,7 @@ class Page:
             helper = await self.tab.call(
                 "Runtime.evaluate",
                 document.session,
-                expression=in_page.source(),
+                expression=in_page.source(*_HELPER_MODULES),
                 contextId=world_id,
             )
             self.tab.helpers[document] = (world_id, helper["result"]["objectId"])

@@ -1,4 +1,4 @@
-"""Getting things out of a page: properties, the value of a script, pictures."""
+"""Getting things out of a page: properties and pictures."""
 
 import base64
 import struct
@@ -7,9 +7,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from vibelink_tui.browser import pointer
-from vibelink_tui.browser.failures import ChromeRefused
 from vibelink_tui.browser.frames import MAX_BULK_BYTES, Frame
-from vibelink_tui.browser.journal import describe_exception
 from vibelink_tui.browser.page import Locator, NoMatch, NotReady, Page
 from vibelink_tui.wire.errors import Denied, InvalidArguments, VibeLinkError
 from vibelink_tui.wire.files import private_directory, write_atomically
@@ -50,39 +48,6 @@ async def get(page: Page, what: Property, locator: Locator | None, name: str | N
         return await page.ask(element.document, "read", element, what, name)
 
     return await page.persist(attempt)
-
-
-async def evaluate(page: Page, source: str) -> Any:
-    await page.main_document()
-    reply = await _run(page, source)
-    if _thrown(reply).startswith("SyntaxError") and "stackTrace" not in reply["exceptionDetails"]:
-        # It has not begun to run. In a block, and as the console would take it, it may.
-        reply = await _run(page, f"{{{source}\n}}", replMode="await" in source)
-    page.policy.check(page.tab.url)
-    if thrown := _thrown(reply):
-        raise InvalidArguments(f"The script failed: {thrown[:1000]}")
-    return reply["result"].get("value", reply["result"].get("unserializableValue"))
-
-
-def _thrown(reply: Frame) -> str:
-    return describe_exception(reply["exceptionDetails"]) if "exceptionDetails" in reply else ""
-
-
-async def _run(page: Page, source: str, **options: bool) -> Frame:
-    try:
-        return await page.tab.call(
-            "Runtime.evaluate",
-            expression=source,
-            returnByValue=True,
-            awaitPromise=True,
-            # An endless loop would otherwise hang the tab long after the command gave up.
-            timeout=max(page.patience, 0.1) * 1000,
-            **options,
-        )
-    except ChromeRefused as error:
-        if page.patience <= 0:
-            raise TimeoutError from error
-        raise
 
 
 async def capture(page: Page, locator: Locator | None, *, full: bool) -> str:

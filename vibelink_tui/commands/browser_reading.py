@@ -5,7 +5,7 @@ import json
 from dataclasses import asdict
 from typing import Annotated, Any
 
-from vibelink_tui.browser import reading, snapshot
+from vibelink_tui.browser import reading, scripts, snapshot
 from vibelink_tui.browser.failures import DialogOpen
 from vibelink_tui.browser.frames import Frame
 from vibelink_tui.browser.page import Locator, Page
@@ -130,7 +130,7 @@ async def evaluate(
 
     async def work(page: Page) -> Frame:
         try:
-            return {"value": await reading.evaluate(page, js)}
+            return {"value": await scripts.evaluate(page, js)}
         except DialogOpen as blocked:
             return {"value": None, **opened_dialog(page, blocked)}
 
