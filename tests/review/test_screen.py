@@ -152,7 +152,7 @@ def test_a_dialog_taller_than_its_space_says_how_much_is_hidden(server):
     server.report(server.create("sh", "-c", "seq 101 123; cat"), "waiting")
     outer = open_review(server, 80, 12)
     outer.wait_for("↑ 1 more")
-    assert "123" in outer.text
+    outer.wait_for("123")
     outer.type("b")
     outer.wait_for("↓ 1 more")
     assert "123" not in outer.text
@@ -283,7 +283,7 @@ def test_the_diff_since_done_spans_the_turns_after_it(server):
     assert "two.txt" not in outer.text
     outer.type("D")
     outer.wait_for("two.txt added")
-    assert "three.txt added" in outer.text
+    outer.wait_for("three.txt added")
     assert "one.txt" not in outer.text
 
 

@@ -19,6 +19,7 @@ class OuterTerminal:
     """The user's terminal: a real pty, whose output a thread draws and whose queries it answers.
 
     It honours synchronized output, so a test never sees half a frame, however a read cuts it.
+    The bars and the panes may come in different frames, so wait for each thing that should show.
     """
 
     def __init__(self, argv, env, cwd, cols, rows, light=False):

@@ -20,7 +20,7 @@ def test_the_first_run_opens_a_shell_in_this_folder(home, terminal):
     terminal.wait_for("22 80")
     assert home.panes()[0]["cwd"] == str(home.project)
     terminal.wait_until(lambda: terminal.lines[0].split() == ["project", "1", "bash", "Review"])
-    assert terminal.lines[-1].startswith(" ^B  a agent  r review")
+    terminal.wait_until(lambda: terminal.lines[-1].startswith(" ^B  a agent  r review"))
     terminal.wait_until(lambda: terminal.cursor.visible and terminal.cursor.x == 2)
 
 
@@ -73,7 +73,7 @@ def test_mirrors_take_the_size_of_whoever_typed_last(home, terminal):
     terminal.type("stty size\r")
     terminal.wait_for("22 80")
     narrow.wait_for("22 80")
-    assert narrow.lines[0].startswith(" pro")
+    narrow.wait_until(lambda: narrow.lines[0].startswith(" pro"))
     terminal.resize(90, 20)
     terminal.wait_until(lambda: "detach" in terminal.lines[19] and home.panes()[0]["rows"] == 18)
 

@@ -63,7 +63,7 @@ def test_hostile_titles_are_text_and_borders_stay_straight(home, terminal):
     title = "⚠️ 👨‍💻 한글 [/] \x1b[31m"
     home.json("terminal", "split", "--title", title, "--program", "cat")
     terminal.wait_for("👨‍💻 한글 [/] ␛[31m")
-    assert {cell_len(line) for line in terminal.lines[1:-1]} == {80}
+    terminal.wait_until(lambda: {cell_len(line) for line in terminal.lines[1:-1]} == {80})
     assert "\x1b" not in home.run("terminal", "list").stdout
 
 
