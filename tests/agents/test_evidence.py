@@ -129,6 +129,35 @@ async def test_done_in_band_waits_for_the_completion(anyone):
     assert sum(isinstance(event, TurnStarted) for event in anyone.turn_events) == 1
 
 
+@pytest.mark.parametrize("ends_by_hook", [False, True])
+async def test_the_moment_of_work_that_a_command_takes_is_no_interrupt(bench, ends_by_hook):
+    await bench.open("claude")
+    bench.osc("7501;state=working")
+    await bench.advance(0.05)
+    if ends_by_hook:
+        await bench.hook(claude("SessionEnd", reason="clear"))
+    bench.osc("7501;state=idle")
+    await bench.advance(3)
+    assert (bench.outcomes, await bench.items()) == (["unreported"], [])
+
+
+@pytest.mark.parametrize("sign", ["a prompt", "escape", "a refusal", "longer work"])
+async def test_an_in_band_idle_is_an_interrupt_at_any_sign_of_a_real_turn(bench, sign):
+    await bench.open("claude")
+    bench.osc("7501;state=working")
+    await bench.advance(3 if sign == "longer work" else 0.05)
+    if sign == "a prompt":
+        await bench.hook(claude("UserPromptSubmit", prompt="Tidy up"))
+    elif sign == "escape":
+        bench.press(b"\x1b")
+    elif sign == "a refusal":
+        bench.osc("7501;state=blocked")
+        bench.press(b"3")
+    bench.osc("7501;state=idle")
+    await bench.advance(3)
+    assert bench.outcomes == ["interrupted"]
+
+
 async def test_a_slow_failure_hook_does_not_double_an_error_told_in_band(anyone):
     anyone.osc("7501;state=error:msg=" + base64.b64encode(b"Overloaded").decode())
     await anyone.advance(1.5)

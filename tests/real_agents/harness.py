@@ -160,7 +160,8 @@ class AgentPane:
     def describe(self, awaited):
         screen = "\n".join(row for row in self.home.read(self.id).splitlines() if row.strip())
         evidence = self.home.run("agent", "explain", "--pane", self.id).stdout
-        return f"Waited for {awaited}.\n{screen}\n{evidence}\nItems: {self.items}"
+        queue = self.home.json("queue", "list")
+        return f"Waited for {awaited}.\n{screen}\n{evidence}\nItems: {self.items}\nQueue: {queue}"
 
 
 def repeat_until_gone(press, dialog_is_open):

@@ -124,6 +124,17 @@ def test_a_new_conversation_is_the_one_that_resumes(rig, pane):
     assert [text for _, _, text in pane.items] == ["Noted.", "Noted too.", "Carried on."]
 
 
+@only("claude")
+@pytest.mark.parametrize("command", ["/clear", "/rename walrus"])
+def test_a_queued_command_does_not_pause_the_prompt_behind_it(pane, command):
+    first = pane.begin("Remember the walrus", Say("Noted."))
+    pane.model.script(NEXT_TURN[1], Say(NEXT_TURN[2]))
+    for text in (command, NEXT_TURN[1]):
+        pane.home.json("agent", "prompt", "--pane", pane.id, "--text", text)
+    first.release()
+    assert pane.wait_items(2) == [("answer", "Remember the walrus", "Noted."), NEXT_TURN]
+
+
 def test_exit_to_a_shell(rig):
     pane = rig.install_hooks().start_in_shell()
     pane.converse(*NEXT_TURN[1:])

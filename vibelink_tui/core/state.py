@@ -24,6 +24,7 @@ ERROR_GRACE_SECONDS = 1.0  # a failure hook, if the agent has one, tells more th
 NEAR_TIE_SECONDS = 0.1  # output is read a little after it was written
 ECHO_SECONDS = 1.0  # a hook can trail the event that it reports by this much
 DOUBT_SECONDS = 1.0
+COMMAND_SECONDS = 2.0  # an agent may say `working` for this long over a command such as /clear
 MAX_EVIDENCE = 40
 
 _STATE_OF_ACTIVITY = {
@@ -81,6 +82,7 @@ class Machine:
         self._last_completion = self._newest
         self._cut_short_at = float("-inf")
         self._unblocked_at = float("-inf")
+        self._user_stepped_in_at = float("-inf")  # by an interrupt key, or at a dialog
         self._child_asks = False
         self._status: Record | None = None
         self._title: State | None = None
@@ -123,8 +125,8 @@ class Machine:
             self._cut_short_at = hook.stamp.time
             self.turns.abort(Outcome.INTERRUPTED, hook.stamp.time)
         elif state is State.IDLE:
-            deadline = now + ANSWER_GRACE_SECONDS
-            self.turns.stop(Ending(Outcome.INTERRUPTED, hook.stamp.time, deadline))
+            outcome = self._outcome_of_idle(hook.stamp.time)
+            self.turns.stop(Ending(outcome, hook.stamp.time, now + ANSWER_GRACE_SECONDS))
         self._move(state, Source.HOOK, saw, hook.stamp, hook.detail)
         self._child_asks |= hook.meaning is Meaning.CHILD_ASKS
 
@@ -161,7 +163,7 @@ class Machine:
             if record is not previous:
                 self._doubt = Doubt(Source.STATUS, now + DOUBT_SECONDS)
         elif activity is not before and (record or before in _STATE_OF_ACTIVITY):
-            outcome = _OUTCOME_OF_ACTIVITY.get(activity, Outcome.INTERRUPTED)
+            outcome = _OUTCOME_OF_ACTIVITY.get(activity) or self._outcome_of_idle(now)
             grace = ERROR_GRACE_SECONDS if outcome is Outcome.FAILED else ANSWER_GRACE_SECONDS
             ending = Ending(outcome, now, now + grace, record.message if record else "")
             self._signal(state, Source.STATUS, activity, ending)
@@ -197,6 +199,8 @@ class Machine:
                 self._doubt = Doubt(Source.TITLE, now + DOUBT_SECONDS)
 
     def key(self, key: Key, now: float) -> None:
+        if key is Key.INTERRUPT or self.state is State.WAITING:
+            self._user_stepped_in_at = now
         in_band = _STATE_OF_ACTIVITY.get(self._status.activity) if self._status else None
         if in_band is self.state or State.WAITING in (self._title, self._screen):
             return  # a better source will say what the key did
@@ -272,6 +276,14 @@ class Machine:
         if self._newest_source is Source.HOOK:
             return stamp
         return replace(stamp, time=stamp.time + NEAR_TIE_SECONDS)
+
+    def _outcome_of_idle(self, at: float) -> Outcome:
+        """An interrupt, unless it ends a moment's work that no hook told of and nobody stopped."""
+        turn = self.turns.current
+        if turn is None or turn.start is None or turn.hooked or turn.prompt:
+            return Outcome.INTERRUPTED
+        was_command = self._user_stepped_in_at < at - COMMAND_SECONDS < turn.start.time
+        return Outcome.UNREPORTED if was_command else Outcome.INTERRUPTED
 
     def _ending(self, now: float, *, guessed: bool = False) -> Ending:
         hooked = self.turns.current is not None and self.turns.current.hooked
