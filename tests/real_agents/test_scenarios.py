@@ -124,12 +124,12 @@ def test_a_new_conversation_is_the_one_that_resumes(rig, pane):
     assert [text for _, _, text in pane.items] == ["Noted.", "Noted too.", "Carried on."]
 
 
-@only("claude")
-@pytest.mark.parametrize("command", ["/clear", "/rename walrus"])
-def test_a_queued_command_does_not_pause_the_prompt_behind_it(pane, command):
+# Codex and OpenCode fire no hook for this command, which therefore stays unconfirmed.
+@only("claude", "gemini", "kimi", "pi", "omp", "hermes")
+def test_a_prompt_queued_behind_a_new_conversation_goes_in(pane):
     first = pane.begin("Remember the walrus", Say("Noted."))
     pane.model.script(NEXT_TURN[1], Say(NEXT_TURN[2]))
-    for text in (command, NEXT_TURN[1]):
+    for text in (pane.agent.new_conversation, NEXT_TURN[1]):
         pane.home.json("agent", "prompt", "--pane", pane.id, "--text", text)
     first.release()
     assert pane.wait_items(2) == [("answer", "Remember the walrus", "Noted."), NEXT_TURN]

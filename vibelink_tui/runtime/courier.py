@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 # After a key or a change of state, the agent needs a moment to draw its box.
 SETTLE_SECONDS = 0.3
-# After the user's own Enter, the agent needs a moment to say that it is working.
+# After Enter, the agent needs a moment to say that it is working, or to finish a /command.
 SUBMIT_SECONDS = 3.0
 # After a key such as Up, which may bring text into the box that only the screen shows.
 RECALL_SECONDS = 1.5
@@ -130,6 +130,7 @@ class Courier:
             attempt.entered_at = time.time()  # The agent may well run before our next line does.
             self.pane.write(b"\r", "delivery")
             self.draft.submitted()
+            self._submit_reported_by = time.monotonic() + SUBMIT_SECONDS
         return None
 
     def on_input(self, data: bytes) -> bool:
