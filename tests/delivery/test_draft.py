@@ -93,6 +93,40 @@ def test_recalled_history_is_a_draft_until_it_leaves_the_screen():
     assert not box.draft.exists()
 
 
+@pytest.mark.parametrize("cut_short", ["", "─────", "\x1b[?2026h\x1b[?25h"])
+def test_a_half_drawn_frame_is_not_taken_for_the_empty_box(cut_short):
+    box = Box()
+
+    def show(frame):
+        box.terminal.feed(f"\x1b[?2026l\x1b[?25l\x1b[3H\x1b[J{frame}".encode())
+        box.draft.output()
+
+    empty = "> \x1b[7m \x1b[0m Type your message\r\n"
+    show(empty)
+    box.draft.press("left")
+    show(cut_short)
+    box.draft.press("up")
+    show("> an earlier prompt\x1b[7m \x1b[0m\r\n")
+    assert box.draft.exists()
+    show(cut_short)
+    assert box.draft.exists()
+    show(empty)
+    assert not box.draft.exists()
+
+
+@pytest.mark.parametrize(
+    ("shown", "holds"),
+    [("  Type your message", False), ("recalled", True), ("recalled │ Type your message", True)],
+)
+def test_a_box_that_hides_its_caret_without_the_focus_is_known_by_its_placeholder(shown, holds):
+    box = Box()
+    box.draw("", "  Type your message")
+    box.draft.press("up")
+    box.terminal.feed(f"\x1b[?25l\x1b[3H\x1b[J❯ {shown}\r\n─────\r\nstatus line\r\n".encode())
+    box.draft.output()
+    assert box.draft.exists() is holds
+
+
 def test_a_picker_opened_by_a_slash_command_holds_until_it_closes():
     box = Box()
     box.keys("/model")

@@ -49,6 +49,23 @@ def test_wait_gives_each_prompt_its_own_answer_and_spares_a_draft(pane):
     assert item_of(pane, caller)["prompt"] == "One more please"
 
 
+def test_a_draft_is_told_from_an_empty_box_after_the_pane_has_lost_the_focus(pane):
+    def report_focus(*, gained):
+        report = "\x1b[I" if gained else "\x1b[O"
+        pane.home.json("terminal", "send", "--pane", pane.id, "--text", report)
+
+    pane.converse("Name a tea", "Oolong.")
+    pane.press("up")
+    pane.wait_screen(r"(?s)Name a tea.*Oolong\..*Name a tea")
+    report_focus(gained=False)
+    caller = ask(pane, "Name another", "Sencha.")
+    wait_until_held_by_a_draft(pane)
+    report_focus(gained=True)
+    pane.press("ctrl+e", "ctrl+u")
+    report_focus(gained=False)
+    assert item_of(pane, caller)["prompt"] == "Name another"
+
+
 @only("claude")
 def test_a_prompt_that_claude_put_back_after_an_early_escape_is_a_draft(pane):
     turn = pane.begin("Think for a long time", Fail())  # held before its first byte

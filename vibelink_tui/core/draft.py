@@ -170,8 +170,13 @@ class Draft:
         self._adopt_leftover()
         self._leftover = ""
         if not (self.text or self._unseen_text) and (self._drawn or self._empty is None):
-            self._empty = self._look()
+            self._remember_empty(self._look())
         self._drawn = False
+
+    def _remember_empty(self, box: InputBox) -> None:
+        # A key may come between an agent's erasing its box and drawing it again.
+        if self._empty is None or self._empty.is_uncertain or not box.is_uncertain:
+            self._empty = box
 
     def _adopt_leftover(self) -> None:
         if self._leftover and not self.text and self._look().ends_with(self._leftover):

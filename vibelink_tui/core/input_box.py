@@ -23,16 +23,20 @@ class InputBox:
     before: str = ""
     after: str = ""
     column: int = 0
-    around: str = ""  # the nearby rows, the caret's included
+    around: tuple[str, ...] = ()  # the nearby rows, the caret's included
+    # A frame is half drawn, or no caret is in sight, as in Gemini CLI without the focus.
+    is_uncertain: bool = False
 
     @property
     def is_bare(self) -> bool:
         """A prompt sign, and not a word."""
-        return bool(self.before) and not re.search(r"\w", self.before + self.after)
+        return bool(self.before) and not (_words(self.before + self.after) or self.is_uncertain)
 
     def looks_like(self, other: "InputBox") -> bool:
         """Signs are left out, since a prompt's `❯` may be grey at one moment and not the next."""
-        ours, theirs = (re.sub(r"\W", "", box.before + box.after) for box in (self, other))
+        ours, theirs = (_words(box.before + box.after) for box in (self, other))
+        if self.is_uncertain and theirs:
+            return theirs in map(_words, self.around)
         return (ours, self.column) == (theirs, other.column)
 
     def ends_with(self, text: str) -> bool:
@@ -49,28 +53,29 @@ class InputBox:
         """Whether either end of `text` is near the caret."""
         squeezed = _squeeze(text)
         ends = (squeezed[:TAIL_CHARACTERS], squeezed[-TAIL_CHARACTERS:])
-        return bool(squeezed) and any(end in self.around for end in ends)
+        return bool(squeezed) and any(end in "".join(self.around) for end in ends)
 
 
 def read_input_box(terminal: Terminal) -> InputBox:
-    x, y = _caret(terminal)
+    caret = _caret(terminal)
+    x, y = caret or (terminal.cursor.x, terminal.cursor.y)
     before, after = _solid_text(terminal, y, split_at=x)
     rows = range(max(0, y - ROWS_AROUND), min(terminal.rows, y + ROWS_AROUND + 1))
-    around = "".join("".join(_solid_text(terminal, row)) for row in rows)
-    return InputBox(before, after, x, around)
+    around = tuple("".join(_solid_text(terminal, row)) for row in rows)
+    return InputBox(before, after, x, around, is_uncertain=caret is None or terminal.synchronized)
 
 
-def _caret(terminal: Terminal) -> tuple[int, int]:
+def _caret(terminal: Terminal) -> tuple[int, int] | None:
     """The cursor, or the lowest lone cell in reverse video for programs that draw their own."""
-    cursor = terminal.cursor
-    if not cursor.visible:
-        for y in reversed(range(terminal.rows)):
-            x = 0
-            for text, style in terminal.line(terminal.screen_top + y).runs():
-                if style.reverse and len(text) == 1:
-                    return x, y
-                x += cell_len(text)
-    return cursor.x, cursor.y
+    if terminal.cursor.visible:
+        return terminal.cursor.x, terminal.cursor.y
+    for y in reversed(range(terminal.rows)):
+        x = 0
+        for text, style in terminal.line(terminal.screen_top + y).runs():
+            if style.reverse and len(text) == 1:
+                return x, y
+            x += cell_len(text)
+    return None
 
 
 def _solid_text(terminal: Terminal, y: int, split_at: int = 0) -> tuple[str, str]:
@@ -95,6 +100,10 @@ def _is_faint(style: Style) -> bool:
         grey = max(style.fg) - min(style.fg) <= GREY_SPREAD and sum(style.fg) // 3 in GREY_LEVELS
         return style.dim or grey
     return style.dim or style.fg in GREY_INDEXES
+
+
+def _words(text: str) -> str:
+    return re.sub(r"\W", "", text)
 
 
 def _squeeze(text: str) -> str:
