@@ -127,11 +127,12 @@ def test_a_box_that_hides_its_caret_without_the_focus_is_known_by_its_placeholde
     assert box.draft.exists() is holds
 
 
-def test_a_picker_opened_by_a_slash_command_holds_until_it_closes():
+@pytest.mark.parametrize("picker", ["1. Large  2. Small", "\r│ > "])
+def test_a_picker_opened_by_a_slash_command_holds_until_it_closes(picker):
     box = Box()
     box.keys("/model")
     box.draft.press("enter")
-    box.draw("1. Large  2. Small")
+    box.draw(picker)
     assert box.draft.exists()
     box.draft.press("enter")
     box.draw("")
@@ -152,6 +153,14 @@ def test_a_prompt_put_back_after_an_interrupt_is_a_draft(shown, holds):
     box.draft.turn_ended("fix the login test and then all the others")
     box.draw(shown)
     assert box.draft.exists() is holds
+
+
+def test_an_empty_box_that_a_slash_command_moved_is_no_picker():
+    box = Box()
+    box.keys("/new")
+    box.draft.press("enter")
+    box.draw("\r          ❯ ")
+    assert not box.draft.exists()
 
 
 def test_a_draft_outlives_a_turn_that_it_did_not_start():

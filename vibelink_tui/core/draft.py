@@ -143,7 +143,7 @@ class Draft:
             return False
         self._notice_echo()
         box = self._look()
-        looks_empty = box.is_bare or (self._empty is not None and box.looks_like(self._empty))
+        looks_empty = self._looks_empty(box)
         if not self.text:
             return not looks_empty
         # The caret may be on a blank line of a longer draft.
@@ -154,6 +154,14 @@ class Draft:
 
     def is_just(self, text: str) -> bool:
         return self.exists() and self.text == text and self._look().ends_with(text)
+
+    def _looks_empty(self, box: InputBox) -> bool:
+        empty = self._empty
+        if empty is None:
+            return box.is_bare
+        # The search field of a menu is bare too, but has a sign of its own.
+        has_new_sign = not empty.is_uncertain and not set(box.before) <= set(empty.before)
+        return box.looks_like(empty) or (box.is_bare and not has_new_sign)
 
     def _enter(self) -> bool:
         if self._left.endswith("\\"):
