@@ -155,6 +155,24 @@ def test_a_prompt_put_back_after_an_interrupt_is_a_draft(shown, holds):
     assert box.draft.exists() is holds
 
 
+def test_a_key_pressed_while_the_box_was_erased_leaves_its_sign_known():
+    box = Box()
+    box.keys("first", "<enter>")
+    box.terminal.feed(b"\r\x1b[J")
+    box.draft.press("up")
+    box.draw("first")
+    assert box.draft.exists()
+    box.draw("")
+    assert not box.draft.exists()
+
+
+def test_a_picker_opened_by_a_shortcut_holds_too():
+    box = Box()
+    box.draft.press("ctrl+l")
+    box.draw("\r│ > ")
+    assert box.draft.exists()
+
+
 def test_an_empty_box_that_a_slash_command_moved_is_no_picker():
     box = Box()
     box.keys("/new")

@@ -53,9 +53,9 @@ _EDITS: dict[str, Callable[[str, str], Sides]] = {
     }.items()
     for name in names.split()
 }
-# Keys that may fill the box with text that we never see typed, such as history or a suggestion.
+# Keys that may fill the box with text that we never see typed, such as history, or open a menu.
 _FILLING_KEYS = frozenset(
-    ["up", "down", "tab", "right", *(f"ctrl+{letter}" for letter in "egnprsvy_"), "alt+v"]
+    ["up", "down", "tab", "right", *(f"ctrl+{letter}" for letter in "eglnprsvy_"), "alt+v"]
 )
 # Enter on a /command or an @name may open a picker, or complete the word, instead of submitting.
 _MENU = re.compile(r"^/|(^|\s)@\S*$")
@@ -68,6 +68,7 @@ class Draft:
         self._look = look
         self._left = self._right = ""
         self._empty: InputBox | None = None  # how the box looked before the draft began
+        self._signs: set[str] | None = None  # all that an empty box has shown before its caret
         self._unseen_text = False  # a key may have added text
         self._leftover = ""  # a draft only if the screen shows it at the caret
         self._stray = ""  # typed while a dialog was thought to be open
@@ -130,7 +131,7 @@ class Draft:
         """What was typed so far may have gone to a shell or a start-up dialog."""
         typed = self.text
         self.clear()
-        self._empty, self._echoes = None, False
+        self._empty, self._signs, self._echoes = None, None, False
         self._leftover = typed
 
     def clear(self) -> None:
@@ -156,12 +157,10 @@ class Draft:
         return self.exists() and self.text == text and self._look().ends_with(text)
 
     def _looks_empty(self, box: InputBox) -> bool:
-        empty = self._empty
-        if empty is None:
-            return box.is_bare
+        if self._empty is not None and box.looks_like(self._empty):
+            return True
         # The search field of a menu is bare too, but has a sign of its own.
-        has_new_sign = not empty.is_uncertain and not set(box.before) <= set(empty.before)
-        return box.looks_like(empty) or (box.is_bare and not has_new_sign)
+        return box.is_bare and (self._signs is None or self._signs.issuperset(box.before))
 
     def _enter(self) -> bool:
         if self._left.endswith("\\"):
@@ -185,6 +184,8 @@ class Draft:
         # A key may come between an agent's erasing its box and drawing it again.
         if self._empty is None or self._empty.is_uncertain or not box.is_uncertain:
             self._empty = box
+        if not box.is_uncertain:
+            self._signs = set(box.before).union(self._signs or ())
 
     def _adopt_leftover(self) -> None:
         if self._leftover and not self.text and self._look().ends_with(self._leftover):
