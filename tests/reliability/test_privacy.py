@@ -14,8 +14,8 @@ from tests.delivery.fake_agent import FakeAgent
 from tests.git.repos import Repo
 from tests.reliability.answers import complete
 from tests.support import Home
+from vibelink_tui.base.log import MAX_LOG_BYTES
 from vibelink_tui.cli import hook
-from vibelink_tui.runtime.log import MAX_LOG_BYTES
 from vibelink_tui.wire.client import exchange
 from vibelink_tui.wire.errors import VibeLinkError
 from vibelink_tui.wire.request import Request
@@ -115,7 +115,7 @@ def test_the_hook_log_is_bounded(server):
 def test_the_server_log_is_bounded_and_drops_the_text_of_exceptions(tmp_path):
     program = """
 import logging, sys
-from vibelink_tui.runtime.log import start_logging
+from vibelink_tui.base.log import start_logging
 start_logging(sys.argv[1])
 for _ in range(2000):
     logging.error("padding " * 200, exc_info=ValueError(sys.argv[2]))

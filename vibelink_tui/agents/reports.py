@@ -7,8 +7,8 @@ from vibelink_tui.agents.adapters import Adapter, PayloadRules
 from vibelink_tui.agents.payload import Payload, dig, word_at
 from vibelink_tui.agents.rules import REPORTED_AS
 from vibelink_tui.agents.transcripts import CONVERSATION_ID
+from vibelink_tui.base.text import one_line
 from vibelink_tui.core.evidence import Meaning
-from vibelink_tui.core.text import one_line
 
 MAX_DETAIL_LENGTH = 200
 MAX_LABEL_LENGTH = 40

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
+from vibelink_tui.base.text import printable
 from vibelink_tui.commands.call import Call
 from vibelink_tui.commands.output import Verbatim, plain
 from vibelink_tui.commands.parsing import Invocation, parse
 from vibelink_tui.commands.table import Json
-from vibelink_tui.core.text import printable
 from vibelink_tui.wire import envelope
 from vibelink_tui.wire.argv import CommandLine
 from vibelink_tui.wire.errors import InvalidArguments, TimedOut, VibeLinkError

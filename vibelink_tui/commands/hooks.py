@@ -16,11 +16,11 @@ from vibelink_tui.agents.install import (
     hook_status,
     is_on_this_machine,
 )
+from vibelink_tui.base.findings import Finding
+from vibelink_tui.base.text import duration, iso_time
 from vibelink_tui.commands.call import Call
 from vibelink_tui.commands.output import table
 from vibelink_tui.commands.table import Flag, Json, Positional, command
-from vibelink_tui.core.findings import Finding
-from vibelink_tui.core.text import duration, iso_time
 from vibelink_tui.wire.errors import NotFound, VibeLinkError
 
 _Agents = Annotated[list[str], Positional("Which agents (default: those found on this machine)")]

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from rich.cells import cell_len
 
-from vibelink_tui.core.text import one_line
+from vibelink_tui.base.text import one_line
 
 MAX_CELL = 60
 

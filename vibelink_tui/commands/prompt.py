@@ -3,12 +3,12 @@
 import asyncio
 from typing import Annotated, Any
 
+from vibelink_tui.base.text import iso_time, one_line
 from vibelink_tui.commands.call import Call
 from vibelink_tui.commands.output import table
 from vibelink_tui.commands.table import Flag, Json, Positional, command
 from vibelink_tui.commands.terminal import PaneFlag
 from vibelink_tui.core.prompts import Prompt, PromptStatus
-from vibelink_tui.core.text import iso_time, one_line
 from vibelink_tui.review.export import item_json
 from vibelink_tui.runtime.pane import Pane
 from vibelink_tui.wire.errors import Conflict, TimedOut

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from vibelink_tui.core.text import one_line
+from vibelink_tui.base.text import one_line
 
 MAX_TITLE = 80
 MAX_BODY = 200

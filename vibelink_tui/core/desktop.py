@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from vibelink_tui.core.text import one_line
+from vibelink_tui.base.text import one_line
 
 _OSC_777_TERMS = ("foot", "rxvt", "contour")
 _OSC_777_PROGRAMS = ("ghostty", "wezterm", "warpterminal")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from vibelink_tui.core.text import one_line
+from vibelink_tui.base.text import one_line
 from vibelink_tui.git import stand_ins
 from vibelink_tui.git.changes import Change, DiffLine, FileDiff, Hunk, LineKind, TurnDiff
 from vibelink_tui.git.command import Git

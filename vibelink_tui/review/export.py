@@ -2,7 +2,7 @@
 
 import re
 
-from vibelink_tui.core.text import duration, iso_time, one_line
+from vibelink_tui.base.text import duration, iso_time, one_line
 from vibelink_tui.review.items import Item, Kind
 
 CUT_NOTE = "The agent's report was over 16 MiB and was cut, so this answer may be incomplete."

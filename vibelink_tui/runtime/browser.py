@@ -6,11 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from vibelink_tui.base.findings import Finding
 from vibelink_tui.browser.bridge import Bridge, Refusal
 from vibelink_tui.browser.control import Control, PausedBy
 from vibelink_tui.browser.pairing import extension_id_of
 from vibelink_tui.browser.policy import Policy
-from vibelink_tui.core.findings import Finding
 from vibelink_tui.runtime.events import LayoutChanged, PaneClosed
 from vibelink_tui.wire.errors import VibeLinkError
 

@@ -8,10 +8,10 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from vibelink_tui.base.text import one_line
 from vibelink_tui.core.alerts import Alert, AlertKind, Message, merge, window_title
 from vibelink_tui.core.desktop import desktop_notification
 from vibelink_tui.core.status import Outcome, State
-from vibelink_tui.core.text import one_line
 from vibelink_tui.runtime import events
 
 if TYPE_CHECKING:

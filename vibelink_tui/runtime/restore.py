@@ -5,9 +5,9 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from vibelink_tui.base.text import printable
 from vibelink_tui.core.launch import inside_shell
 from vibelink_tui.core.saved_layout import DamagedLayout, SavedLayout, SavedPane
-from vibelink_tui.core.text import printable
 from vibelink_tui.core.workspaces import Workspace
 from vibelink_tui.runtime.events import PaneStarted
 from vibelink_tui.runtime.pane import Pane

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from vibelink_tui.core.text import one_line
+from vibelink_tui.base.text import one_line
 from vibelink_tui.wire.errors import InvalidArguments
 
 MANIFEST = "SKILL.md"

@@ -11,9 +11,9 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Static
 
+from vibelink_tui.base.text import one_line, printable
 from vibelink_tui.browser import package
 from vibelink_tui.browser.activity import Action, Caller
-from vibelink_tui.core.text import one_line, printable
 from vibelink_tui.runtime.browser import PAUSE_CAUSES, BrowserChanged, BrowserService
 from vibelink_tui.runtime.runtime import Runtime
 from vibelink_tui.ui import theme

@@ -12,7 +12,7 @@ from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.fuzzy import FuzzySearch
 from textual.widgets import Input, Static
 
-from vibelink_tui.core.text import one_line, printable
+from vibelink_tui.base.text import one_line, printable
 from vibelink_tui.ui import theme
 from vibelink_tui.ui.canvas import Canvas, clickable
 from vibelink_tui.ui.screen import Dialog, key_hints

@@ -6,8 +6,8 @@ from rich.text import Text
 from textual import events
 from textual.widgets import Static
 
+from vibelink_tui.base.text import one_line
 from vibelink_tui.core.settings import Settings
-from vibelink_tui.core.text import one_line
 from vibelink_tui.ui import theme
 from vibelink_tui.ui.bindings import help_rows, key_label
 from vibelink_tui.ui.dialogs import Reader

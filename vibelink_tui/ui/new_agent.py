@@ -11,7 +11,7 @@ from textual.containers import Horizontal
 from textual.widget import Widget
 from textual.widgets import Input, Static, TextArea
 
-from vibelink_tui.core.text import one_line, printable
+from vibelink_tui.base.text import one_line, printable
 from vibelink_tui.git.branch_names import suggest_branch
 from vibelink_tui.runtime.runtime import Runtime
 from vibelink_tui.runtime.starter import Choice, Order, Starter

@@ -4,7 +4,7 @@ import os
 
 from rich.text import Text
 
-from vibelink_tui.core.text import one_line
+from vibelink_tui.base.text import one_line
 from vibelink_tui.core.workspaces import Workspace
 from vibelink_tui.runtime.runtime import Runtime
 from vibelink_tui.ui import theme

@@ -8,7 +8,7 @@ from typing import ClassVar
 from rich.text import Text
 from textual.binding import Binding, BindingType
 
-from vibelink_tui.core.text import printable
+from vibelink_tui.base.text import printable
 from vibelink_tui.runtime.runtime import Runtime
 from vibelink_tui.skills import Copy, CopyState, Entry, Library, Outcome, Scope
 from vibelink_tui.ui import theme

@@ -3,8 +3,8 @@
 import time
 from dataclasses import dataclass, replace
 
+from vibelink_tui.base.text import duration, one_line
 from vibelink_tui.core.status import State
-from vibelink_tui.core.text import duration, one_line
 from vibelink_tui.core.workspaces import Tab
 from vibelink_tui.runtime.pane import Pane
 from vibelink_tui.runtime.runtime import Runtime

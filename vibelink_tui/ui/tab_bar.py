@@ -7,7 +7,7 @@ from functools import lru_cache
 from rich.style import Style
 from rich.text import Text
 
-from vibelink_tui.core.text import one_line
+from vibelink_tui.base.text import one_line
 from vibelink_tui.ui import theme
 from vibelink_tui.ui.canvas import clickable
 from vibelink_tui.ui.summary import Summary

@@ -5,7 +5,7 @@ import time
 from collections import deque
 from typing import TYPE_CHECKING, Literal
 
-from vibelink_tui.core.text import printable
+from vibelink_tui.base.text import printable
 from vibelink_tui.runtime.events import Level, Notice
 from vibelink_tui.ui.bindings import key_for
 

@@ -18,9 +18,9 @@ from rich.panel import Panel
 from rich.text import Text
 from rich.theme import Theme
 
+from vibelink_tui.base.text import one_line, printable
 from vibelink_tui.commands.demo import story
 from vibelink_tui.commands.demo.story import Role, Step
-from vibelink_tui.core.text import one_line, printable
 from vibelink_tui.terminal import InputParser, Key, Paste
 
 BRACKETED_PASTE = "\x1b[?2004h"

@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import replace
 
-from vibelink_tui.core.text import one_line
+from vibelink_tui.base.text import one_line
 from vibelink_tui.review.drafts import Draft
 from vibelink_tui.terminal import encode_key_name, encode_paste
 from vibelink_tui.ui.review.actions import Actions

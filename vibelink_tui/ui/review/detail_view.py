@@ -2,8 +2,8 @@
 
 from rich.text import Text
 
+from vibelink_tui.base.text import duration
 from vibelink_tui.core.prompts import Prompt
-from vibelink_tui.core.text import duration
 from vibelink_tui.ui import theme
 from vibelink_tui.ui.canvas import clickable
 from vibelink_tui.ui.review.composer import Composer

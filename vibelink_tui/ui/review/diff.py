@@ -5,7 +5,7 @@ from functools import lru_cache, partial
 
 from rich.text import Text
 
-from vibelink_tui.core.text import one_line
+from vibelink_tui.base.text import one_line
 from vibelink_tui.git.changes import Change, DiffLine, FileDiff, Hunk, LineKind, TurnDiff
 from vibelink_tui.review.drafts import Side
 from vibelink_tui.ui.review import highlight

@@ -11,7 +11,7 @@ from rich.cells import cell_len, chop_cells
 from rich.console import Console
 from rich.text import Text
 
-from vibelink_tui.core.text import printable
+from vibelink_tui.base.text import printable
 from vibelink_tui.review.drafts import Place, Side, excerpt
 
 PIECE_CHARACTERS = 3000

@@ -6,7 +6,7 @@ from itertools import groupby
 from rich.cells import cell_len
 from rich.text import Text
 
-from vibelink_tui.core.text import duration, one_line
+from vibelink_tui.base.text import duration, one_line
 from vibelink_tui.review.items import Status
 from vibelink_tui.ui import theme
 from vibelink_tui.ui.review.entries import Entry, Section, is_stuck, standing

@@ -3,8 +3,8 @@
 import asyncio
 from typing import Protocol
 
+from vibelink_tui.base.text import one_line
 from vibelink_tui.core.prompts import Prompt, PromptStatus
-from vibelink_tui.core.text import one_line
 from vibelink_tui.runtime.delivery import QueueChanged
 from vibelink_tui.runtime.events import (
     ItemsChanged,

@@ -1,0 +1,1 @@
+"""What every feature builds on: events, notices, background work and versioned files."""
