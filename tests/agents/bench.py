@@ -8,8 +8,8 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from vibelink_tui.core.launch import Launch
+from vibelink_tui.ptys import processes
 from vibelink_tui.review.items import Query
-from vibelink_tui.runtime import processes
 from vibelink_tui.runtime.events import (
     PaneInput,
     PaneOutput,

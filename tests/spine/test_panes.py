@@ -8,7 +8,7 @@ import pytest
 
 from tests.support import wait_until
 from tests.support.byte_logger import ByteLogger
-from vibelink_tui.runtime.processes import is_running
+from vibelink_tui.ptys.processes import is_running
 
 
 def environment_of(home, pane):

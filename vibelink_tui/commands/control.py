@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Protocol, cast
 
 from vibelink_tui import __version__
 from vibelink_tui.commands.dispatch import Reply, failure, run_in_server
-from vibelink_tui.runtime import processes
+from vibelink_tui.ptys import processes
 from vibelink_tui.wire import frames
 from vibelink_tui.wire.argv import CommandLine
 from vibelink_tui.wire.errors import InvalidArguments, VibeLinkError

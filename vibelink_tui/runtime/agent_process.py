@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from vibelink_tui.agents.adapters import Adapters
 from vibelink_tui.agents.lineage import Lineage, Process, Run, run_of
 from vibelink_tui.agents.tracker import Tracker
-from vibelink_tui.runtime import ancestry, processes
+from vibelink_tui.ptys import ancestry, processes
 
 if TYPE_CHECKING:
     from vibelink_tui.runtime.pane import Pane

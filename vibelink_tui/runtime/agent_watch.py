@@ -14,7 +14,7 @@ from vibelink_tui.agents.leftovers import Leftovers
 from vibelink_tui.agents.tracker import Tracker
 from vibelink_tui.core import key_watch, turns
 from vibelink_tui.core.status import Outcome
-from vibelink_tui.runtime import processes
+from vibelink_tui.ptys import processes
 from vibelink_tui.runtime.agent_process import AgentProcess
 from vibelink_tui.runtime.completions import Completions, unix_time
 from vibelink_tui.runtime.events import TurnEnded, TurnPrompted, TurnStarted

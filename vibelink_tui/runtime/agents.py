@@ -17,7 +17,8 @@ from vibelink_tui.agents.rules import REPORTED_AS
 from vibelink_tui.agents.tracker import Occupant, Tracker
 from vibelink_tui.core.evidence import Meaning, Source, Stamp
 from vibelink_tui.core.status import State
-from vibelink_tui.runtime import ancestry, events, processes
+from vibelink_tui.ptys import ancestry, processes
+from vibelink_tui.runtime import events
 from vibelink_tui.runtime.agent_watch import AgentWatch, new_turn_id
 from vibelink_tui.runtime.completions import Completion, Completions
 from vibelink_tui.wire.errors import Conflict, NewerFormat

@@ -17,8 +17,8 @@ from vibelink_tui.core.evidence import Meaning, Source, Stamp
 from vibelink_tui.core.state import ANSWER_GRACE_SECONDS
 from vibelink_tui.core.status import Outcome
 from vibelink_tui.core.turns import Ending, Turn
+from vibelink_tui.ptys import processes
 from vibelink_tui.review.items import Kind, NewItem
-from vibelink_tui.runtime import processes
 from vibelink_tui.wire.request import Request
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from pathlib import Path
 from vibelink_tui.agents.adapters import Adapters, adapter_files
 from vibelink_tui.core.settings import Settings
 from vibelink_tui.core.settings_parser import parse_settings
-from vibelink_tui.runtime.pty import find_program
+from vibelink_tui.ptys.pty import find_program
 from vibelink_tui.wire.errors import InvalidArguments, VibeLinkError
 
 MAX_CONFIG_BYTES = 1024 * 1024

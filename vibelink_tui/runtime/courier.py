@@ -11,7 +11,7 @@ from vibelink_tui.core.draft import Draft
 from vibelink_tui.core.input_box import InputBox, read_input_box
 from vibelink_tui.core.prompts import Doubt, Hold, agent_hold, as_typed
 from vibelink_tui.core.status import AgentStatus, Outcome, State
-from vibelink_tui.runtime import ancestry
+from vibelink_tui.ptys import ancestry
 from vibelink_tui.terminal import InputParser, Key, Paste, encode_paste
 from vibelink_tui.terminal.events import PASTE_END, PASTE_START
 

@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING
 from vibelink_tui.core.launch import Launch
 from vibelink_tui.core.status import AgentStatus
 from vibelink_tui.core.workspaces import Size
-from vibelink_tui.runtime import processes
+from vibelink_tui.ptys import processes
+from vibelink_tui.ptys.pty import Pty
 from vibelink_tui.runtime.events import (
     ForegroundChanged,
     InputSource,
@@ -21,7 +22,6 @@ from vibelink_tui.runtime.events import (
     PaneSignal,
     StatusChanged,
 )
-from vibelink_tui.runtime.pty import Pty
 from vibelink_tui.terminal import Colours, Reply, Signal, Terminal
 from vibelink_tui.wire.errors import Conflict
 

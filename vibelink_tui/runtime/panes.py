@@ -12,6 +12,7 @@ from vibelink_tui.core import layout
 from vibelink_tui.core.launch import Launch
 from vibelink_tui.core.workspaces import Size, Tab, Workspace
 from vibelink_tui.git import first_run
+from vibelink_tui.ptys.pty import Pty
 from vibelink_tui.runtime.configuration import configured_shell
 from vibelink_tui.runtime.events import (
     FocusChanged,
@@ -22,7 +23,6 @@ from vibelink_tui.runtime.events import (
     SettingsChanged,
 )
 from vibelink_tui.runtime.pane import Pane
-from vibelink_tui.runtime.pty import Pty
 from vibelink_tui.terminal import Colours
 from vibelink_tui.wire.errors import NotFound, Unavailable, VibeLinkError
 

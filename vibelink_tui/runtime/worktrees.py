@@ -11,7 +11,7 @@ from vibelink_tui.core.launch import Launch
 from vibelink_tui.core.workspaces import Workspace
 from vibelink_tui.git.setup import Setup, is_setup
 from vibelink_tui.git.worktrees import INCLUDE_FILE, Repository, Worktree
-from vibelink_tui.runtime import processes
+from vibelink_tui.ptys import processes
 from vibelink_tui.wire.errors import Conflict
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ import os
 import psutil
 
 from vibelink_tui.agents.lineage import Lineage, Process
-from vibelink_tui.runtime import processes
+from vibelink_tui.ptys import processes
 
 MAX_ANCESTORS = 32
 _NOT_AT_WORK = (psutil.STATUS_ZOMBIE, psutil.STATUS_STOPPED, psutil.STATUS_DEAD)

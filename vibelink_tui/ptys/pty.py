@@ -15,7 +15,7 @@ import psutil
 from ptyprocess import PtyProcess
 
 from vibelink_tui.core.workspaces import Size
-from vibelink_tui.runtime import processes
+from vibelink_tui.ptys import processes
 from vibelink_tui.wire.errors import Conflict, InvalidArguments, NotFound
 
 MAX_UNSENT_BYTES = 64 * 1024 * 1024
