@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from tests.agents.bench import PAYLOADS, append, rows
+from vibelink_tui.adapters.catalog import Adapters
 from vibelink_tui.agents import transcripts
-from vibelink_tui.agents.adapters import Adapters
 from vibelink_tui.agents.payload import Payload
 from vibelink_tui.agents.transcripts import LastTurn, find, read_last_turn
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from vibelink_tui.adapters.catalog import Adapters
 from vibelink_tui.agents import ledger as ledger_module
-from vibelink_tui.agents.adapters import Adapters
 from vibelink_tui.agents.ledger import Instance, Ledger
 from vibelink_tui.wire.errors import NewerFormat
 

@@ -8,11 +8,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from vibelink_tui.adapters.catalog import Adapter, AnswerSource
+from vibelink_tui.adapters.evidence import Meaning
 from vibelink_tui.agents import transcripts
-from vibelink_tui.agents.adapters import Adapter, AnswerSource
 from vibelink_tui.agents.reports import Report
 from vibelink_tui.agents.transcripts import LastTurn
-from vibelink_tui.core.evidence import Meaning
 
 RETRY_SECONDS = 0.05
 NO_ANSWER = "(No answer text: the agent finished this turn, but did not report what it said.)"

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from vibelink_tui.agents.adapters import Adapter, Adapters
+from vibelink_tui.adapters.catalog import Adapter, Adapters
 from vibelink_tui.core.launch import SHELLS, Launch
 
 

@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from vibelink_tui.agents.adapters import Adapter, PayloadRules
+from vibelink_tui.adapters.catalog import Adapter, PayloadRules
+from vibelink_tui.adapters.evidence import Meaning
+from vibelink_tui.adapters.rules import REPORTED_AS
 from vibelink_tui.agents.payload import Payload, dig, word_at
-from vibelink_tui.agents.rules import REPORTED_AS
 from vibelink_tui.agents.transcripts import CONVERSATION_ID
 from vibelink_tui.base.text import one_line
-from vibelink_tui.core.evidence import Meaning
 
 MAX_DETAIL_LENGTH = 200
 MAX_LABEL_LENGTH = 40

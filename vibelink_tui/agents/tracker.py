@@ -4,12 +4,12 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from vibelink_tui.agents.adapters import Adapter, Adapters
+from vibelink_tui.adapters.catalog import Adapter, Adapters
+from vibelink_tui.adapters.evidence import Meaning, Source, Stamp
 from vibelink_tui.agents.lineage import Lineage, Run, why_not_the_panes_agent
 from vibelink_tui.agents.reports import Report
 from vibelink_tui.base.text import one_line
 from vibelink_tui.core import program_status
-from vibelink_tui.core.evidence import Meaning, Source, Stamp
 from vibelink_tui.core.launch import with_variables
 from vibelink_tui.core.program_status import Activity, Record, StatusBoard
 from vibelink_tui.core.state import Hook, Machine

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from vibelink_tui.agents.adapters import Adapter
+from vibelink_tui.adapters.catalog import Adapter
 from vibelink_tui.agents.transcript_rows import Entry, Row, Step, entry_of, time_of
 
 BLOCK_BYTES = 256 * 1024

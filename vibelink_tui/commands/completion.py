@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Literal
 
-from vibelink_tui.agents.adapters import Adapters
+from vibelink_tui.adapters.catalog import Adapters
 from vibelink_tui.commands.call import Call
 from vibelink_tui.commands.help import GROUPS
 from vibelink_tui.commands.table import (

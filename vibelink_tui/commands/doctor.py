@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from vibelink_tui import __version__
-from vibelink_tui.agents.adapters import Adapters
+from vibelink_tui.adapters.catalog import Adapters
 from vibelink_tui.base.findings import Finding
 from vibelink_tui.base.text import duration, iso_time, one_line
 from vibelink_tui.commands.call import Call

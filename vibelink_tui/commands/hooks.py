@@ -6,7 +6,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any
 
-from vibelink_tui.agents.adapters import Adapter, Adapters
+from vibelink_tui.adapters.catalog import Adapter, Adapters
 from vibelink_tui.agents.install import (
     History,
     HookState,

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from vibelink_tui.agents.adapters import Adapters
+from vibelink_tui.adapters.catalog import Adapters
 from vibelink_tui.base.findings import Finding
 from vibelink_tui.base.text import one_line
 from vibelink_tui.commands.call import Call

@@ -13,7 +13,7 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from vibelink_tui.core.evidence import Evidence, Meaning, Source, Stamp
+from vibelink_tui.adapters.evidence import Evidence, Meaning, Source, Stamp
 from vibelink_tui.core.key_watch import INTERRUPT_SECONDS, REDRAW_SECONDS, Key, KeyWatch
 from vibelink_tui.core.program_status import Activity, Record
 from vibelink_tui.core.status import Outcome, State

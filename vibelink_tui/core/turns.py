@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from vibelink_tui.core.evidence import Stamp
+from vibelink_tui.adapters.evidence import Stamp
 from vibelink_tui.core.status import Outcome
 
 REMEMBERED_TURNS = 8

@@ -9,13 +9,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from vibelink_tui.adapters.evidence import Meaning, Source, Stamp
+from vibelink_tui.adapters.rules import REPORTED_AS
 from vibelink_tui.agents.ledger import Instance, Ledger
 from vibelink_tui.agents.lineage import Lineage
 from vibelink_tui.agents.payload import Payload
 from vibelink_tui.agents.reports import Report, interpret
-from vibelink_tui.agents.rules import REPORTED_AS
 from vibelink_tui.agents.tracker import Occupant, Tracker
-from vibelink_tui.core.evidence import Meaning, Source, Stamp
 from vibelink_tui.core.status import State
 from vibelink_tui.ptys import ancestry, processes
 from vibelink_tui.runtime import events

@@ -8,12 +8,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+from vibelink_tui.adapters.evidence import Meaning, Source, Stamp
 from vibelink_tui.agents import payload, transcripts
 from vibelink_tui.agents.answers import Answer, Search
 from vibelink_tui.agents.ledger import Instance
 from vibelink_tui.agents.reports import Report
 from vibelink_tui.agents.tracker import Tracker
-from vibelink_tui.core.evidence import Meaning, Source, Stamp
 from vibelink_tui.core.state import ANSWER_GRACE_SECONDS
 from vibelink_tui.core.status import Outcome
 from vibelink_tui.core.turns import Ending, Turn

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from vibelink_tui.agents.adapters import Adapters, adapter_files
+from vibelink_tui.adapters.catalog import Adapters, adapter_files
 from vibelink_tui.core.settings import Settings
 from vibelink_tui.core.settings_parser import parse_settings
 from vibelink_tui.ptys.pty import find_program

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import psutil
 
-from vibelink_tui.agents.adapters import Adapter
+from vibelink_tui.adapters.catalog import Adapter
 from vibelink_tui.agents.install import History, HookStatus, Installer, Plan, hook_status
 from vibelink_tui.runtime.events import (
     FocusChanged,

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
-from vibelink_tui.agents.adapters import Adapter
+from vibelink_tui.adapters.catalog import Adapter
 from vibelink_tui.core.launch import Launch
 from vibelink_tui.core.settings import Profile
 from vibelink_tui.core.workspaces import Workspace

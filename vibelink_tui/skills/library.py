@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from vibelink_tui.agents.adapters import Adapter
+from vibelink_tui.adapters.catalog import Adapter
 from vibelink_tui.agents.install import is_on_this_machine
 from vibelink_tui.skills.copies import (
     Copy,

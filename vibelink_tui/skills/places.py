@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
-from vibelink_tui.agents.adapters import Adapter
-from vibelink_tui.agents.schema import SchemaError, Table
+from vibelink_tui.adapters.catalog import Adapter
+from vibelink_tui.adapters.schema import SchemaError, Table
 from vibelink_tui.wire.errors import InvalidArguments
 
 

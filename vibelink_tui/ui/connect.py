@@ -8,7 +8,7 @@ from typing import ClassVar
 from rich.text import Text
 from textual.binding import Binding, BindingType
 
-from vibelink_tui.agents.adapters import Adapter
+from vibelink_tui.adapters.catalog import Adapter
 from vibelink_tui.agents.install import Change, HookState, HookStatus, Plan, is_on_this_machine
 from vibelink_tui.base.text import duration, one_line, printable
 from vibelink_tui.runtime.runtime import Runtime

@@ -7,12 +7,12 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
-from vibelink_tui.agents.adapters import Adapter
+from vibelink_tui.adapters.catalog import Adapter
+from vibelink_tui.adapters.schema import SchemaError, Table
 from vibelink_tui.agents.install.command import hook_command
 from vibelink_tui.agents.install.json_hooks import Entry, JsonHooks
 from vibelink_tui.agents.install.targets import DropIn, SharedFile, Target
 from vibelink_tui.agents.install.toml_hooks import TomlHooks
-from vibelink_tui.agents.schema import SchemaError, Table
 from vibelink_tui.wire.errors import InvalidArguments
 
 Fields = Mapping[str, Any]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
-from vibelink_tui.agents.adapters import Adapter
+from vibelink_tui.adapters.catalog import Adapter
 from vibelink_tui.agents.install.codex_trust import all_trusted
 from vibelink_tui.agents.install.config_file import decode, read_file
 from vibelink_tui.agents.install.editing import Uneditable

@@ -11,10 +11,10 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any, Self
 
-from vibelink_tui.agents.program import LaunchRules, Program
-from vibelink_tui.agents.rules import HookEvent, Refinement, ScreenRule, ScreenShape, TitleRule
-from vibelink_tui.agents.schema import SchemaError, Table
-from vibelink_tui.core.evidence import Source
+from vibelink_tui.adapters.evidence import Source
+from vibelink_tui.adapters.program import LaunchRules, Program
+from vibelink_tui.adapters.rules import HookEvent, Refinement, ScreenRule, ScreenShape, TitleRule
+from vibelink_tui.adapters.schema import SchemaError, Table
 from vibelink_tui.wire.errors import NewerFormat
 from vibelink_tui.wire.files import StrPath
 from vibelink_tui.wire.paths import bundled

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from vibelink_tui.agents.adapters import Adapters
+from vibelink_tui.adapters.catalog import Adapters
 
 NINE = {"claude", "codex", "cursor", "gemini", "hermes", "kimi", "omp", "opencode", "pi"}
 SCREENS = Path(__file__).parents[3] / "shared/screens/agents"

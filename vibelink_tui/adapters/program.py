@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from vibelink_tui.agents.schema import Table
+from vibelink_tui.adapters.schema import Table
 
 # Linux refuses a single argument of 128 KiB, so a longer prompt is typed instead.
 MAX_PROMPT_ARGUMENT_BYTES = 100_000

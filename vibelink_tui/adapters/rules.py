@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from vibelink_tui.agents.schema import Table
-from vibelink_tui.core.evidence import Meaning
+from vibelink_tui.adapters.evidence import Meaning
+from vibelink_tui.adapters.schema import Table
 from vibelink_tui.core.status import State
 
 DEFAULT_SCREEN_ROWS = 20

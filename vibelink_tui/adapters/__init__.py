@@ -1,0 +1,1 @@
+"""What VibeLink knows about each agent, as its adapter.toml tells it."""
