@@ -15,7 +15,7 @@ from vibelink_tui.commands.hooks import hook_findings
 from vibelink_tui.commands.parsing import parse_binding
 from vibelink_tui.commands.skill import skill_findings
 from vibelink_tui.commands.table import Json, command
-from vibelink_tui.runtime.configuration import load_settings
+from vibelink_tui.config.configuration import load_settings
 from vibelink_tui.wire import spool
 from vibelink_tui.wire.client import NoServer
 from vibelink_tui.wire.errors import VibeLinkError

@@ -7,7 +7,7 @@ from vibelink_tui.base.text import iso_time
 from vibelink_tui.commands.call import Call
 from vibelink_tui.commands.parsing import parse_binding
 from vibelink_tui.commands.table import Json, command
-from vibelink_tui.runtime.configuration import configured_shell, load_settings
+from vibelink_tui.config.configuration import configured_shell, load_settings
 
 
 @command("status", examples=["--json status"])

@@ -8,12 +8,12 @@ import time
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
+from vibelink_tui.config.configuration import configured_shell
 from vibelink_tui.core import layout
 from vibelink_tui.core.launch import Launch
 from vibelink_tui.core.workspaces import Size, Tab, Workspace
 from vibelink_tui.git import first_run
 from vibelink_tui.ptys.pty import Pty
-from vibelink_tui.runtime.configuration import configured_shell
 from vibelink_tui.runtime.events import (
     FocusChanged,
     LayoutChanged,

@@ -9,13 +9,13 @@ from collections.abc import Callable, Coroutine
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
-from vibelink_tui.core.settings import Settings
+from vibelink_tui.config.configuration import AdapterFolder, Configuration
+from vibelink_tui.config.settings import Settings
 from vibelink_tui.core.workspaces import Workspaces
 from vibelink_tui.review.store import ReviewStore
 from vibelink_tui.runtime.agents import Agents
 from vibelink_tui.runtime.branches import Branches
 from vibelink_tui.runtime.browser import BrowserService
-from vibelink_tui.runtime.configuration import AdapterFolder, Configuration
 from vibelink_tui.runtime.connections import Connections
 from vibelink_tui.runtime.delivery import Delivery
 from vibelink_tui.runtime.diffs import Diffs

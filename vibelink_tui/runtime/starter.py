@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
 from vibelink_tui.adapters.catalog import Adapter
+from vibelink_tui.config.settings import Profile
 from vibelink_tui.core.launch import Launch
-from vibelink_tui.core.settings import Profile
 from vibelink_tui.core.workspaces import Workspace
 from vibelink_tui.git import first_run
 from vibelink_tui.git.branch_names import suggest_branch, unused_branches

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from vibelink_tui.commands.parsing import parse_binding, split_words
 from vibelink_tui.commands.table import find
-from vibelink_tui.core.settings import Settings
+from vibelink_tui.config.settings import Settings
 
 _SYMBOLS = {"left": "←", "down": "↓", "up": "↑", "right": "→", "escape": "esc"}
 _MAX_LISTED_VARIANTS = 2  # a command bound in more ways than this gets one row of help

@@ -7,7 +7,7 @@ from textual import events
 from textual.widgets import Static
 
 from vibelink_tui.base.text import one_line
-from vibelink_tui.core.settings import Settings
+from vibelink_tui.config.settings import Settings
 from vibelink_tui.ui import theme
 from vibelink_tui.ui.bindings import help_rows, key_label
 from vibelink_tui.ui.dialogs import Reader

@@ -8,8 +8,8 @@ from rich.style import Style
 from rich.text import Text
 
 from vibelink_tui.base.text import one_line
+from vibelink_tui.config.settings import Settings
 from vibelink_tui.core.prompts import PromptStatus
-from vibelink_tui.core.settings import Settings
 from vibelink_tui.runtime.pane import Pane
 from vibelink_tui.runtime.runtime import Runtime
 from vibelink_tui.ui import theme

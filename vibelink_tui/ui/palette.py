@@ -2,7 +2,7 @@
 
 from vibelink_tui.commands.help import usage
 from vibelink_tui.commands.table import all_commands, find
-from vibelink_tui.core.settings import Settings
+from vibelink_tui.config.settings import Settings
 from vibelink_tui.ui.bindings import bound_key, key_for
 from vibelink_tui.ui.dialogs import Choice, LineInput, Picker
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from vibelink_tui.adapters.catalog import Adapters, adapter_files
-from vibelink_tui.core.settings import Settings
-from vibelink_tui.core.settings_parser import parse_settings
+from vibelink_tui.config.settings import Settings
+from vibelink_tui.config.settings_parser import parse_settings
 from vibelink_tui.ptys.pty import find_program
 from vibelink_tui.wire.errors import InvalidArguments, VibeLinkError
 

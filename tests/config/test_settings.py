@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from vibelink_tui.commands.parsing import parse_binding
-from vibelink_tui.core.settings import Profile, Settings
-from vibelink_tui.core.settings_parser import parse_settings
+from vibelink_tui.config.settings import Profile, Settings
+from vibelink_tui.config.settings_parser import parse_settings
 from vibelink_tui.wire.errors import InvalidArguments, NewerFormat
 
 SAMPLE = (Path(__file__).parents[1] / "formats" / "v1" / "config.toml").read_text()

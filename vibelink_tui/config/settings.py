@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Annotated, Literal, NamedTuple
 
-from vibelink_tui.core.keymap import DEFAULT_KEYS, DEFAULT_PREFIX
+from vibelink_tui.config.keymap import DEFAULT_KEYS, DEFAULT_PREFIX
 
 FORMAT = 1
 

@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import is_dataclass, replace
 from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
 
-from vibelink_tui.core.keymap import DEFAULT_KEYS
-from vibelink_tui.core.settings import FORMAT, Command, Range, Settings
+from vibelink_tui.config.keymap import DEFAULT_KEYS
+from vibelink_tui.config.settings import FORMAT, Command, Range, Settings
 from vibelink_tui.terminal import parse_key_name
 from vibelink_tui.wire.errors import InvalidArguments, NewerFormat, VibeLinkError
 

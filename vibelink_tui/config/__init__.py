@@ -1,0 +1,1 @@
+"""The settings of config.toml, kept in step with the file."""
