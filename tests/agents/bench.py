@@ -7,16 +7,16 @@ import time
 from pathlib import Path
 from types import SimpleNamespace
 
-from vibelink_tui.core.launch import Launch
-from vibelink_tui.ptys import processes
-from vibelink_tui.review.items import Query
-from vibelink_tui.runtime.events import (
+from vibelink_tui.panes.events import (
     PaneInput,
     PaneOutput,
     StatusChanged,
     TurnEnded,
     TurnStarted,
 )
+from vibelink_tui.panes.launch import Launch
+from vibelink_tui.ptys import processes
+from vibelink_tui.review.items import Query
 from vibelink_tui.runtime.runtime import Runtime
 from vibelink_tui.wire.paths import Paths
 from vibelink_tui.wire.request import Request

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from tests.git.repos import Repo
-from vibelink_tui.git import first_run
 from vibelink_tui.git.turns import Journal
 from vibelink_tui.git.worktrees import MARK_FILE, Mark, Repository
+from vibelink_tui.panes import first_run
 from vibelink_tui.wire.errors import NewerFormat
 
 SAMPLES = Path(__file__).with_name("v1")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from vibelink_tui.adapters.catalog import Adapter, Adapters
-from vibelink_tui.core.launch import SHELLS, Launch
+from vibelink_tui.panes.launch import SHELLS, Launch
 
 
 @dataclass(frozen=True, slots=True)

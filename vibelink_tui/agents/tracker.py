@@ -10,10 +10,10 @@ from vibelink_tui.agents.lineage import Lineage, Run, why_not_the_panes_agent
 from vibelink_tui.agents.reports import Report
 from vibelink_tui.base.text import one_line
 from vibelink_tui.core import program_status
-from vibelink_tui.core.launch import with_variables
 from vibelink_tui.core.program_status import Activity, Record, StatusBoard
 from vibelink_tui.core.state import Hook, Machine
-from vibelink_tui.core.status import AgentStatus, State
+from vibelink_tui.panes.agent_status import AgentStatus, State
+from vibelink_tui.panes.launch import with_variables
 
 MAX_AGENT_NAME_LENGTH = 64
 MAX_FIRST_PROMPT_LENGTH = 200

@@ -6,10 +6,10 @@ from vibelink_tui.commands.call import Call
 from vibelink_tui.commands.output import silent
 from vibelink_tui.commands.table import Flag, Json, Positional, command
 from vibelink_tui.commands.terminal import PaneFlag, pane_json
-from vibelink_tui.core import layout
-from vibelink_tui.core.layout import Direction
-from vibelink_tui.core.workspaces import Tab, Workspace
-from vibelink_tui.runtime.pane import Pane
+from vibelink_tui.panes import layout
+from vibelink_tui.panes.layout import Direction
+from vibelink_tui.panes.pane import Pane
+from vibelink_tui.panes.workspaces import Tab, Workspace
 from vibelink_tui.wire.errors import NotFound
 
 _STEPS = {"next": 1, "previous": -1}

@@ -9,8 +9,8 @@ from vibelink_tui.commands.output import table
 from vibelink_tui.commands.table import Flag, Json, Positional, command
 from vibelink_tui.commands.terminal import PaneFlag
 from vibelink_tui.core.prompts import Prompt, PromptStatus
+from vibelink_tui.panes.pane import Pane
 from vibelink_tui.review.export import item_json
-from vibelink_tui.runtime.pane import Pane
 from vibelink_tui.wire.errors import Conflict, TimedOut
 
 LISTED_CHARACTERS = 60

@@ -8,9 +8,9 @@ from vibelink_tui.commands.call import Call
 from vibelink_tui.commands.output import Verbatim, silent
 from vibelink_tui.commands.table import Flag, Json, command
 from vibelink_tui.commands.terminal import PaneFlag, pane_json
-from vibelink_tui.core.status import State
-from vibelink_tui.runtime.pane import Pane
-from vibelink_tui.runtime.watch import CUES, Watch
+from vibelink_tui.panes.agent_status import State
+from vibelink_tui.panes.pane import Pane
+from vibelink_tui.panes.waiting import CUES, Watch
 from vibelink_tui.terminal import encode_key_name
 from vibelink_tui.wire.errors import InvalidArguments, NotFound, TimedOut
 

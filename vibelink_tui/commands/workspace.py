@@ -7,7 +7,7 @@ from vibelink_tui.commands.call import Call
 from vibelink_tui.commands.output import silent, table
 from vibelink_tui.commands.table import Flag, Json, Positional, command
 from vibelink_tui.commands.terminal import FocusFlag, render_id
-from vibelink_tui.core.workspaces import Workspace
+from vibelink_tui.panes.workspaces import Workspace
 
 _Which = Annotated[str | None, Positional("Its id or name (default: the current one)")]
 

@@ -16,7 +16,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from vibelink_tui.base.text import printable
-from vibelink_tui.core.status import AgentStatus, State
+from vibelink_tui.panes.agent_status import AgentStatus, State
 from vibelink_tui.wire.errors import Conflict, InvalidArguments, NotFound
 
 MAX_PROMPT_BYTES = 1024 * 1024

@@ -4,9 +4,9 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from vibelink_tui.core.launch import Launch
-from vibelink_tui.core.layout import Node, Split
-from vibelink_tui.core.workspaces import Size, Tab, Workspace
+from vibelink_tui.panes.launch import Launch
+from vibelink_tui.panes.layout import Node, Split
+from vibelink_tui.panes.workspaces import Size, Tab, Workspace
 from vibelink_tui.wire.errors import NewerFormat
 
 FORMAT = 1

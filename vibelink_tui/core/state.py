@@ -16,8 +16,8 @@ from dataclasses import dataclass, replace
 from vibelink_tui.adapters.evidence import Evidence, Meaning, Source, Stamp
 from vibelink_tui.core.key_watch import INTERRUPT_SECONDS, REDRAW_SECONDS, Key, KeyWatch
 from vibelink_tui.core.program_status import Activity, Record
-from vibelink_tui.core.status import Outcome, State
 from vibelink_tui.core.turns import Ending, Turn, Turns
+from vibelink_tui.panes.agent_status import Outcome, State
 
 ANSWER_GRACE_SECONDS = 2.0  # an idle may overtake its completion by this much
 ERROR_GRACE_SECONDS = 1.0  # a failure hook, if the agent has one, tells more than the status

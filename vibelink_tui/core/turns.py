@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from vibelink_tui.adapters.evidence import Stamp
-from vibelink_tui.core.status import Outcome
+from vibelink_tui.panes.agent_status import Outcome
 
 REMEMBERED_TURNS = 8
 # A completion raised this long after a turn ended without one is not that turn's.

@@ -16,8 +16,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn
 
-from vibelink_tui.git import first_run
 from vibelink_tui.git.checkout import Checkout
+from vibelink_tui.panes import first_run
 from vibelink_tui.wire.errors import InvalidArguments
 from vibelink_tui.wire.files import private_directory, write_atomically
 

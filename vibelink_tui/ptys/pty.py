@@ -14,7 +14,7 @@ from contextlib import suppress
 import psutil
 from ptyprocess import PtyProcess
 
-from vibelink_tui.core.workspaces import Size
+from vibelink_tui.panes.workspaces import Size
 from vibelink_tui.ptys import processes
 from vibelink_tui.wire.errors import Conflict, InvalidArguments, NotFound
 

@@ -9,7 +9,7 @@ from vibelink_tui.agents.tracker import Tracker
 from vibelink_tui.ptys import ancestry, processes
 
 if TYPE_CHECKING:
-    from vibelink_tui.runtime.pane import Pane
+    from vibelink_tui.panes.pane import Pane
 
 MAX_SEARCHES_PER_JOB = 3
 # A hook's own script ends with its report. A process that outlives one by this much is the agent.

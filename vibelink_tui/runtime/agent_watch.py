@@ -13,15 +13,15 @@ from vibelink_tui.agents.ledger import Instance
 from vibelink_tui.agents.leftovers import Leftovers
 from vibelink_tui.agents.tracker import Tracker
 from vibelink_tui.core import key_watch, turns
-from vibelink_tui.core.status import Outcome
+from vibelink_tui.panes.agent_status import Outcome
+from vibelink_tui.panes.events import TurnEnded, TurnPrompted, TurnStarted
 from vibelink_tui.ptys import processes
 from vibelink_tui.runtime.agent_process import AgentProcess
 from vibelink_tui.runtime.completions import Completions, unix_time
-from vibelink_tui.runtime.events import TurnEnded, TurnPrompted, TurnStarted
 from vibelink_tui.terminal import ProgramStatus, PromptMark, Signal, TitleChanged
 
 if TYPE_CHECKING:
-    from vibelink_tui.runtime.pane import Pane
+    from vibelink_tui.panes.pane import Pane
     from vibelink_tui.runtime.runtime import Runtime
 
 LOOK_SECONDS = 0.2

@@ -16,16 +16,16 @@ from vibelink_tui.agents.lineage import Lineage
 from vibelink_tui.agents.payload import Payload
 from vibelink_tui.agents.reports import Report, interpret
 from vibelink_tui.agents.tracker import Occupant, Tracker
-from vibelink_tui.core.status import State
+from vibelink_tui.panes import events
+from vibelink_tui.panes.agent_status import State
 from vibelink_tui.ptys import ancestry, processes
-from vibelink_tui.runtime import events
 from vibelink_tui.runtime.agent_watch import AgentWatch, new_turn_id
 from vibelink_tui.runtime.completions import Completion, Completions
 from vibelink_tui.wire.errors import Conflict, NewerFormat
 from vibelink_tui.wire.request import Request
 
 if TYPE_CHECKING:
-    from vibelink_tui.runtime.pane import Pane
+    from vibelink_tui.panes.pane import Pane
     from vibelink_tui.runtime.runtime import Runtime
 
 LEDGER_NAME = "instances.jsonl"

@@ -4,7 +4,7 @@ import asyncio
 from typing import TYPE_CHECKING
 
 from vibelink_tui.git.checkout import Checkout
-from vibelink_tui.runtime.events import FocusChanged, LayoutChanged, PaneOutput, TurnEnded
+from vibelink_tui.panes.events import FocusChanged, LayoutChanged, PaneOutput, TurnEnded
 from vibelink_tui.wire.errors import VibeLinkError
 
 if TYPE_CHECKING:

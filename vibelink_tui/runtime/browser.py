@@ -11,7 +11,7 @@ from vibelink_tui.browser.bridge import Bridge, Refusal
 from vibelink_tui.browser.control import Control, PausedBy
 from vibelink_tui.browser.pairing import extension_id_of
 from vibelink_tui.browser.policy import Policy
-from vibelink_tui.runtime.events import LayoutChanged, PaneClosed
+from vibelink_tui.panes.events import LayoutChanged, PaneClosed
 from vibelink_tui.wire.errors import VibeLinkError
 
 if TYPE_CHECKING:

@@ -15,8 +15,8 @@ from vibelink_tui.agents.ledger import Instance
 from vibelink_tui.agents.reports import Report
 from vibelink_tui.agents.tracker import Tracker
 from vibelink_tui.core.state import ANSWER_GRACE_SECONDS
-from vibelink_tui.core.status import Outcome
 from vibelink_tui.core.turns import Ending, Turn
+from vibelink_tui.panes.agent_status import Outcome
 from vibelink_tui.ptys import processes
 from vibelink_tui.review.items import Kind, NewItem
 from vibelink_tui.wire.request import Request

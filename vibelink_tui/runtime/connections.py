@@ -10,7 +10,7 @@ import psutil
 
 from vibelink_tui.adapters.catalog import Adapter
 from vibelink_tui.agents.install import History, HookStatus, Installer, Plan, hook_status
-from vibelink_tui.runtime.events import (
+from vibelink_tui.panes.events import (
     FocusChanged,
     LayoutChanged,
     PaneClosed,
@@ -18,7 +18,7 @@ from vibelink_tui.runtime.events import (
     ReportReceived,
     StatusChanged,
 )
-from vibelink_tui.runtime.pane import Pane
+from vibelink_tui.panes.pane import Pane
 from vibelink_tui.wire.errors import NewerFormat, VibeLinkError
 
 if TYPE_CHECKING:

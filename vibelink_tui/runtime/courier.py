@@ -10,13 +10,13 @@ from vibelink_tui.core.attempt import Attempt
 from vibelink_tui.core.draft import Draft
 from vibelink_tui.core.input_box import InputBox, read_input_box
 from vibelink_tui.core.prompts import Doubt, Hold, agent_hold, as_typed
-from vibelink_tui.core.status import AgentStatus, Outcome, State
+from vibelink_tui.panes.agent_status import AgentStatus, Outcome, State
 from vibelink_tui.ptys import ancestry
 from vibelink_tui.terminal import InputParser, Key, Paste, encode_paste
 from vibelink_tui.terminal.events import PASTE_END, PASTE_START
 
 if TYPE_CHECKING:
-    from vibelink_tui.runtime.pane import Pane
+    from vibelink_tui.panes.pane import Pane
     from vibelink_tui.runtime.runtime import Runtime
 
 # After a key or a change of state, the agent needs a moment to draw its box.

@@ -7,14 +7,14 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from vibelink_tui.core.prompts import Pause, Prompt, PromptStatus
-from vibelink_tui.runtime import events
+from vibelink_tui.panes import events
 from vibelink_tui.runtime.lane import Lane
 from vibelink_tui.runtime.outbox import Outbox, QueueChanged
 from vibelink_tui.runtime.tickets import Ticket
 from vibelink_tui.wire.errors import Conflict, NotFound, Unavailable, VibeLinkError
 
 if TYPE_CHECKING:
-    from vibelink_tui.runtime.pane import Pane
+    from vibelink_tui.panes.pane import Pane
     from vibelink_tui.runtime.runtime import Runtime
 
 __all__ = ["Delivery", "QueueChanged"]

@@ -13,13 +13,13 @@ from vibelink_tui.git.checkout import Checkout
 from vibelink_tui.git.history import History
 from vibelink_tui.git.store import store_name
 from vibelink_tui.git.turns import Turn
-from vibelink_tui.runtime.events import StatusChanged, TurnEnded, TurnStarted
+from vibelink_tui.panes.events import StatusChanged, TurnEnded, TurnStarted
 from vibelink_tui.runtime.snapshot_keeper import Keeper
 from vibelink_tui.runtime.snapshots import Snapshots
 from vibelink_tui.wire.errors import VibeLinkError
 
 if TYPE_CHECKING:
-    from vibelink_tui.runtime.pane import Pane
+    from vibelink_tui.panes.pane import Pane
     from vibelink_tui.runtime.runtime import Runtime
 
 log = logging.getLogger(__name__)

@@ -5,13 +5,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from vibelink_tui.core.status import State
 from vibelink_tui.git.changes import TurnDiff
-from vibelink_tui.review.database import StorageError
-from vibelink_tui.review.items import Item, NewItem, Query, Status, Unread
-from vibelink_tui.review.keeper import DraftKeeper
-from vibelink_tui.review.store import ReviewStore
-from vibelink_tui.runtime.events import (
+from vibelink_tui.panes.agent_status import State
+from vibelink_tui.panes.events import (
     ItemFiled,
     ItemsChanged,
     PaneExited,
@@ -19,10 +15,14 @@ from vibelink_tui.runtime.events import (
     TurnPrompted,
     TurnStarted,
 )
+from vibelink_tui.review.database import StorageError
+from vibelink_tui.review.items import Item, NewItem, Query, Status, Unread
+from vibelink_tui.review.keeper import DraftKeeper
+from vibelink_tui.review.store import ReviewStore
 from vibelink_tui.wire.errors import Conflict, StaleTarget
 
 if TYPE_CHECKING:
-    from vibelink_tui.runtime.pane import Pane
+    from vibelink_tui.panes.pane import Pane
     from vibelink_tui.runtime.runtime import Runtime
 
 DATABASE_NAME = "review.db"

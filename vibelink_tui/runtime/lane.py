@@ -8,20 +8,20 @@ from typing import TYPE_CHECKING
 
 from vibelink_tui.core.attempt import CLOCK_SLACK_SECONDS, Attempt
 from vibelink_tui.core.prompts import Doubt, Hold, Pause, Prompt, PromptStatus
-from vibelink_tui.core.status import Outcome
-from vibelink_tui.runtime.courier import Courier
-from vibelink_tui.runtime.events import (
+from vibelink_tui.panes.agent_status import Outcome
+from vibelink_tui.panes.events import (
     PaneInput,
     StatusChanged,
     TurnEnded,
     TurnPrompted,
     TurnStarted,
 )
+from vibelink_tui.runtime.courier import Courier
 from vibelink_tui.runtime.outbox import Outbox
 from vibelink_tui.wire.errors import Conflict, VibeLinkError
 
 if TYPE_CHECKING:
-    from vibelink_tui.runtime.pane import Pane
+    from vibelink_tui.panes.pane import Pane
     from vibelink_tui.runtime.runtime import Runtime
 
 CONFIRM_SECONDS = 5.0

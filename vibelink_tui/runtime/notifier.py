@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING
 from vibelink_tui.base.text import one_line
 from vibelink_tui.core.alerts import Alert, AlertKind, Message, merge, window_title
 from vibelink_tui.core.desktop import desktop_notification
-from vibelink_tui.core.status import Outcome, State
-from vibelink_tui.runtime import events
+from vibelink_tui.panes import events
+from vibelink_tui.panes.agent_status import Outcome, State
 
 if TYPE_CHECKING:
-    from vibelink_tui.runtime.pane import Pane
+    from vibelink_tui.panes.pane import Pane
     from vibelink_tui.runtime.runtime import Runtime
 
 # The first alert of a burst waits this long, for its detail and for others close behind it.

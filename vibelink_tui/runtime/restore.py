@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vibelink_tui.base.text import printable
-from vibelink_tui.core.launch import inside_shell
 from vibelink_tui.core.saved_layout import DamagedLayout, SavedLayout, SavedPane
-from vibelink_tui.core.workspaces import Workspace
-from vibelink_tui.runtime.events import PaneStarted
-from vibelink_tui.runtime.pane import Pane
-from vibelink_tui.runtime.panes import sizes
+from vibelink_tui.panes.events import PaneStarted
+from vibelink_tui.panes.launch import inside_shell
+from vibelink_tui.panes.pane import Pane
+from vibelink_tui.panes.panes import sizes
+from vibelink_tui.panes.workspaces import Workspace
 from vibelink_tui.wire.errors import VibeLinkError
 from vibelink_tui.wire.files import set_aside
 

@@ -11,7 +11,12 @@ from typing import Any, Protocol, TypeVar
 
 from vibelink_tui.config.configuration import AdapterFolder, Configuration
 from vibelink_tui.config.settings import Settings
-from vibelink_tui.core.workspaces import Workspaces
+from vibelink_tui.panes.environment import Environment
+from vibelink_tui.panes.events import EventBus, Level, Notice, SettingsChanged
+from vibelink_tui.panes.panes import Panes
+from vibelink_tui.panes.view import View
+from vibelink_tui.panes.workspace_service import Projects
+from vibelink_tui.panes.workspaces import Workspaces
 from vibelink_tui.review.store import ReviewStore
 from vibelink_tui.runtime.agents import Agents
 from vibelink_tui.runtime.branches import Branches
@@ -19,14 +24,9 @@ from vibelink_tui.runtime.browser import BrowserService
 from vibelink_tui.runtime.connections import Connections
 from vibelink_tui.runtime.delivery import Delivery
 from vibelink_tui.runtime.diffs import Diffs
-from vibelink_tui.runtime.environment import Environment
-from vibelink_tui.runtime.events import EventBus, Level, Notice, SettingsChanged
 from vibelink_tui.runtime.inbox import Inbox
 from vibelink_tui.runtime.notifier import Notifier
-from vibelink_tui.runtime.panes import Panes
-from vibelink_tui.runtime.projects import Projects
 from vibelink_tui.runtime.saving import Saver
-from vibelink_tui.runtime.view import View
 from vibelink_tui.runtime.worktrees import Worktrees
 from vibelink_tui.wire.errors import VibeLinkError
 from vibelink_tui.wire.paths import Paths

@@ -12,7 +12,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from vibelink_tui.core.saved_layout import SavedLayout, SavedPane
-from vibelink_tui.runtime.events import (
+from vibelink_tui.panes.events import (
     ForegroundChanged,
     LayoutChanged,
     PaneClosed,
@@ -21,7 +21,7 @@ from vibelink_tui.runtime.events import (
     PaneStarted,
     StatusChanged,
 )
-from vibelink_tui.runtime.pane import Pane
+from vibelink_tui.panes.pane import Pane
 from vibelink_tui.runtime.restore import load_layout, restore
 from vibelink_tui.runtime.scrollback import ScrollbackFiles, recent_lines
 from vibelink_tui.wire.errors import VibeLinkError

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
-from vibelink_tui.runtime.pane import Pane
+from vibelink_tui.panes.pane import Pane
 from vibelink_tui.wire.files import private_directory, write_atomically
 
 SAVED_LINES = 1000

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from vibelink_tui.git.history import History
 from vibelink_tui.git.turns import Journal, Turn
-from vibelink_tui.runtime.events import SettingsChanged
+from vibelink_tui.panes.events import SettingsChanged
 from vibelink_tui.runtime.snapshots import Snapshots
 from vibelink_tui.wire.errors import NewerFormat
 

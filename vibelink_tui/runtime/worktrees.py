@@ -7,15 +7,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from vibelink_tui.core.launch import Launch
-from vibelink_tui.core.workspaces import Workspace
 from vibelink_tui.git.setup import Setup, is_setup
 from vibelink_tui.git.worktrees import INCLUDE_FILE, Repository, Worktree
+from vibelink_tui.panes.launch import Launch
+from vibelink_tui.panes.workspaces import Workspace
 from vibelink_tui.ptys import processes
 from vibelink_tui.wire.errors import Conflict
 
 if TYPE_CHECKING:
-    from vibelink_tui.runtime.pane import Pane
+    from vibelink_tui.panes.pane import Pane
     from vibelink_tui.runtime.runtime import Runtime
 
 

@@ -10,8 +10,8 @@ from rich.text import Text
 from vibelink_tui.base.text import printable
 from vibelink_tui.commands.dispatch import Reply, failure, run_in_server
 from vibelink_tui.commands.parsing import split_words
-from vibelink_tui.runtime.events import Notice
-from vibelink_tui.runtime.pane import Pane
+from vibelink_tui.panes.events import Notice
+from vibelink_tui.panes.pane import Pane
 from vibelink_tui.terminal import encode_paste
 from vibelink_tui.ui import theme
 from vibelink_tui.ui.dialogs import Confirm, Prompt, Reader

@@ -10,8 +10,8 @@ from textual.geometry import Size as TextualSize
 from textual.message_pump import MessagePump
 from textual.screen import Screen
 
-from vibelink_tui.core.workspaces import Size
-from vibelink_tui.runtime.pane import Pane
+from vibelink_tui.panes.pane import Pane
+from vibelink_tui.panes.workspaces import Size
 from vibelink_tui.ui.driver import driver_class
 from vibelink_tui.ui.main_screen import MainScreen
 from vibelink_tui.ui.private import GuardedApp, task_of

@@ -6,8 +6,8 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from vibelink_tui.commands.dispatch import failure
-from vibelink_tui.core.launch import Launch
-from vibelink_tui.core.workspaces import Workspace
+from vibelink_tui.panes.launch import Launch
+from vibelink_tui.panes.workspaces import Workspace
 from vibelink_tui.runtime.runtime import Runtime
 from vibelink_tui.ui.bindings import key_for
 from vibelink_tui.ui.clients import Client

@@ -4,9 +4,9 @@ import asyncio
 import time
 from typing import TYPE_CHECKING
 
-from vibelink_tui.core.layout import Rect
-from vibelink_tui.core.workspaces import Size
-from vibelink_tui.runtime import events
+from vibelink_tui.panes import events
+from vibelink_tui.panes.layout import Rect
+from vibelink_tui.panes.workspaces import Size
 from vibelink_tui.runtime.delivery import QueueChanged
 from vibelink_tui.ui import sidebar
 

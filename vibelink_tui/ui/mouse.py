@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from vibelink_tui.core import layout
-from vibelink_tui.core.workspaces import Tab
-from vibelink_tui.runtime.pane import Pane
+from vibelink_tui.panes import layout
+from vibelink_tui.panes.pane import Pane
+from vibelink_tui.panes.workspaces import Tab
 from vibelink_tui.terminal import Mouse, encode
 from vibelink_tui.ui.clients import Client
 

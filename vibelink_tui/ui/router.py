@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
 from typing import TYPE_CHECKING
 
-from vibelink_tui.runtime.pane import Pane
+from vibelink_tui.panes.pane import Pane
 from vibelink_tui.terminal import InputParser, Key, Mouse, Paste, encode, latin_equivalent
 from vibelink_tui.ui.bindings import repeats
 from vibelink_tui.ui.clients import Client

@@ -4,8 +4,8 @@ import asyncio
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
-from vibelink_tui.runtime.events import PaneClosed, PaneOutput, PaneStarted
-from vibelink_tui.runtime.pane import Pane
+from vibelink_tui.panes.events import PaneClosed, PaneOutput, PaneStarted
+from vibelink_tui.panes.pane import Pane
 from vibelink_tui.terminal import (
     AskSearch,
     Copy,

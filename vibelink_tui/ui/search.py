@@ -6,7 +6,7 @@ from itertools import islice
 from rich.text import Text
 
 from vibelink_tui.base.text import one_line
-from vibelink_tui.runtime.pane import Pane
+from vibelink_tui.panes.pane import Pane
 from vibelink_tui.runtime.runtime import Runtime
 from vibelink_tui.terminal import Match, find_all
 from vibelink_tui.ui import theme

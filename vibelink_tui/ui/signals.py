@@ -4,8 +4,8 @@ import time
 from typing import TYPE_CHECKING
 
 from vibelink_tui.base.text import one_line
-from vibelink_tui.runtime.events import PaneSignal
-from vibelink_tui.runtime.pane import Pane
+from vibelink_tui.panes.events import PaneSignal
+from vibelink_tui.panes.pane import Pane
 from vibelink_tui.terminal import Bell, ClipboardWrite, Focus, Notification, TitleChanged, encode
 
 if TYPE_CHECKING:

@@ -8,8 +8,8 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
-from vibelink_tui.core.layout import Rect
-from vibelink_tui.runtime.pane import Pane
+from vibelink_tui.panes.layout import Rect
+from vibelink_tui.panes.pane import Pane
 from vibelink_tui.ui import theme
 from vibelink_tui.ui.bindings import key_for
 from vibelink_tui.ui.strips import strip_of, strip_of_text

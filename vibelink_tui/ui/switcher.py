@@ -6,7 +6,7 @@ import shlex
 from rich.text import Text
 
 from vibelink_tui.base.text import one_line
-from vibelink_tui.core.workspaces import Workspace
+from vibelink_tui.panes.workspaces import Workspace
 from vibelink_tui.runtime.runtime import Runtime
 from vibelink_tui.ui import theme
 from vibelink_tui.ui.dialogs import Choice, Picker

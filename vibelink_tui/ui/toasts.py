@@ -6,7 +6,7 @@ from collections import deque
 from typing import TYPE_CHECKING, Literal
 
 from vibelink_tui.base.text import printable
-from vibelink_tui.runtime.events import Level, Notice
+from vibelink_tui.panes.events import Level, Notice
 from vibelink_tui.ui.bindings import key_for
 
 if TYPE_CHECKING:

@@ -6,9 +6,9 @@ from rich.text import Text
 from textual.geometry import Offset
 from textual.strip import Strip
 
+from vibelink_tui.panes.events import Notice
+from vibelink_tui.panes.pane import Pane
 from vibelink_tui.review.items import Status
-from vibelink_tui.runtime.events import Notice
-from vibelink_tui.runtime.pane import Pane
 from vibelink_tui.ui import theme
 from vibelink_tui.ui.canvas import clickable
 from vibelink_tui.ui.review import detail_view

@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable
 from typing import Protocol
 
-from vibelink_tui.runtime.pane import Pane
+from vibelink_tui.panes.pane import Pane
 
 QUIET_SECONDS = 0.35
 # Enter alone can hand the keys over, and a held key starts to repeat after up to 0.66 s.

@@ -5,8 +5,7 @@ from typing import Protocol
 
 from vibelink_tui.base.text import one_line
 from vibelink_tui.core.prompts import Prompt, PromptStatus
-from vibelink_tui.runtime.delivery import QueueChanged
-from vibelink_tui.runtime.events import (
+from vibelink_tui.panes.events import (
     ItemsChanged,
     LayoutChanged,
     PaneExited,
@@ -14,7 +13,8 @@ from vibelink_tui.runtime.events import (
     PaneOutput,
     StatusChanged,
 )
-from vibelink_tui.runtime.pane import Pane
+from vibelink_tui.panes.pane import Pane
+from vibelink_tui.runtime.delivery import QueueChanged
 from vibelink_tui.runtime.runtime import Runtime
 from vibelink_tui.ui.review.composer import Composer
 from vibelink_tui.ui.review.editor import Editor

@@ -9,12 +9,8 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from vibelink_tui.config.configuration import configured_shell
-from vibelink_tui.core import layout
-from vibelink_tui.core.launch import Launch
-from vibelink_tui.core.workspaces import Size, Tab, Workspace
-from vibelink_tui.git import first_run
-from vibelink_tui.ptys.pty import Pty
-from vibelink_tui.runtime.events import (
+from vibelink_tui.panes import first_run, layout
+from vibelink_tui.panes.events import (
     FocusChanged,
     LayoutChanged,
     PaneClosed,
@@ -22,7 +18,10 @@ from vibelink_tui.runtime.events import (
     PaneStarted,
     SettingsChanged,
 )
-from vibelink_tui.runtime.pane import Pane
+from vibelink_tui.panes.launch import Launch
+from vibelink_tui.panes.pane import Pane
+from vibelink_tui.panes.workspaces import Size, Tab, Workspace
+from vibelink_tui.ptys.pty import Pty
 from vibelink_tui.terminal import Colours
 from vibelink_tui.wire.errors import NotFound, Unavailable, VibeLinkError
 

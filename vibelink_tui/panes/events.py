@@ -5,10 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypeVar
 
-from vibelink_tui.core.status import AgentStatus, Outcome
+from vibelink_tui.panes.agent_status import AgentStatus, Outcome
 
 if TYPE_CHECKING:
-    from vibelink_tui.runtime.pane import Pane
+    from vibelink_tui.panes.pane import Pane
     from vibelink_tui.terminal import Signal
 
 InputSource: TypeAlias = Literal["user", "script", "delivery"]

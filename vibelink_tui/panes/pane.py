@@ -9,12 +9,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from vibelink_tui.core.launch import Launch
-from vibelink_tui.core.status import AgentStatus
-from vibelink_tui.core.workspaces import Size
-from vibelink_tui.ptys import processes
-from vibelink_tui.ptys.pty import Pty
-from vibelink_tui.runtime.events import (
+from vibelink_tui.panes.agent_status import AgentStatus
+from vibelink_tui.panes.events import (
     ForegroundChanged,
     InputSource,
     PaneInput,
@@ -22,6 +18,10 @@ from vibelink_tui.runtime.events import (
     PaneSignal,
     StatusChanged,
 )
+from vibelink_tui.panes.launch import Launch
+from vibelink_tui.panes.workspaces import Size
+from vibelink_tui.ptys import processes
+from vibelink_tui.ptys.pty import Pty
 from vibelink_tui.terminal import Colours, Reply, Signal, Terminal
 from vibelink_tui.wire.errors import Conflict
 

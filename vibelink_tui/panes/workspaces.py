@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from vibelink_tui.core import layout
-from vibelink_tui.core.layout import Node, Rect, Split
+from vibelink_tui.panes import layout
+from vibelink_tui.panes.layout import Node, Rect, Split
 from vibelink_tui.wire.errors import Conflict
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from vibelink_tui.core.launch import Launch
+from vibelink_tui.panes.launch import Launch
 
 
 @pytest.mark.parametrize(

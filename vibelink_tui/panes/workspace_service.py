@@ -6,8 +6,8 @@ import secrets
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from vibelink_tui.core.workspaces import Workspace
-from vibelink_tui.runtime.events import FocusChanged, LayoutChanged
+from vibelink_tui.panes.events import FocusChanged, LayoutChanged
+from vibelink_tui.panes.workspaces import Workspace
 from vibelink_tui.wire.errors import Conflict, InvalidArguments, NotFound
 
 if TYPE_CHECKING:

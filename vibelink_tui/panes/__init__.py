@@ -1,0 +1,1 @@
+"""Workspaces, their tabs and layouts, and the panes in which programs run."""
