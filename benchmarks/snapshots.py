@@ -10,9 +10,9 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from vibelink_tui.diffs.snapshots import Snapshotter
+from vibelink_tui.diffs.store import Store
 from vibelink_tui.git.checkout import Checkout
-from vibelink_tui.git.snapshots import Snapshotter
-from vibelink_tui.git.store import Store
 
 FOLDERS, FILES_PER_FOLDER = 1000, 20
 BINARY_EVERY = 50

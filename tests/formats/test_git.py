@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.git.repos import Repo
-from vibelink_tui.git.turns import Journal
+from tests.support.repos import Repo
+from vibelink_tui.diffs.turn_journal import Journal
 from vibelink_tui.git.worktrees import MARK_FILE, Mark, Repository
 from vibelink_tui.panes import first_run
 from vibelink_tui.wire.errors import NewerFormat

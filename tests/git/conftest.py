@@ -1,7 +1,7 @@
 import pytest
 
-from tests.git.repos import Repo
 from tests.support import wait_until
+from tests.support.repos import Repo
 
 
 @pytest.fixture(autouse=True)

@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from tests.git.repos import Repo
 from tests.support import wait_until
+from tests.support.repos import Repo
 
 
 @pytest.fixture

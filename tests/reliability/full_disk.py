@@ -4,9 +4,9 @@ import subprocess
 import sys
 from contextlib import closing, suppress
 
-from tests.git.repos import Repo
 from tests.reliability.answers import complete, filed
 from tests.support import Home, wait_until
+from tests.support.repos import Repo
 
 CLEAR = ("disk is full", "No space left")
 

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.git.repos import Repo
 from tests.reliability.answers import complete, filed
 from tests.support import wait_until
+from tests.support.repos import Repo
 from vibelink_tui.runtime.inbox import DATABASE_NAME
 
 DAMAGE = {

@@ -5,9 +5,9 @@ import time
 import psutil
 import pytest
 
-from tests.git.repos import Repo
 from tests.reliability.answers import complete
 from tests.support import wait_until
+from tests.support.repos import Repo
 
 FLOODS = (
     "exec yes 'a flood of \033[31mred\033[m 한글 😀'",

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from rich.text import Text
 
-from vibelink_tui.git.changes import Change, DiffLine, FileDiff, Hunk, LineKind, TurnDiff
+from vibelink_tui.diffs.changes import Change, DiffLine, FileDiff, Hunk, LineKind, TurnDiff
 from vibelink_tui.review.drafts import Draft, Place
 from vibelink_tui.terminal import Terminal
 from vibelink_tui.ui.review import diff as diff_module

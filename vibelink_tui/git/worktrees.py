@@ -7,9 +7,9 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
+from vibelink_tui.diffs.store import store_name
 from vibelink_tui.git.checkout import Checkout
 from vibelink_tui.git.command import Git, GitRefused
-from vibelink_tui.git.store import store_name
 from vibelink_tui.wire.errors import Conflict, InvalidArguments, NewerFormat, NotFound
 from vibelink_tui.wire.files import private_directory, write_atomically
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from vibelink_tui.git.changes import TurnDiff
+from vibelink_tui.diffs.changes import TurnDiff
 from vibelink_tui.panes.agent_status import State
 from vibelink_tui.panes.events import (
     ItemFiled,

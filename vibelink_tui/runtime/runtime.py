@@ -11,6 +11,7 @@ from typing import Any, Protocol, TypeVar
 
 from vibelink_tui.config.configuration import AdapterFolder, Configuration
 from vibelink_tui.config.settings import Settings
+from vibelink_tui.diffs.service import Diffs
 from vibelink_tui.panes.environment import Environment
 from vibelink_tui.panes.events import EventBus, Level, Notice, SettingsChanged
 from vibelink_tui.panes.panes import Panes
@@ -23,7 +24,6 @@ from vibelink_tui.runtime.branches import Branches
 from vibelink_tui.runtime.browser import BrowserService
 from vibelink_tui.runtime.connections import Connections
 from vibelink_tui.runtime.delivery import Delivery
-from vibelink_tui.runtime.diffs import Diffs
 from vibelink_tui.runtime.inbox import Inbox
 from vibelink_tui.runtime.notifier import Notifier
 from vibelink_tui.runtime.saving import Saver

@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 from rich.text import Text
 
 from vibelink_tui.base.text import one_line
-from vibelink_tui.git.changes import Change, DiffLine, FileDiff, Hunk, LineKind, TurnDiff
+from vibelink_tui.diffs.changes import Change, DiffLine, FileDiff, Hunk, LineKind, TurnDiff
 from vibelink_tui.review.drafts import Side
 from vibelink_tui.ui.review import highlight
 from vibelink_tui.ui.review.highlight import Highlighter

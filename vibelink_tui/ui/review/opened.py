@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from rich.text import Text
 
-from vibelink_tui.git.changes import TurnDiff
+from vibelink_tui.diffs.changes import TurnDiff
 from vibelink_tui.review import search
 from vibelink_tui.review.drafts import Draft
 from vibelink_tui.review.export import CUT_NOTE

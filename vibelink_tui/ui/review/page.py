@@ -5,7 +5,7 @@ import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 
-from vibelink_tui.git.changes import TurnDiff
+from vibelink_tui.diffs.changes import TurnDiff
 from vibelink_tui.ui.review.pieces import Piece
 from vibelink_tui.ui.review.viewport import Viewport
 

@@ -10,13 +10,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from vibelink_tui.git.changes import TurnDiff
+from vibelink_tui.diffs.changes import TurnDiff
+from vibelink_tui.diffs.compare import compare, display_name
+from vibelink_tui.diffs.snapshots import Snapshotter
+from vibelink_tui.diffs.store import Store, store_name
+from vibelink_tui.diffs.turn_history import History
 from vibelink_tui.git.checkout import Checkout
 from vibelink_tui.git.command import GitRefused
-from vibelink_tui.git.compare import compare, display_name
-from vibelink_tui.git.history import History
-from vibelink_tui.git.snapshots import Snapshotter
-from vibelink_tui.git.store import Store, store_name
 
 T = TypeVar("T")
 

@@ -12,9 +12,9 @@ import zlib
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
+from vibelink_tui.diffs.stand_ins import blob_id
 from vibelink_tui.git.checkout import Checkout
 from vibelink_tui.git.command import Git
-from vibelink_tui.git.stand_ins import blob_id
 from vibelink_tui.wire.files import private_directory, write_atomically
 
 _CONFIG = b"""\

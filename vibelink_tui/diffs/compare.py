@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from vibelink_tui.base.text import one_line
-from vibelink_tui.git import stand_ins
-from vibelink_tui.git.changes import Change, DiffLine, FileDiff, Hunk, LineKind, TurnDiff
+from vibelink_tui.diffs import stand_ins
+from vibelink_tui.diffs.changes import Change, DiffLine, FileDiff, Hunk, LineKind, TurnDiff
+from vibelink_tui.diffs.store import Store
 from vibelink_tui.git.command import Git
-from vibelink_tui.git.store import Store
 
 MAX_PATCH_BYTES = 8 << 20
 _MAX_STAND_IN_BYTES = 64

@@ -15,11 +15,11 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from vibelink_tui.diffs.ignore_rules import IgnoreRules, Signature, signature
+from vibelink_tui.diffs.stand_ins import UNWATCHED, UNWATCHED_ID, stand_in_for
+from vibelink_tui.diffs.store import Store
 from vibelink_tui.git.checkout import Checkout
 from vibelink_tui.git.command import Git, GitRefused, git_version, nul_separated
-from vibelink_tui.git.ignore_rules import IgnoreRules, Signature, signature
-from vibelink_tui.git.stand_ins import UNWATCHED, UNWATCHED_ID, stand_in_for
-from vibelink_tui.git.store import Store
 from vibelink_tui.wire.errors import Conflict
 
 MAX_FILES = 200_000

@@ -7,14 +7,14 @@ import time
 
 import pytest
 
-from tests.git.repos import Repo, contents, fingerprint
-from vibelink_tui.git import compare as comparing
-from vibelink_tui.git import snapshots
-from vibelink_tui.git.changes import DiffLine, LineKind
+from tests.support.repos import Repo, contents, fingerprint
+from vibelink_tui.diffs import compare as comparing
+from vibelink_tui.diffs import snapshots
+from vibelink_tui.diffs.changes import DiffLine, LineKind
+from vibelink_tui.diffs.compare import compare
+from vibelink_tui.diffs.snapshots import Snapshotter, TooLarge
+from vibelink_tui.diffs.store import Store
 from vibelink_tui.git.checkout import Checkout
-from vibelink_tui.git.compare import compare
-from vibelink_tui.git.snapshots import Snapshotter, TooLarge
-from vibelink_tui.git.store import Store
 
 LIMIT = 1 << 30
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from vibelink_tui.git.turns import Turn
+from vibelink_tui.diffs.turn_journal import Turn
 
 MAX_TURNS = 5000
 

@@ -7,10 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from vibelink_tui.git.history import History
-from vibelink_tui.git.turns import Journal, Turn
+from vibelink_tui.diffs.snapshot_worker import Snapshots
+from vibelink_tui.diffs.turn_history import History
+from vibelink_tui.diffs.turn_journal import Journal, Turn
 from vibelink_tui.panes.events import SettingsChanged
-from vibelink_tui.runtime.snapshots import Snapshots
 from vibelink_tui.wire.errors import NewerFormat
 
 if TYPE_CHECKING:

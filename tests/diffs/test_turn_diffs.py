@@ -6,10 +6,10 @@ import shutil
 
 import pytest
 
-from tests.git.repos import Repo, fingerprint
 from tests.support import wait_until
-from vibelink_tui.git.history import History
-from vibelink_tui.git.turns import Turn
+from tests.support.repos import Repo, fingerprint
+from vibelink_tui.diffs.turn_history import History
+from vibelink_tui.diffs.turn_journal import Turn
 
 
 class Agent:

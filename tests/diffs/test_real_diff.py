@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.git.repos import Repo
 from tests.real_agents.harness import Rig
 from tests.real_agents.mock_model import Say
+from tests.support.repos import Repo
 
 pytestmark = pytest.mark.real_agent
 

@@ -8,14 +8,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from vibelink_tui.git.changes import TurnDiff
+from vibelink_tui.diffs.changes import TurnDiff
+from vibelink_tui.diffs.retention import Keeper
+from vibelink_tui.diffs.snapshot_worker import Snapshots
+from vibelink_tui.diffs.store import store_name
+from vibelink_tui.diffs.turn_history import History
+from vibelink_tui.diffs.turn_journal import Turn
 from vibelink_tui.git.checkout import Checkout
-from vibelink_tui.git.history import History
-from vibelink_tui.git.store import store_name
-from vibelink_tui.git.turns import Turn
 from vibelink_tui.panes.events import StatusChanged, TurnEnded, TurnStarted
-from vibelink_tui.runtime.snapshot_keeper import Keeper
-from vibelink_tui.runtime.snapshots import Snapshots
 from vibelink_tui.wire.errors import VibeLinkError
 
 if TYPE_CHECKING:

@@ -1,0 +1,1 @@
+"""Snapshots of a checkout around each turn, and the differences between them."""
