@@ -7,9 +7,9 @@ import pytest
 
 from tests.support.repos import Repo
 from vibelink_tui.diffs.turn_journal import Journal
-from vibelink_tui.git.worktrees import MARK_FILE, Mark, Repository
 from vibelink_tui.panes import first_run
 from vibelink_tui.wire.errors import NewerFormat
+from vibelink_tui.worktrees.repository import MARK_FILE, Mark, Repository
 
 SAMPLES = Path(__file__).with_name("v1")
 TURNS = (SAMPLES / "turns.jsonl").read_bytes()

@@ -6,8 +6,8 @@ from vibelink_tui.commands.call import Call
 from vibelink_tui.commands.output import table
 from vibelink_tui.commands.table import Flag, Json, Positional, command
 from vibelink_tui.commands.terminal import WorkspaceFlag
-from vibelink_tui.git.worktrees import Worktree
-from vibelink_tui.runtime.worktrees import NewWorktree
+from vibelink_tui.worktrees.repository import Worktree
+from vibelink_tui.worktrees.service import NewWorktree
 
 
 def new_worktree_json(tree: NewWorktree) -> dict[str, object]:

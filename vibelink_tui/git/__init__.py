@@ -1,1 +1,1 @@
-"""Snapshots, diffs and worktrees. Everything here blocks, so the runtime calls it in a thread."""
+"""Running git, and finding the checkout that a folder belongs to. All of it blocks."""

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Literal
 
 from vibelink_tui.adapters.catalog import Adapter
 from vibelink_tui.config.settings import Profile
-from vibelink_tui.git.branch_names import suggest_branch, unused_branches
-from vibelink_tui.git.worktrees import Repository
 from vibelink_tui.panes import first_run
 from vibelink_tui.panes.launch import Launch
 from vibelink_tui.panes.workspaces import Workspace
-from vibelink_tui.runtime.worktrees import NewWorktree
 from vibelink_tui.wire.errors import InvalidArguments, NotFound
+from vibelink_tui.worktrees.branch_names import suggest_branch, unused_branches
+from vibelink_tui.worktrees.repository import Repository
+from vibelink_tui.worktrees.service import NewWorktree
 
 if TYPE_CHECKING:
     from vibelink_tui.panes.pane import Pane

@@ -12,7 +12,6 @@ from textual.widget import Widget
 from textual.widgets import Input, Static, TextArea
 
 from vibelink_tui.base.text import one_line, printable
-from vibelink_tui.git.branch_names import suggest_branch
 from vibelink_tui.runtime.runtime import Runtime
 from vibelink_tui.runtime.starter import Choice, Order, Starter
 from vibelink_tui.ui import theme
@@ -20,6 +19,7 @@ from vibelink_tui.ui.canvas import Canvas, clickable
 from vibelink_tui.ui.dialogs import LineInput, box
 from vibelink_tui.ui.screen import Dialog, key_hints
 from vibelink_tui.wire.errors import VibeLinkError
+from vibelink_tui.worktrees.branch_names import suggest_branch
 
 OTHER_ROWS = 18  # what the rest of the form may need, an error included
 MIN_AGENT_ROWS = 3

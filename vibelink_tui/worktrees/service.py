@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from vibelink_tui.git.setup import Setup, is_setup
-from vibelink_tui.git.worktrees import INCLUDE_FILE, Repository, Worktree
 from vibelink_tui.panes.launch import Launch
 from vibelink_tui.panes.workspaces import Workspace
 from vibelink_tui.ptys import processes
 from vibelink_tui.wire.errors import Conflict
+from vibelink_tui.worktrees.repository import INCLUDE_FILE, Repository, Worktree
+from vibelink_tui.worktrees.setup import Setup, is_setup
 
 if TYPE_CHECKING:
     from vibelink_tui.panes.pane import Pane

@@ -1,0 +1,1 @@
+"""Linked worktrees, their set-up, and the branch that each folder is on."""
