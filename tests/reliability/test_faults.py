@@ -12,7 +12,7 @@ import pytest
 from tests.reliability.answers import complete, filed
 from tests.support import wait_until
 from tests.support.repos import Repo
-from vibelink_tui.runtime.inbox import DATABASE_NAME
+from vibelink_tui.review.inbox import DATABASE_NAME
 
 DAMAGE = {
     "noise": lambda data: random.Random(1).randbytes(len(data)),

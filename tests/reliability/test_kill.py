@@ -15,7 +15,7 @@ import pytest
 
 from tests.reliability.answers import complete, filed, wait_for_empty_spool
 from tests.support import wait_until
-from vibelink_tui.runtime.inbox import DATABASE_NAME
+from vibelink_tui.review.inbox import DATABASE_NAME
 
 PANES = 3
 STARTS_KILLED = 0.25

@@ -4,7 +4,7 @@ import subprocess
 from contextlib import closing
 
 from tests.delivery.fake_agent import FakeAgent
-from tests.review.scene import answer, make_repository, statuses, turn
+from tests.ui.review.scene import answer, make_repository, statuses, turn
 
 
 def summaries(server, *flags, **options):

@@ -1,1 +1,1 @@
-"""Review's records: answers, their search index, and the drafts of replies to them."""
+"""The inbox: items, their search index, and the drafts of replies to them."""

@@ -16,8 +16,8 @@ from vibelink_tui.panes.events import (
     TurnStarted,
 )
 from vibelink_tui.review.database import StorageError
+from vibelink_tui.review.draft_saver import DraftKeeper
 from vibelink_tui.review.items import Item, NewItem, Query, Status, Unread
-from vibelink_tui.review.keeper import DraftKeeper
 from vibelink_tui.review.store import ReviewStore
 from vibelink_tui.wire.errors import Conflict, StaleTarget
 

@@ -6,7 +6,8 @@ import pytest
 
 from tests.delivery.fake_agent import FakeAgent
 from tests.review.samples import new_item
-from tests.review.scene import (
+from tests.support import wait_until
+from tests.ui.review.scene import (
     QUIET,
     answer,
     make_repository,
@@ -16,7 +17,6 @@ from tests.review.scene import (
     turn,
     working_day,
 )
-from tests.support import wait_until
 from vibelink_tui.review import queries
 from vibelink_tui.review.database import Database
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.review.scene import QUIET
+from tests.ui.review.scene import QUIET
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.review.scene import open_review, working_day
+from tests.ui.review.scene import open_review, working_day
 
 SNAPSHOTS = Path(__file__).with_name("snapshots")
 ESCAPE = "\x1b[27u"

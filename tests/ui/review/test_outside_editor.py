@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from tests.delivery.fake_agent import FakeAgent
-from tests.review.scene import answer, open_review
 from tests.support import wait_until
+from tests.ui.review.scene import answer, open_review
 
 APPEND = "printf ', edited\\nin two lines\\n' >> \"$1\""
 
