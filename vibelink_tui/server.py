@@ -17,7 +17,7 @@ from vibelink_tui.commands.listener import Listener
 from vibelink_tui.commands.parsing import parse_binding
 from vibelink_tui.commands.spool import SpoolDrain
 from vibelink_tui.commands.table import all_commands
-from vibelink_tui.runtime.launcher import write_launcher
+from vibelink_tui.hooks.launcher import write_launcher
 from vibelink_tui.runtime.runtime import Runtime
 from vibelink_tui.ui.interface import Interface
 from vibelink_tui.wire import daemon

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from vibelink_tui.agents.install import History
-from vibelink_tui.agents.install.receipts import Receipt, Receipts, digest
+from vibelink_tui.hooks import History
+from vibelink_tui.hooks.receipts import Receipt, Receipts, digest
 from vibelink_tui.skills.copies import CopyState, read_receipt, state_of
 from vibelink_tui.wire.errors import NewerFormat
 

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.install.machine import AGENTS, Machine, tree
+from tests.hooks.machine import AGENTS, Machine, tree
 from vibelink_tui.adapters.catalog import Adapters
 from vibelink_tui.skills import Library, Scope, Skill
 from vibelink_tui.wire.errors import Ambiguous, Conflict, InvalidArguments, NotFound

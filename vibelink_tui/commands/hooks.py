@@ -7,7 +7,12 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from vibelink_tui.adapters.catalog import Adapter, Adapters
-from vibelink_tui.agents.install import (
+from vibelink_tui.base.findings import Finding
+from vibelink_tui.base.text import duration, iso_time
+from vibelink_tui.commands.call import Call
+from vibelink_tui.commands.output import table
+from vibelink_tui.commands.table import Flag, Json, Positional, command
+from vibelink_tui.hooks import (
     History,
     HookState,
     HookStatus,
@@ -16,11 +21,6 @@ from vibelink_tui.agents.install import (
     hook_status,
     is_on_this_machine,
 )
-from vibelink_tui.base.findings import Finding
-from vibelink_tui.base.text import duration, iso_time
-from vibelink_tui.commands.call import Call
-from vibelink_tui.commands.output import table
-from vibelink_tui.commands.table import Flag, Json, Positional, command
 from vibelink_tui.wire.errors import NotFound, VibeLinkError
 
 _Agents = Annotated[list[str], Positional("Which agents (default: those found on this machine)")]

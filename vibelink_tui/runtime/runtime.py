@@ -12,6 +12,7 @@ from typing import Any, Protocol, TypeVar
 from vibelink_tui.config.configuration import AdapterFolder, Configuration
 from vibelink_tui.config.settings import Settings
 from vibelink_tui.diffs.service import Diffs
+from vibelink_tui.hooks.monitor import Connections
 from vibelink_tui.panes.environment import Environment
 from vibelink_tui.panes.events import EventBus, Level, Notice, SettingsChanged
 from vibelink_tui.panes.panes import Panes
@@ -22,7 +23,6 @@ from vibelink_tui.review.inbox import Inbox
 from vibelink_tui.review.store import ReviewStore
 from vibelink_tui.runtime.agents import Agents
 from vibelink_tui.runtime.browser import BrowserService
-from vibelink_tui.runtime.connections import Connections
 from vibelink_tui.runtime.delivery import Delivery
 from vibelink_tui.runtime.notifier import Notifier
 from vibelink_tui.runtime.saving import Saver

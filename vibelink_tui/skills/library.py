@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from vibelink_tui.adapters.catalog import Adapter
-from vibelink_tui.agents.install import is_on_this_machine
+from vibelink_tui.hooks import is_on_this_machine
 from vibelink_tui.skills.copies import (
     Copy,
     CopyState,

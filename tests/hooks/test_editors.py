@@ -8,12 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
-from vibelink_tui.agents.install.command import hook_command
-from vibelink_tui.agents.install.editing import Uneditable
-from vibelink_tui.agents.install.json_hooks import JsonHooks
-from vibelink_tui.agents.install.jsonc import Document
-from vibelink_tui.agents.install.toml_hooks import TomlHooks
-from vibelink_tui.agents.install.yaml_plugins import YamlPlugins
+from vibelink_tui.hooks.command import hook_command
+from vibelink_tui.hooks.editing import Uneditable
+from vibelink_tui.hooks.json_hooks import JsonHooks
+from vibelink_tui.hooks.jsonc import Document
+from vibelink_tui.hooks.toml_hooks import TomlHooks
+from vibelink_tui.hooks.yaml_plugins import YamlPlugins
 
 COMMAND = hook_command("a", "complete", None)
 OURS = {"hooks": [{"type": "command", "command": COMMAND}]}

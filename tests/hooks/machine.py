@@ -4,7 +4,7 @@ import os
 import stat
 
 from vibelink_tui.adapters.catalog import Adapters
-from vibelink_tui.agents.install import Installer, hook_status
+from vibelink_tui.hooks import Installer, hook_status
 
 AGENTS = ["claude", "codex", "gemini", "cursor", "opencode", "pi", "omp", "hermes", "kimi"]
 CONFIGS = {

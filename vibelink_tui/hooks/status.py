@@ -6,13 +6,13 @@ from enum import StrEnum
 from pathlib import Path
 
 from vibelink_tui.adapters.catalog import Adapter
-from vibelink_tui.agents.install.codex_trust import all_trusted
-from vibelink_tui.agents.install.config_file import decode, read_file
-from vibelink_tui.agents.install.editing import Uneditable
-from vibelink_tui.agents.install.json_hooks import JsonHooks
-from vibelink_tui.agents.install.receipts import Receipts
-from vibelink_tui.agents.install.recipe import Recipe, recipe_of
-from vibelink_tui.agents.install.targets import SharedFile
+from vibelink_tui.hooks.codex_trust import all_trusted
+from vibelink_tui.hooks.config_file import decode, read_file
+from vibelink_tui.hooks.editing import Uneditable
+from vibelink_tui.hooks.json_hooks import JsonHooks
+from vibelink_tui.hooks.receipts import Receipts
+from vibelink_tui.hooks.recipe import Recipe, recipe_of
+from vibelink_tui.hooks.targets import SharedFile
 from vibelink_tui.wire.errors import VibeLinkError
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NoReturn
 
-from vibelink_tui.agents.install.editing import (
+from vibelink_tui.hooks.editing import (
     Uneditable,
     line_end,
     line_start,

@@ -8,9 +8,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from vibelink_tui.agents.install.config_file import read_file
-from vibelink_tui.agents.install.editing import Uneditable
-from vibelink_tui.agents.install.json_hooks import Installed
+from vibelink_tui.hooks.config_file import read_file
+from vibelink_tui.hooks.editing import Uneditable
+from vibelink_tui.hooks.json_hooks import Installed
 
 
 def all_trusted(trust_file: Path, hooks_file: Path, ours: Iterable[Installed]) -> bool:

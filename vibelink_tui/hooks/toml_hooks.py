@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
 
-from vibelink_tui.agents.install.command import is_our_handler
-from vibelink_tui.agents.install.editing import (
+from vibelink_tui.hooks.command import is_our_handler
+from vibelink_tui.hooks.editing import (
     Uneditable,
     append_lines,
     delete_line,

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import psutil
 
 from vibelink_tui.adapters.catalog import Adapter
-from vibelink_tui.agents.install import History, HookStatus, Installer, Plan, hook_status
+from vibelink_tui.hooks import History, HookStatus, Installer, Plan, hook_status
 from vibelink_tui.panes.events import (
     FocusChanged,
     LayoutChanged,

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.install.machine import AGENTS, CONFIGS, Machine, tree
-from vibelink_tui.agents.install.receipts import BACKUPS_PER_AGENT
+from tests.hooks.machine import AGENTS, CONFIGS, Machine, tree
+from vibelink_tui.hooks.receipts import BACKUPS_PER_AGENT
 from vibelink_tui.wire.errors import Conflict, InvalidArguments
 
 SAMPLES = {path.stem: path.read_bytes() for path in Path(__file__).with_name("samples").iterdir()}

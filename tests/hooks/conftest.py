@@ -1,6 +1,6 @@
 import pytest
 
-from tests.install.machine import Machine
+from tests.hooks.machine import Machine
 
 
 @pytest.fixture

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from vibelink_tui.agents.install.command import is_our_handler
-from vibelink_tui.agents.install.editing import Uneditable
-from vibelink_tui.agents.install.jsonc import Document
+from vibelink_tui.hooks.command import is_our_handler
+from vibelink_tui.hooks.editing import Uneditable
+from vibelink_tui.hooks.jsonc import Document
 
 Entry = Mapping[str, Any]
 

@@ -13,7 +13,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import CollectionNode, MappingNode, Node, ScalarNode
 
-from vibelink_tui.agents.install.editing import (
+from vibelink_tui.hooks.editing import (
     Uneditable,
     append_lines,
     delete_line,

@@ -6,7 +6,7 @@ import os
 import stat
 from pathlib import Path
 
-from vibelink_tui.agents.install.editing import Uneditable
+from vibelink_tui.hooks.editing import Uneditable
 from vibelink_tui.wire.files import write_atomically
 
 MAX_FILE_BYTES = 8 * 1024 * 1024

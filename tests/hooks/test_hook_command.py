@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from vibelink_tui.agents.install.command import hook_command
+from vibelink_tui.hooks.command import hook_command
 
 FLOOD = b"\xff{" * 2_500_000
 

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from vibelink_tui.agents.install.config_file import decode, encode
-from vibelink_tui.agents.install.editing import Editor, Uneditable
-from vibelink_tui.agents.install.receipts import Receipt, digest
+from vibelink_tui.hooks.config_file import decode, encode
+from vibelink_tui.hooks.editing import Editor, Uneditable
+from vibelink_tui.hooks.receipts import Receipt, digest
 
 # In the opening comment of our plugins. It identifies a copy from another machine or release.
 OWNERSHIP_MARK = b"vibelink hooks install"

@@ -9,10 +9,10 @@ from typing import Any
 
 from vibelink_tui.adapters.catalog import Adapter
 from vibelink_tui.adapters.schema import SchemaError, Table
-from vibelink_tui.agents.install.command import hook_command
-from vibelink_tui.agents.install.json_hooks import Entry, JsonHooks
-from vibelink_tui.agents.install.targets import DropIn, SharedFile, Target
-from vibelink_tui.agents.install.toml_hooks import TomlHooks
+from vibelink_tui.hooks.command import hook_command
+from vibelink_tui.hooks.json_hooks import Entry, JsonHooks
+from vibelink_tui.hooks.targets import DropIn, SharedFile, Target
+from vibelink_tui.hooks.toml_hooks import TomlHooks
 from vibelink_tui.wire.errors import InvalidArguments
 
 Fields = Mapping[str, Any]
@@ -110,7 +110,7 @@ def _drop_in(adapter: Adapter, table: Table, home: Path) -> tuple[Target, ...]:
 
 def _hermes_plugin(adapter: Adapter, table: Table, home: Path) -> tuple[Target, ...]:
     # Imported here so that only those who use Hermes pay for loading a YAML parser.
-    from vibelink_tui.agents.install.yaml_plugins import YamlPlugins
+    from vibelink_tui.hooks.yaml_plugins import YamlPlugins
 
     config = SharedFile(home / table.get("file", str), YamlPlugins(table.get("plugin", str)))
     return (*_drop_in(adapter, table, home), config)

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.install.machine import tree
+from tests.hooks.machine import tree
 from tests.support import wait_until
 
 OFFER = "is not connected to Review"

@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from tests.install.machine import CONFIGS
+from tests.hooks.machine import CONFIGS
 
 
 def approve_as_codex_would(machine):

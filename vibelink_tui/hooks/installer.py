@@ -6,18 +6,18 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from vibelink_tui.adapters.catalog import Adapter
-from vibelink_tui.agents.install.config_file import (
+from vibelink_tui.hooks.config_file import (
     decode,
     missing_folders,
     read_file,
     replace_file,
     require_writable,
 )
-from vibelink_tui.agents.install.editing import Uneditable
-from vibelink_tui.agents.install.plan import Change, Plan
-from vibelink_tui.agents.install.receipts import Receipt, Receipts, digest
-from vibelink_tui.agents.install.recipe import recipe_of
-from vibelink_tui.agents.install.targets import SharedFile, Target
+from vibelink_tui.hooks.editing import Uneditable
+from vibelink_tui.hooks.plan import Change, Plan
+from vibelink_tui.hooks.receipts import Receipt, Receipts, digest
+from vibelink_tui.hooks.recipe import recipe_of
+from vibelink_tui.hooks.targets import SharedFile, Target
 from vibelink_tui.wire.errors import Conflict
 
 SHIFTED_HOOKS_NOTE = (

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from vibelink_tui.adapters.catalog import Adapter
-from vibelink_tui.agents.install.receipts import Receipt
+from vibelink_tui.hooks.receipts import Receipt
 
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 
