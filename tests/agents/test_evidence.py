@@ -186,8 +186,8 @@ async def test_a_turn_id_tells_a_repeat_and_equal_text_does_not(anyone):
 
 
 async def test_an_unchanged_transcript_never_gives_its_answer_twice(anyone, monkeypatch):
-    monkeypatch.setattr("vibelink_tui.runtime.completions.SEARCH_SECONDS", 0)
-    monkeypatch.setattr("vibelink_tui.runtime.completions.MIN_SEARCH_SECONDS", 0)
+    monkeypatch.setattr("vibelink_tui.agents.completions.SEARCH_SECONDS", 0)
+    monkeypatch.setattr("vibelink_tui.agents.completions.MIN_SEARCH_SECONDS", 0)
     path = anyone.home / "log.jsonl"
     turn = ({"role": "user", "content": "again"}, {"role": "assistant", "content": "Done."})
     append(path, *turn)
@@ -307,7 +307,7 @@ async def test_an_answer_that_is_flushed_while_the_hook_waits_is_found(anyone, m
         return turn
 
     monkeypatch.setattr(transcripts, "read_last_turn", read_and_then_flush)
-    monkeypatch.setattr("vibelink_tui.runtime.completions.SEARCH_SECONDS", 30)
+    monkeypatch.setattr("vibelink_tui.agents.completions.SEARCH_SECONDS", 30)
     await anyone.report(None, {"transcript_path": str(path)})
     assert await anyone.items() == [("answer", "first", "B")]
 

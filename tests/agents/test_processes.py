@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from tests.support.waiting import wait_until
-from vibelink_tui.runtime.agent_process import OUTLIVES_HOOK_SECONDS
+from vibelink_tui.agents.presence import OUTLIVES_HOOK_SECONDS
 
 STAND_IN = (Path(__file__).parent / "stand_in.py").read_text()
 GUIDE = (Path(__file__).parents[2] / "docs/extending.md").read_text()

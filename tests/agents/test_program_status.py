@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from vibelink_tui.core.program_status import MAX_RECORDS, Activity, Record, StatusBoard, parse
+from vibelink_tui.agents.program_status import MAX_RECORDS, Activity, Record, StatusBoard, parse
 
 
 def encoded(raw):

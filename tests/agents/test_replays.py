@@ -7,7 +7,7 @@ import pytest
 
 from tests.agents.bench import PAYLOADS, append, rows
 from vibelink_tui.agents.answers import NO_REASON
-from vibelink_tui.agents.lineage import Lineage, Process
+from vibelink_tui.agents.speaker import Lineage, Process
 from vibelink_tui.ptys import ancestry
 from vibelink_tui.wire.errors import Conflict
 

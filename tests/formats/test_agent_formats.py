@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from vibelink_tui.adapters.catalog import Adapters
-from vibelink_tui.agents import ledger as ledger_module
-from vibelink_tui.agents.ledger import Instance, Ledger
+from vibelink_tui.agents import instance_history as ledger_module
+from vibelink_tui.agents.instance_history import Instance, Ledger
 from vibelink_tui.wire.errors import NewerFormat
 
 V1 = Path(__file__).parent / "v1"

@@ -1,1 +1,1 @@
-"""What each agent is, and what its payloads and transcripts mean."""
+"""Who runs in a pane, what state it is in, and its turns and answers."""

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from vibelink_tui.adapters.catalog import Adapter, Adapters
 from vibelink_tui.adapters.evidence import Meaning, Source, Stamp
-from vibelink_tui.agents.lineage import Lineage, Run, why_not_the_panes_agent
+from vibelink_tui.agents import program_status
+from vibelink_tui.agents.program_status import Activity, Record, StatusBoard
 from vibelink_tui.agents.reports import Report
+from vibelink_tui.agents.speaker import Lineage, Run, why_not_the_panes_agent
+from vibelink_tui.agents.state_machine import Hook, Machine
 from vibelink_tui.base.text import one_line
-from vibelink_tui.core import program_status
-from vibelink_tui.core.program_status import Activity, Record, StatusBoard
-from vibelink_tui.core.state import Hook, Machine
 from vibelink_tui.panes.agent_status import AgentStatus, State
 from vibelink_tui.panes.launch import with_variables
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from vibelink_tui.agents.ledger import Instance
+from vibelink_tui.agents.instance_history import Instance
 from vibelink_tui.agents.tracker import MAX_AGENT_NAME_LENGTH
 from vibelink_tui.commands.call import Call
 from vibelink_tui.commands.output import silent

@@ -4,7 +4,7 @@ import os
 
 import psutil
 
-from vibelink_tui.agents.lineage import Lineage, Process
+from vibelink_tui.agents.speaker import Lineage, Process
 from vibelink_tui.ptys import processes
 
 MAX_ANCESTORS = 32

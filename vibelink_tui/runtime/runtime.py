@@ -9,6 +9,7 @@ from collections.abc import Callable, Coroutine
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
+from vibelink_tui.agents.service import Agents
 from vibelink_tui.config.configuration import AdapterFolder, Configuration
 from vibelink_tui.config.settings import Settings
 from vibelink_tui.diffs.service import Diffs
@@ -21,7 +22,6 @@ from vibelink_tui.panes.workspace_service import Projects
 from vibelink_tui.panes.workspaces import Workspaces
 from vibelink_tui.review.inbox import Inbox
 from vibelink_tui.review.store import ReviewStore
-from vibelink_tui.runtime.agents import Agents
 from vibelink_tui.runtime.browser import BrowserService
 from vibelink_tui.runtime.delivery import Delivery
 from vibelink_tui.runtime.notifier import Notifier

@@ -4,7 +4,7 @@ import os
 from typing import TYPE_CHECKING
 
 from vibelink_tui.adapters.catalog import Adapters
-from vibelink_tui.agents.lineage import Lineage, Process, Run, run_of
+from vibelink_tui.agents.speaker import Lineage, Process, Run, run_of
 from vibelink_tui.agents.tracker import Tracker
 from vibelink_tui.ptys import ancestry, processes
 

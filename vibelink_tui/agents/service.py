@@ -11,16 +11,16 @@ from typing import TYPE_CHECKING
 
 from vibelink_tui.adapters.evidence import Meaning, Source, Stamp
 from vibelink_tui.adapters.rules import REPORTED_AS
-from vibelink_tui.agents.ledger import Instance, Ledger
-from vibelink_tui.agents.lineage import Lineage
+from vibelink_tui.agents.completions import Completion, Completions
+from vibelink_tui.agents.instance_history import Instance, Ledger
 from vibelink_tui.agents.payload import Payload
 from vibelink_tui.agents.reports import Report, interpret
+from vibelink_tui.agents.speaker import Lineage
 from vibelink_tui.agents.tracker import Occupant, Tracker
+from vibelink_tui.agents.watch import AgentWatch, new_turn_id
 from vibelink_tui.panes import events
 from vibelink_tui.panes.agent_status import State
 from vibelink_tui.ptys import ancestry, processes
-from vibelink_tui.runtime.agent_watch import AgentWatch, new_turn_id
-from vibelink_tui.runtime.completions import Completion, Completions
 from vibelink_tui.wire.errors import Conflict, NewerFormat
 from vibelink_tui.wire.request import Request
 

@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING
 from vibelink_tui.adapters.evidence import Meaning, Source, Stamp
 from vibelink_tui.agents import payload, transcripts
 from vibelink_tui.agents.answers import Answer, Search
-from vibelink_tui.agents.ledger import Instance
+from vibelink_tui.agents.instance_history import Instance
 from vibelink_tui.agents.reports import Report
+from vibelink_tui.agents.state_machine import ANSWER_GRACE_SECONDS
 from vibelink_tui.agents.tracker import Tracker
-from vibelink_tui.core.state import ANSWER_GRACE_SECONDS
-from vibelink_tui.core.turns import Ending, Turn
+from vibelink_tui.agents.turns import Ending, Turn
 from vibelink_tui.panes.agent_status import Outcome
 from vibelink_tui.ptys import processes
 from vibelink_tui.review.items import Kind, NewItem

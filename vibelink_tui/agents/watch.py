@@ -9,15 +9,15 @@ import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from vibelink_tui.agents.ledger import Instance
-from vibelink_tui.agents.leftovers import Leftovers
+from vibelink_tui.agents import key_watch, turns
+from vibelink_tui.agents.completions import Completions, unix_time
+from vibelink_tui.agents.earlier_screen import Leftovers
+from vibelink_tui.agents.instance_history import Instance
+from vibelink_tui.agents.presence import AgentProcess
 from vibelink_tui.agents.tracker import Tracker
-from vibelink_tui.core import key_watch, turns
 from vibelink_tui.panes.agent_status import Outcome
 from vibelink_tui.panes.events import TurnEnded, TurnPrompted, TurnStarted
 from vibelink_tui.ptys import processes
-from vibelink_tui.runtime.agent_process import AgentProcess
-from vibelink_tui.runtime.completions import Completions, unix_time
 from vibelink_tui.terminal import ProgramStatus, PromptMark, Signal, TitleChanged
 
 if TYPE_CHECKING:
