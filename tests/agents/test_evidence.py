@@ -7,8 +7,8 @@ import pytest
 from tests.agents.bench import append
 from vibelink_tui.agents import transcripts
 from vibelink_tui.agents.answers import NO_ANSWER
-from vibelink_tui.core.prompts import Hold, agent_hold
 from vibelink_tui.panes.events import TurnStarted
+from vibelink_tui.prompts.queue import Hold, agent_hold
 
 RULE = "─" * 60
 INPUT_BOX = f"{RULE}\r\n❯ \r\n{RULE}\r\n  ? for shortcuts"

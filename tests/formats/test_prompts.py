@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from vibelink_tui.runtime.prompt_file import Damaged, PromptFile
+from vibelink_tui.prompts.queue_file import Damaged, PromptFile
 from vibelink_tui.wire.errors import NewerFormat, VibeLinkError
 
 SAMPLE = Path(__file__).with_name("v1") / "prompts.json"

@@ -4,8 +4,8 @@ import json
 import sys
 from pathlib import Path
 
-from tests.delivery.fake_agent import PROGRAM
 from tests.support import wait_until
+from tests.support.fake_agent import PROGRAM
 
 PROMPT = "-x $(touch pwned) 'fix' \"it\"\n두 번째 줄"
 

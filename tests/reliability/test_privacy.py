@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.delivery.fake_agent import FakeAgent
 from tests.reliability.answers import complete
 from tests.support import Home
+from tests.support.fake_agent import FakeAgent
 from tests.support.repos import Repo
 from vibelink_tui.base.log import MAX_LOG_BYTES
 from vibelink_tui.cli import hook

@@ -3,7 +3,7 @@ import sqlite3
 import subprocess
 from contextlib import closing
 
-from tests.delivery.fake_agent import FakeAgent
+from tests.support.fake_agent import FakeAgent
 from tests.ui.review.scene import answer, make_repository, statuses, turn
 
 

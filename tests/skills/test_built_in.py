@@ -14,8 +14,8 @@ import pytest
 
 from tests.browser.chromium import PROGRAM as CHROMIUM
 from tests.browser.chromium import Chromium
-from tests.delivery.fake_agent import PROGRAM as FAKE_AGENT
 from tests.support import wait_until
+from tests.support.fake_agent import PROGRAM as FAKE_AGENT
 
 FORM = """<!doctype html><title>Sign up</title>
 <main>

@@ -8,8 +8,8 @@ from vibelink_tui.commands.call import Call
 from vibelink_tui.commands.output import table
 from vibelink_tui.commands.table import Flag, Json, Positional, command
 from vibelink_tui.commands.terminal import PaneFlag
-from vibelink_tui.core.prompts import Prompt, PromptStatus
 from vibelink_tui.panes.pane import Pane
+from vibelink_tui.prompts.queue import Prompt, PromptStatus
 from vibelink_tui.review.export import item_json
 from vibelink_tui.wire.errors import Conflict, TimedOut
 

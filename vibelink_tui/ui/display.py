@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from vibelink_tui.panes import events
 from vibelink_tui.panes.layout import Rect
 from vibelink_tui.panes.workspaces import Size
-from vibelink_tui.runtime.delivery import QueueChanged
+from vibelink_tui.prompts.delivery import QueueChanged
 from vibelink_tui.ui import sidebar
 
 if TYPE_CHECKING:

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.delivery.fake_agent import FakeAgent
 from tests.support import wait_until
+from tests.support.fake_agent import FakeAgent
 from tests.ui.review.scene import answer, open_review
 
 APPEND = "printf ', edited\\nin two lines\\n' >> \"$1\""

@@ -4,9 +4,9 @@ from contextlib import closing
 
 import pytest
 
-from tests.delivery.fake_agent import FakeAgent
 from tests.review.samples import new_item
 from tests.support import wait_until
+from tests.support.fake_agent import FakeAgent
 from tests.ui.review.scene import (
     QUIET,
     answer,

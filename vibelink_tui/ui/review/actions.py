@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from vibelink_tui.core.prompts import Prompt, PromptStatus
+from vibelink_tui.prompts.queue import Prompt, PromptStatus
 from vibelink_tui.review.drafts import Draft
 from vibelink_tui.review.items import Item, Query, Status
 from vibelink_tui.ui.review.composer import Composer

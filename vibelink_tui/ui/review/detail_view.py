@@ -3,7 +3,7 @@
 from rich.text import Text
 
 from vibelink_tui.base.text import duration
-from vibelink_tui.core.prompts import Prompt
+from vibelink_tui.prompts.queue import Prompt
 from vibelink_tui.ui import theme
 from vibelink_tui.ui.canvas import clickable
 from vibelink_tui.ui.review.composer import Composer

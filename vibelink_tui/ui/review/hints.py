@@ -4,7 +4,7 @@ from itertools import zip_longest
 
 from rich.text import Text
 
-from vibelink_tui.core.prompts import PromptStatus
+from vibelink_tui.prompts.queue import PromptStatus
 from vibelink_tui.review.items import Status
 from vibelink_tui.ui import theme
 from vibelink_tui.ui.bindings import key_label

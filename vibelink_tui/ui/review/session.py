@@ -4,7 +4,6 @@ import asyncio
 from typing import Protocol
 
 from vibelink_tui.base.text import one_line
-from vibelink_tui.core.prompts import Prompt, PromptStatus
 from vibelink_tui.panes.events import (
     ItemsChanged,
     LayoutChanged,
@@ -14,7 +13,8 @@ from vibelink_tui.panes.events import (
     StatusChanged,
 )
 from vibelink_tui.panes.pane import Pane
-from vibelink_tui.runtime.delivery import QueueChanged
+from vibelink_tui.prompts.delivery import QueueChanged
+from vibelink_tui.prompts.queue import Prompt, PromptStatus
 from vibelink_tui.runtime.runtime import Runtime
 from vibelink_tui.ui.review.composer import Composer
 from vibelink_tui.ui.review.editor import Editor

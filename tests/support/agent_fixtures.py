@@ -2,7 +2,7 @@ import functools
 
 import pytest
 
-from tests.delivery.fake_agent import FakeAgent
+from tests.support.fake_agent import FakeAgent
 
 
 @pytest.fixture

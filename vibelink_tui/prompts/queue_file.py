@@ -7,7 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from vibelink_tui.core.prompts import Prompt, PromptQueue, PromptStatus
+from vibelink_tui.prompts.queue import Prompt, PromptQueue, PromptStatus
 from vibelink_tui.wire.errors import NewerFormat, VibeLinkError
 from vibelink_tui.wire.files import set_aside, write_atomically
 

@@ -6,11 +6,11 @@ import time
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from vibelink_tui.core.attempt import Attempt
-from vibelink_tui.core.draft import Draft
-from vibelink_tui.core.input_box import InputBox, read_input_box
-from vibelink_tui.core.prompts import Doubt, Hold, agent_hold, as_typed
 from vibelink_tui.panes.agent_status import AgentStatus, Outcome, State
+from vibelink_tui.prompts.attempt import Attempt
+from vibelink_tui.prompts.input_box import InputBox, read_input_box
+from vibelink_tui.prompts.queue import Doubt, Hold, agent_hold, as_typed
+from vibelink_tui.prompts.typed_text import Draft
 from vibelink_tui.ptys import ancestry
 from vibelink_tui.terminal import InputParser, Key, Paste, encode_paste
 from vibelink_tui.terminal.events import PASTE_END, PASTE_START

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from vibelink_tui.core.attempt import Attempt
-from vibelink_tui.core.prompts import (
+from vibelink_tui.prompts.attempt import Attempt
+from vibelink_tui.prompts.queue import (
     MAX_PROMPT_BYTES,
     MAX_QUEUED_PER_PANE,
     Doubt,

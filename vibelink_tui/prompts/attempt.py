@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from vibelink_tui.core.prompts import Prompt, is_same_prompt
+from vibelink_tui.prompts.queue import Prompt, is_same_prompt
 
 # A report is as old as its process, whose start is known only to the clock tick before it.
 CLOCK_SLACK_SECONDS = 0.02

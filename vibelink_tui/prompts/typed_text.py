@@ -8,8 +8,8 @@ It is believed only of a program that was seen to echo, and when in doubt there 
 import re
 from collections.abc import Callable
 
-from vibelink_tui.core.input_box import InputBox
-from vibelink_tui.core.prompts import MAX_PROMPT_BYTES, is_same_prompt
+from vibelink_tui.prompts.input_box import InputBox
+from vibelink_tui.prompts.queue import MAX_PROMPT_BYTES, is_same_prompt
 
 MAX_TRACKED_CHARACTERS = 2 * MAX_PROMPT_BYTES
 LONGEST_DIALOG_ANSWER = len("yes")

@@ -6,8 +6,6 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from vibelink_tui.core.attempt import CLOCK_SLACK_SECONDS, Attempt
-from vibelink_tui.core.prompts import Doubt, Hold, Pause, Prompt, PromptStatus
 from vibelink_tui.panes.agent_status import Outcome
 from vibelink_tui.panes.events import (
     PaneInput,
@@ -16,8 +14,10 @@ from vibelink_tui.panes.events import (
     TurnPrompted,
     TurnStarted,
 )
-from vibelink_tui.runtime.courier import Courier
-from vibelink_tui.runtime.outbox import Outbox
+from vibelink_tui.prompts.attempt import CLOCK_SLACK_SECONDS, Attempt
+from vibelink_tui.prompts.queue import Doubt, Hold, Pause, Prompt, PromptStatus
+from vibelink_tui.prompts.stored_queue import Outbox
+from vibelink_tui.prompts.writer import Courier
 from vibelink_tui.wire.errors import Conflict, VibeLinkError
 
 if TYPE_CHECKING:

@@ -8,8 +8,8 @@ import sys
 
 import pytest
 
-from tests.delivery.fake_agent import PROGRAM
 from tests.support import Home, wait_until
+from tests.support.fake_agent import PROGRAM
 
 START, END = "\x1b[200~", "\x1b[201~"
 

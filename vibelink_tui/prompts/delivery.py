@@ -6,11 +6,11 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from vibelink_tui.core.prompts import Pause, Prompt, PromptStatus
 from vibelink_tui.panes import events
-from vibelink_tui.runtime.lane import Lane
-from vibelink_tui.runtime.outbox import Outbox, QueueChanged
-from vibelink_tui.runtime.tickets import Ticket
+from vibelink_tui.prompts.pane_feeder import Lane
+from vibelink_tui.prompts.progress import Ticket
+from vibelink_tui.prompts.queue import Pause, Prompt, PromptStatus
+from vibelink_tui.prompts.stored_queue import Outbox, QueueChanged
 from vibelink_tui.wire.errors import Conflict, NotFound, Unavailable, VibeLinkError
 
 if TYPE_CHECKING:

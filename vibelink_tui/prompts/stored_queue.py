@@ -5,9 +5,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from vibelink_tui.core.prompts import Prompt, PromptQueue, PromptStatus
-from vibelink_tui.runtime.prompt_file import Damaged, PromptFile
-from vibelink_tui.runtime.tickets import Ticket
+from vibelink_tui.prompts.progress import Ticket
+from vibelink_tui.prompts.queue import Prompt, PromptQueue, PromptStatus
+from vibelink_tui.prompts.queue_file import Damaged, PromptFile
 
 if TYPE_CHECKING:
     from vibelink_tui.runtime.runtime import Runtime

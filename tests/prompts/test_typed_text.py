@@ -1,7 +1,7 @@
 import pytest
 
-from vibelink_tui.core.draft import Draft
-from vibelink_tui.core.input_box import read_input_box
+from vibelink_tui.prompts.input_box import read_input_box
+from vibelink_tui.prompts.typed_text import Draft
 from vibelink_tui.terminal import Terminal
 
 DIM, GREY = "\x1b[2m", "\x1b[38;2;120;120;128m"

@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 
-from vibelink_tui.core.prompts import Hold, Prompt, PromptStatus
 from vibelink_tui.panes.agent_status import Outcome
+from vibelink_tui.prompts.queue import Hold, Prompt, PromptStatus
 from vibelink_tui.wire.errors import Conflict, StaleTarget, VibeLinkError
 
 MAX_SEND_SECONDS = 15.0

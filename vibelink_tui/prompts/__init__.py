@@ -1,0 +1,1 @@
+"""Prompts that wait for an agent, the guards on them, and their delivery."""
