@@ -14,6 +14,7 @@ from vibelink_tui.config.configuration import AdapterFolder, Configuration
 from vibelink_tui.config.settings import Settings
 from vibelink_tui.diffs.service import Diffs
 from vibelink_tui.hooks.monitor import Connections
+from vibelink_tui.notifications.notifier import Notifier
 from vibelink_tui.panes.environment import Environment
 from vibelink_tui.panes.events import EventBus, Level, Notice, SettingsChanged
 from vibelink_tui.panes.panes import Panes
@@ -24,7 +25,6 @@ from vibelink_tui.prompts.delivery import Delivery
 from vibelink_tui.review.inbox import Inbox
 from vibelink_tui.review.store import ReviewStore
 from vibelink_tui.runtime.browser import BrowserService
-from vibelink_tui.runtime.notifier import Notifier
 from vibelink_tui.runtime.saving import Saver
 from vibelink_tui.wire.errors import VibeLinkError
 from vibelink_tui.wire.paths import Paths

@@ -9,8 +9,8 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from vibelink_tui.base.text import one_line
-from vibelink_tui.core.alerts import Alert, AlertKind, Message, merge, window_title
-from vibelink_tui.core.desktop import desktop_notification
+from vibelink_tui.notifications.alerts import Alert, AlertKind, Message, merge, window_title
+from vibelink_tui.notifications.desktop import desktop_notification
 from vibelink_tui.panes import events
 from vibelink_tui.panes.agent_status import Outcome, State
 

@@ -1,7 +1,7 @@
 import pytest
 
-from vibelink_tui.core.alerts import Alert, AlertKind, merge, window_title
-from vibelink_tui.core.desktop import desktop_notification
+from vibelink_tui.notifications.alerts import Alert, AlertKind, merge, window_title
+from vibelink_tui.notifications.desktop import desktop_notification
 
 
 def alert(kind, agent, detail=""):

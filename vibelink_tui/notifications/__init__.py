@@ -1,0 +1,1 @@
+"""Telling the user that an agent waits or has finished out of sight."""
