@@ -8,10 +8,10 @@ from vibelink_tui.base.text import iso_time
 from vibelink_tui.commands.call import Call
 from vibelink_tui.commands.output import silent, table
 from vibelink_tui.commands.table import Flag, Json, Trailing, command
-from vibelink_tui.core.saved_layout import MAX_SIZE
 from vibelink_tui.panes.launch import Launch
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.panes.workspaces import Size
+from vibelink_tui.restore.saved_layout import MAX_SIZE
 from vibelink_tui.wire.errors import InvalidArguments
 
 PaneFlag = Annotated[str | None, Flag("A pane's id or title (default: the pane this runs in)")]

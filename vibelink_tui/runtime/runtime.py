@@ -22,10 +22,10 @@ from vibelink_tui.panes.view import View
 from vibelink_tui.panes.workspace_service import Projects
 from vibelink_tui.panes.workspaces import Workspaces
 from vibelink_tui.prompts.delivery import Delivery
+from vibelink_tui.restore.saving import Saver
 from vibelink_tui.review.inbox import Inbox
 from vibelink_tui.review.store import ReviewStore
 from vibelink_tui.runtime.browser import BrowserService
-from vibelink_tui.runtime.saving import Saver
 from vibelink_tui.wire.errors import VibeLinkError
 from vibelink_tui.wire.paths import Paths
 from vibelink_tui.worktrees.branches import Branches

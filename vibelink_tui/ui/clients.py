@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 from vibelink_tui.commands.control import Peer
 from vibelink_tui.commands.dispatch import Reply
-from vibelink_tui.core.saved_layout import MAX_SIZE
 from vibelink_tui.panes.workspaces import Size
+from vibelink_tui.restore.saved_layout import MAX_SIZE
 from vibelink_tui.terminal import (
     ColourReport,
     Colours,

@@ -6,18 +6,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from vibelink_tui.base.text import printable
-from vibelink_tui.core.saved_layout import DamagedLayout, SavedLayout, SavedPane
 from vibelink_tui.panes.events import PaneStarted
 from vibelink_tui.panes.launch import inside_shell
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.panes.panes import sizes
 from vibelink_tui.panes.workspaces import Workspace
+from vibelink_tui.restore.saved_layout import DamagedLayout, SavedLayout, SavedPane
 from vibelink_tui.wire.errors import VibeLinkError
 from vibelink_tui.wire.files import set_aside
 
 if TYPE_CHECKING:
+    from vibelink_tui.restore.scrollback import ScrollbackFiles
     from vibelink_tui.runtime.runtime import Runtime
-    from vibelink_tui.runtime.scrollback import ScrollbackFiles
 
 
 def load_layout(runtime: "Runtime", *candidates: Path) -> SavedLayout | None:

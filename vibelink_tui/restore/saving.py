@@ -11,7 +11,6 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from vibelink_tui.core.saved_layout import SavedLayout, SavedPane
 from vibelink_tui.panes.events import (
     ForegroundChanged,
     LayoutChanged,
@@ -22,8 +21,9 @@ from vibelink_tui.panes.events import (
     StatusChanged,
 )
 from vibelink_tui.panes.pane import Pane
-from vibelink_tui.runtime.restore import load_layout, restore
-from vibelink_tui.runtime.scrollback import ScrollbackFiles, recent_lines
+from vibelink_tui.restore.restoring import load_layout, restore
+from vibelink_tui.restore.saved_layout import SavedLayout, SavedPane
+from vibelink_tui.restore.scrollback import ScrollbackFiles, recent_lines
 from vibelink_tui.wire.errors import VibeLinkError
 from vibelink_tui.wire.files import write_atomically
 

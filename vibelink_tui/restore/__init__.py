@@ -1,0 +1,1 @@
+"""Saving the workspaces, and bringing them back when the server starts."""
