@@ -7,7 +7,7 @@ from vibelink_tui.commands.output import table
 from vibelink_tui.commands.table import Flag, Json, Positional, Trailing, command
 from vibelink_tui.commands.terminal import FocusFlag, WorkspaceFlag, pane_json
 from vibelink_tui.commands.worktree import new_worktree_json
-from vibelink_tui.runtime.starter import Order, Started, Starter
+from vibelink_tui.starting.starter import Order, Started, Starter
 from vibelink_tui.wire.errors import InvalidArguments
 
 
