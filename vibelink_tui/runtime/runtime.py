@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 from vibelink_tui.agents.service import Agents
+from vibelink_tui.browser.service import BrowserService
 from vibelink_tui.config.configuration import AdapterFolder, Configuration
 from vibelink_tui.config.settings import Settings
 from vibelink_tui.diffs.service import Diffs
@@ -25,7 +26,6 @@ from vibelink_tui.prompts.delivery import Delivery
 from vibelink_tui.restore.saving import Saver
 from vibelink_tui.review.inbox import Inbox
 from vibelink_tui.review.store import ReviewStore
-from vibelink_tui.runtime.browser import BrowserService
 from vibelink_tui.wire.errors import VibeLinkError
 from vibelink_tui.wire.paths import Paths
 from vibelink_tui.worktrees.branches import Branches
