@@ -12,13 +12,13 @@ from typing import Any
 
 from vibelink_tui import __version__
 from vibelink_tui.base.log import start_logging
-from vibelink_tui.commands.control import Peer
-from vibelink_tui.commands.listener import Listener
-from vibelink_tui.commands.parsing import parse_binding
-from vibelink_tui.commands.spool import SpoolDrain
-from vibelink_tui.commands.table import all_commands
+from vibelink_tui.commands.engine.control import Peer
+from vibelink_tui.commands.engine.listener import Listener
+from vibelink_tui.commands.engine.parsing import parse_binding
+from vibelink_tui.commands.engine.runtime import Runtime
+from vibelink_tui.commands.engine.spool import SpoolDrain
+from vibelink_tui.commands.engine.table import all_commands
 from vibelink_tui.hooks.launcher import write_launcher
-from vibelink_tui.runtime.runtime import Runtime
 from vibelink_tui.ui.interface import Interface
 from vibelink_tui.wire import daemon
 from vibelink_tui.wire.errors import VibeLinkError

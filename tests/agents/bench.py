@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 from types import SimpleNamespace
 
+from vibelink_tui.commands.engine.runtime import Runtime
 from vibelink_tui.panes.events import (
     PaneInput,
     PaneOutput,
@@ -17,7 +18,6 @@ from vibelink_tui.panes.events import (
 from vibelink_tui.panes.launch import Launch
 from vibelink_tui.ptys import processes
 from vibelink_tui.review.items import Query
-from vibelink_tui.runtime.runtime import Runtime
 from vibelink_tui.wire.paths import Paths
 from vibelink_tui.wire.request import Request
 

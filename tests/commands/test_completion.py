@@ -9,7 +9,7 @@ import time
 import pytest
 from ptyprocess import PtyProcess
 
-from vibelink_tui.commands.table import all_commands
+from vibelink_tui.commands.engine.table import all_commands
 from vibelink_tui.terminal import Reply, Terminal
 
 DEADLINE_SECONDS = 30

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from vibelink_tui.commands.parsing import parse_binding
+from vibelink_tui.commands.engine.parsing import parse_binding
 from vibelink_tui.config.settings import Profile, Settings
 from vibelink_tui.config.settings_parser import parse_settings
 from vibelink_tui.wire.errors import InvalidArguments, NewerFormat

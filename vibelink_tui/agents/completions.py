@@ -22,7 +22,7 @@ from vibelink_tui.review.items import Kind, NewItem
 from vibelink_tui.wire.request import Request
 
 if TYPE_CHECKING:
-    from vibelink_tui.runtime.runtime import Runtime
+    from vibelink_tui.commands.engine.runtime import Runtime
 
 # Counted from the reporter's start, which waits no more than 1.65 s for its reply.
 SEARCH_SECONDS = 1.2

@@ -25,8 +25,8 @@ from vibelink_tui.wire.errors import Conflict, NewerFormat
 from vibelink_tui.wire.request import Request
 
 if TYPE_CHECKING:
+    from vibelink_tui.commands.engine.runtime import Runtime
     from vibelink_tui.panes.pane import Pane
-    from vibelink_tui.runtime.runtime import Runtime
 
 LEDGER_NAME = "instances.jsonl"
 MAX_PAYLOAD_ON_LOOP = 64 * 1024  # bytes; a larger one is parsed in a thread

@@ -21,8 +21,8 @@ from vibelink_tui.ptys import processes
 from vibelink_tui.terminal import ProgramStatus, PromptMark, Signal, TitleChanged
 
 if TYPE_CHECKING:
+    from vibelink_tui.commands.engine.runtime import Runtime
     from vibelink_tui.panes.pane import Pane
-    from vibelink_tui.runtime.runtime import Runtime
 
 LOOK_SECONDS = 0.2
 # After Enter in a shell: soon, before an agent renames its process; and again, for a slow start.

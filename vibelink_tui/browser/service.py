@@ -16,7 +16,7 @@ from vibelink_tui.wire.errors import VibeLinkError
 
 if TYPE_CHECKING:
     from vibelink_tui.browser.link import Link
-    from vibelink_tui.runtime.runtime import Runtime
+    from vibelink_tui.commands.engine.runtime import Runtime
 
 AREA = "browser"
 PORT_VARIABLE = "VIBELINK_BRIDGE_PORT"

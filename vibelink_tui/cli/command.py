@@ -65,7 +65,7 @@ def _read_stdin() -> bytes:
 
 
 def _run_here(request: Request, paths: Paths, absence: VibeLinkError) -> int:
-    from vibelink_tui.commands.dispatch import run_without_server
+    from vibelink_tui.commands.engine.dispatch import run_without_server
 
     reply = run_without_server(request, paths, absence, _read_stdin)
     sys.stdout.buffer.write(reply.stdout)

@@ -6,9 +6,9 @@ from typing import Any
 from vibelink_tui.adapters.evidence import Evidence
 from vibelink_tui.agents.completions import unix_time
 from vibelink_tui.base.text import duration, iso_time
-from vibelink_tui.commands.call import Call
-from vibelink_tui.commands.output import fields, table
-from vibelink_tui.commands.table import Json, command
+from vibelink_tui.commands.engine.call import Call
+from vibelink_tui.commands.engine.output import fields, table
+from vibelink_tui.commands.engine.table import Json, command
 from vibelink_tui.commands.terminal import PaneFlag, WorkspaceFlag, pane_json
 from vibelink_tui.panes.pane import Pane
 

@@ -2,9 +2,9 @@
 
 from typing import Annotated, Any
 
-from vibelink_tui.commands.call import Call
-from vibelink_tui.commands.output import table
-from vibelink_tui.commands.table import Flag, Json, Positional, Trailing, command
+from vibelink_tui.commands.engine.call import Call
+from vibelink_tui.commands.engine.output import table
+from vibelink_tui.commands.engine.table import Flag, Json, Positional, Trailing, command
 from vibelink_tui.commands.terminal import FocusFlag, WorkspaceFlag, pane_json
 from vibelink_tui.commands.worktree import new_worktree_json
 from vibelink_tui.starting.starter import Order, Started, Starter

@@ -2,9 +2,9 @@
 
 from typing import Annotated, Literal
 
-from vibelink_tui.commands.call import Call
-from vibelink_tui.commands.output import silent
-from vibelink_tui.commands.table import Flag, Json, Positional, command
+from vibelink_tui.commands.engine.call import Call
+from vibelink_tui.commands.engine.output import silent
+from vibelink_tui.commands.engine.table import Flag, Json, Positional, command
 from vibelink_tui.commands.terminal import PaneFlag, pane_json
 from vibelink_tui.panes import layout
 from vibelink_tui.panes.layout import Direction

@@ -16,8 +16,8 @@ from vibelink_tui.commands.browser_orders import (
     act,
     render_outcome,
 )
-from vibelink_tui.commands.call import Call
-from vibelink_tui.commands.table import Flag, Handler, Json, Positional, command
+from vibelink_tui.commands.engine.call import Call
+from vibelink_tui.commands.engine.table import Flag, Handler, Json, Positional, command
 from vibelink_tui.wire.errors import InvalidArguments
 
 

@@ -10,8 +10,8 @@ from vibelink_tui.browser.control import Order
 from vibelink_tui.browser.failures import DialogOpen
 from vibelink_tui.browser.frames import Frame
 from vibelink_tui.browser.page import Page
-from vibelink_tui.commands.call import Call
-from vibelink_tui.commands.table import Flag
+from vibelink_tui.commands.engine.call import Call
+from vibelink_tui.commands.engine.table import Flag
 from vibelink_tui.wire.errors import InvalidArguments
 
 T = TypeVar("T")

@@ -20,9 +20,9 @@ from vibelink_tui.commands.browser_orders import (
     render_outcome,
     run,
 )
-from vibelink_tui.commands.call import Call
-from vibelink_tui.commands.output import table
-from vibelink_tui.commands.table import Flag, Json, Positional, command
+from vibelink_tui.commands.engine.call import Call
+from vibelink_tui.commands.engine.output import table
+from vibelink_tui.commands.engine.table import Flag, Json, Positional, command
 from vibelink_tui.wire.errors import InvalidArguments, NotFound
 
 

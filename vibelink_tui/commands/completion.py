@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 from vibelink_tui.adapters.catalog import Adapters
-from vibelink_tui.commands.call import Call
-from vibelink_tui.commands.help import GROUPS
-from vibelink_tui.commands.table import (
+from vibelink_tui.commands.engine.call import Call
+from vibelink_tui.commands.engine.help import GROUPS
+from vibelink_tui.commands.engine.table import (
     Command,
     Flag,
     Json,

@@ -10,11 +10,11 @@ from vibelink_tui import __version__
 from vibelink_tui.adapters.catalog import Adapters
 from vibelink_tui.base.findings import Finding
 from vibelink_tui.base.text import duration, iso_time, one_line
-from vibelink_tui.commands.call import Call
+from vibelink_tui.commands.engine.call import Call
+from vibelink_tui.commands.engine.parsing import parse_binding
+from vibelink_tui.commands.engine.table import Json, command
 from vibelink_tui.commands.hooks import hook_findings
-from vibelink_tui.commands.parsing import parse_binding
 from vibelink_tui.commands.skill import skill_findings
-from vibelink_tui.commands.table import Json, command
 from vibelink_tui.config.configuration import load_settings
 from vibelink_tui.wire import spool
 from vibelink_tui.wire.client import NoServer

@@ -8,8 +8,8 @@ from contextlib import ExitStack
 from typing import Annotated, Any
 
 from vibelink_tui.base.text import iso_time
-from vibelink_tui.commands.call import Call
-from vibelink_tui.commands.table import Flag, Json, command
+from vibelink_tui.commands.engine.call import Call
+from vibelink_tui.commands.engine.table import Flag, Json, command
 from vibelink_tui.panes import events
 from vibelink_tui.prompts.stored_queue import QueueChanged
 from vibelink_tui.wire.envelope import VERSION, json_line

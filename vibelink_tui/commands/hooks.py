@@ -9,9 +9,9 @@ from typing import Annotated, Any
 from vibelink_tui.adapters.catalog import Adapter, Adapters
 from vibelink_tui.base.findings import Finding
 from vibelink_tui.base.text import duration, iso_time
-from vibelink_tui.commands.call import Call
-from vibelink_tui.commands.output import table
-from vibelink_tui.commands.table import Flag, Json, Positional, command
+from vibelink_tui.commands.engine.call import Call
+from vibelink_tui.commands.engine.output import table
+from vibelink_tui.commands.engine.table import Flag, Json, Positional, command
 from vibelink_tui.hooks import (
     History,
     HookState,

@@ -4,9 +4,9 @@ import asyncio
 from typing import Annotated, Any
 
 from vibelink_tui.base.text import iso_time, one_line
-from vibelink_tui.commands.call import Call
-from vibelink_tui.commands.output import table
-from vibelink_tui.commands.table import Flag, Json, Positional, command
+from vibelink_tui.commands.engine.call import Call
+from vibelink_tui.commands.engine.output import table
+from vibelink_tui.commands.engine.table import Flag, Json, Positional, command
 from vibelink_tui.commands.terminal import PaneFlag
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.prompts.queue import Prompt, PromptStatus

@@ -4,9 +4,9 @@ from typing import Annotated, Literal
 
 from vibelink_tui.agents.instance_history import Instance
 from vibelink_tui.agents.tracker import MAX_AGENT_NAME_LENGTH
-from vibelink_tui.commands.call import Call
-from vibelink_tui.commands.output import silent
-from vibelink_tui.commands.table import Flag, Json, command
+from vibelink_tui.commands.engine.call import Call
+from vibelink_tui.commands.engine.output import silent
+from vibelink_tui.commands.engine.table import Flag, Json, command
 from vibelink_tui.wire.errors import InvalidArguments, NotFound, StaleTarget
 
 _Agent = Annotated[str, Flag("Any short name for the agent")]

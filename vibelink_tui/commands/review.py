@@ -5,10 +5,10 @@ from collections.abc import AsyncIterator, Mapping, Sequence
 from typing import Annotated, Any, Literal
 
 from vibelink_tui.base.text import printable
-from vibelink_tui.commands.call import Call
-from vibelink_tui.commands.output import Verbatim, table
+from vibelink_tui.commands.engine.call import Call
+from vibelink_tui.commands.engine.output import Verbatim, table
+from vibelink_tui.commands.engine.table import Flag, Json, Positional, command
 from vibelink_tui.commands.prompt import deliver, render_delivery
-from vibelink_tui.commands.table import Flag, Json, Positional, command
 from vibelink_tui.review.export import CUT_NOTE, item_json, item_markdown
 from vibelink_tui.review.items import Item, Query, Status
 from vibelink_tui.wire import envelope

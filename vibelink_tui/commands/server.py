@@ -2,8 +2,8 @@
 
 import os
 
-from vibelink_tui.commands.call import Call
-from vibelink_tui.commands.table import Json, command
+from vibelink_tui.commands.engine.call import Call
+from vibelink_tui.commands.engine.table import Json, command
 from vibelink_tui.wire import daemon
 from vibelink_tui.wire.errors import Conflict
 

@@ -6,9 +6,9 @@ from typing import Annotated, Any
 from vibelink_tui.adapters.catalog import Adapters
 from vibelink_tui.base.findings import Finding
 from vibelink_tui.base.text import one_line
-from vibelink_tui.commands.call import Call
-from vibelink_tui.commands.output import table
-from vibelink_tui.commands.table import Flag, Json, Positional, command
+from vibelink_tui.commands.engine.call import Call
+from vibelink_tui.commands.engine.output import table
+from vibelink_tui.commands.engine.table import Flag, Json, Positional, command
 from vibelink_tui.skills import Copy, CopyState, Entry, Library, Outcome, Scope, project_root
 from vibelink_tui.wire.errors import VibeLinkError
 

@@ -4,9 +4,9 @@ import os
 
 from vibelink_tui import __version__
 from vibelink_tui.base.text import iso_time
-from vibelink_tui.commands.call import Call
-from vibelink_tui.commands.parsing import parse_binding
-from vibelink_tui.commands.table import Json, command
+from vibelink_tui.commands.engine.call import Call
+from vibelink_tui.commands.engine.parsing import parse_binding
+from vibelink_tui.commands.engine.table import Json, command
 from vibelink_tui.config.configuration import configured_shell, load_settings
 
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 from vibelink_tui.base.text import iso_time
-from vibelink_tui.commands.call import Call
-from vibelink_tui.commands.output import silent, table
-from vibelink_tui.commands.table import Flag, Json, Trailing, command
+from vibelink_tui.commands.engine.call import Call
+from vibelink_tui.commands.engine.output import silent, table
+from vibelink_tui.commands.engine.table import Flag, Json, Trailing, command
 from vibelink_tui.panes.launch import Launch
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.panes.workspaces import Size

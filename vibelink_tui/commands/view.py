@@ -1,8 +1,8 @@
 """`view`: the screens and modes of the attached terminal, as commands that keys can run."""
 
-from vibelink_tui.commands.call import Call
-from vibelink_tui.commands.output import silent
-from vibelink_tui.commands.table import Json, command
+from vibelink_tui.commands.engine.call import Call
+from vibelink_tui.commands.engine.output import silent
+from vibelink_tui.commands.engine.table import Json, command
 from vibelink_tui.wire.errors import Unavailable
 
 # The name, its help, and its word in the bottom line.

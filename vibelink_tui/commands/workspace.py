@@ -3,9 +3,9 @@
 import os
 from typing import Annotated, Any
 
-from vibelink_tui.commands.call import Call
-from vibelink_tui.commands.output import silent, table
-from vibelink_tui.commands.table import Flag, Json, Positional, command
+from vibelink_tui.commands.engine.call import Call
+from vibelink_tui.commands.engine.output import silent, table
+from vibelink_tui.commands.engine.table import Flag, Json, Positional, command
 from vibelink_tui.commands.terminal import FocusFlag, render_id
 from vibelink_tui.panes.workspaces import Workspace
 

@@ -2,9 +2,9 @@
 
 from typing import Annotated, Any
 
-from vibelink_tui.commands.call import Call
-from vibelink_tui.commands.output import table
-from vibelink_tui.commands.table import Flag, Json, Positional, command
+from vibelink_tui.commands.engine.call import Call
+from vibelink_tui.commands.engine.output import table
+from vibelink_tui.commands.engine.table import Flag, Json, Positional, command
 from vibelink_tui.commands.terminal import WorkspaceFlag
 from vibelink_tui.worktrees.repository import Worktree
 from vibelink_tui.worktrees.service import NewWorktree

@@ -14,7 +14,7 @@ from vibelink_tui.panes.events import SettingsChanged
 from vibelink_tui.wire.errors import NewerFormat
 
 if TYPE_CHECKING:
-    from vibelink_tui.runtime.runtime import Runtime
+    from vibelink_tui.commands.engine.runtime import Runtime
 
 log = logging.getLogger(__name__)
 

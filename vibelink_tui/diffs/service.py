@@ -19,8 +19,8 @@ from vibelink_tui.panes.events import StatusChanged, TurnEnded, TurnStarted
 from vibelink_tui.wire.errors import VibeLinkError
 
 if TYPE_CHECKING:
+    from vibelink_tui.commands.engine.runtime import Runtime
     from vibelink_tui.panes.pane import Pane
-    from vibelink_tui.runtime.runtime import Runtime
 
 log = logging.getLogger(__name__)
 

@@ -22,7 +22,7 @@ from vibelink_tui.panes.pane import Pane
 from vibelink_tui.wire.errors import NewerFormat, VibeLinkError
 
 if TYPE_CHECKING:
-    from vibelink_tui.runtime.runtime import Runtime
+    from vibelink_tui.commands.engine.runtime import Runtime
 
 SAVE_SECONDS = 5.0  # the least time between two writes, however many events arrive
 

@@ -15,8 +15,8 @@ from vibelink_tui.panes import events
 from vibelink_tui.panes.agent_status import Outcome, State
 
 if TYPE_CHECKING:
+    from vibelink_tui.commands.engine.runtime import Runtime
     from vibelink_tui.panes.pane import Pane
-    from vibelink_tui.runtime.runtime import Runtime
 
 # The first alert of a burst waits this long, for its detail and for others close behind it.
 GATHER_SECONDS = 0.25

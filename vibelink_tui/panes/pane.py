@@ -26,7 +26,7 @@ from vibelink_tui.terminal import Colours, Reply, Signal, Terminal
 from vibelink_tui.wire.errors import Conflict
 
 if TYPE_CHECKING:
-    from vibelink_tui.runtime.runtime import Runtime
+    from vibelink_tui.commands.engine.runtime import Runtime
 
 FOREGROUND_CHECK_SECONDS = 0.25
 MAX_UNREAD_REPLIES = 1024 * 1024  # bytes; a program that asks and never reads gets no more

@@ -26,7 +26,7 @@ from vibelink_tui.terminal import Colours
 from vibelink_tui.wire.errors import NotFound, Unavailable, VibeLinkError
 
 if TYPE_CHECKING:
-    from vibelink_tui.runtime.runtime import Runtime
+    from vibelink_tui.commands.engine.runtime import Runtime
 
 DEFAULT_SIZE = Size(120, 30)
 # A flood is parsed fastest in large pieces, but a key waits behind each piece.

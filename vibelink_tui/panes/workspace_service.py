@@ -11,7 +11,7 @@ from vibelink_tui.panes.workspaces import Workspace
 from vibelink_tui.wire.errors import Conflict, InvalidArguments, NotFound
 
 if TYPE_CHECKING:
-    from vibelink_tui.runtime.runtime import Runtime
+    from vibelink_tui.commands.engine.runtime import Runtime
 
 
 class Projects:

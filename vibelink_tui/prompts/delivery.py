@@ -14,8 +14,8 @@ from vibelink_tui.prompts.stored_queue import Outbox, QueueChanged
 from vibelink_tui.wire.errors import Conflict, NotFound, Unavailable, VibeLinkError
 
 if TYPE_CHECKING:
+    from vibelink_tui.commands.engine.runtime import Runtime
     from vibelink_tui.panes.pane import Pane
-    from vibelink_tui.runtime.runtime import Runtime
 
 __all__ = ["Delivery", "QueueChanged"]
 

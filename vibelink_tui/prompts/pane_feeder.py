@@ -21,8 +21,8 @@ from vibelink_tui.prompts.writer import Courier
 from vibelink_tui.wire.errors import Conflict, VibeLinkError
 
 if TYPE_CHECKING:
+    from vibelink_tui.commands.engine.runtime import Runtime
     from vibelink_tui.panes.pane import Pane
-    from vibelink_tui.runtime.runtime import Runtime
 
 CONFIRM_SECONDS = 5.0
 # A caller that waits for the answer gives a slow hook this much longer.

@@ -10,7 +10,7 @@ from vibelink_tui.prompts.queue import Prompt, PromptQueue, PromptStatus
 from vibelink_tui.prompts.queue_file import Damaged, PromptFile
 
 if TYPE_CHECKING:
-    from vibelink_tui.runtime.runtime import Runtime
+    from vibelink_tui.commands.engine.runtime import Runtime
 
 
 @dataclass(frozen=True, slots=True)

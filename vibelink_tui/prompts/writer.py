@@ -16,8 +16,8 @@ from vibelink_tui.terminal import InputParser, Key, Paste, encode_paste
 from vibelink_tui.terminal.events import PASTE_END, PASTE_START
 
 if TYPE_CHECKING:
+    from vibelink_tui.commands.engine.runtime import Runtime
     from vibelink_tui.panes.pane import Pane
-    from vibelink_tui.runtime.runtime import Runtime
 
 # After a key or a change of state, the agent needs a moment to draw its box.
 SETTLE_SECONDS = 0.3

@@ -16,8 +16,8 @@ from vibelink_tui.wire.errors import VibeLinkError
 from vibelink_tui.wire.files import set_aside
 
 if TYPE_CHECKING:
+    from vibelink_tui.commands.engine.runtime import Runtime
     from vibelink_tui.restore.scrollback import ScrollbackFiles
-    from vibelink_tui.runtime.runtime import Runtime
 
 
 def load_layout(runtime: "Runtime", *candidates: Path) -> SavedLayout | None:

@@ -28,7 +28,7 @@ from vibelink_tui.wire.errors import VibeLinkError
 from vibelink_tui.wire.files import write_atomically
 
 if TYPE_CHECKING:
-    from vibelink_tui.runtime.runtime import Runtime
+    from vibelink_tui.commands.engine.runtime import Runtime
 
 LAYOUT_DELAY_SECONDS = 0.2
 GRACE_SECONDS = 5.0

@@ -22,8 +22,8 @@ from vibelink_tui.review.store import ReviewStore
 from vibelink_tui.wire.errors import Conflict, StaleTarget
 
 if TYPE_CHECKING:
+    from vibelink_tui.commands.engine.runtime import Runtime
     from vibelink_tui.panes.pane import Pane
-    from vibelink_tui.runtime.runtime import Runtime
 
 DATABASE_NAME = "review.db"
 UNDO_DEPTH = 100

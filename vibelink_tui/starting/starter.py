@@ -18,8 +18,8 @@ from vibelink_tui.worktrees.repository import Repository
 from vibelink_tui.worktrees.service import NewWorktree
 
 if TYPE_CHECKING:
+    from vibelink_tui.commands.engine.runtime import Runtime
     from vibelink_tui.panes.pane import Pane
-    from vibelink_tui.runtime.runtime import Runtime
 
 
 @dataclass(frozen=True, slots=True)

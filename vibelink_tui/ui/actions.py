@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 
 from vibelink_tui.base.text import printable
-from vibelink_tui.commands.dispatch import Reply, failure, run_in_server
-from vibelink_tui.commands.parsing import split_words
+from vibelink_tui.commands.engine.dispatch import Reply, failure, run_in_server
+from vibelink_tui.commands.engine.parsing import split_words
 from vibelink_tui.panes.events import Notice
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.terminal import encode_paste

@@ -5,10 +5,10 @@ import os
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from vibelink_tui.commands.dispatch import failure
+from vibelink_tui.commands.engine.dispatch import failure
+from vibelink_tui.commands.engine.runtime import Runtime
 from vibelink_tui.panes.launch import Launch
 from vibelink_tui.panes.workspaces import Workspace
-from vibelink_tui.runtime.runtime import Runtime
 from vibelink_tui.ui.bindings import key_for
 from vibelink_tui.ui.clients import Client
 from vibelink_tui.wire.errors import Conflict, VibeLinkError

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 
-from vibelink_tui.commands.parsing import parse_binding, split_words
-from vibelink_tui.commands.table import find
+from vibelink_tui.commands.engine.parsing import parse_binding, split_words
+from vibelink_tui.commands.engine.table import find
 from vibelink_tui.config.settings import Settings
 
 _SYMBOLS = {"left": "←", "down": "↓", "up": "↑", "right": "→", "escape": "esc"}

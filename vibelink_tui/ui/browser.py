@@ -15,7 +15,7 @@ from vibelink_tui.base.text import one_line, printable
 from vibelink_tui.browser import package
 from vibelink_tui.browser.activity import Action, Caller
 from vibelink_tui.browser.service import PAUSE_CAUSES, BrowserChanged, BrowserService
-from vibelink_tui.runtime.runtime import Runtime
+from vibelink_tui.commands.engine.runtime import Runtime
 from vibelink_tui.ui import theme
 from vibelink_tui.ui.canvas import Canvas
 from vibelink_tui.ui.screen import FullScreen, key_hints

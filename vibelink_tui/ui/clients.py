@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from vibelink_tui.commands.control import Peer
-from vibelink_tui.commands.dispatch import Reply
+from vibelink_tui.commands.engine.control import Peer
+from vibelink_tui.commands.engine.dispatch import Reply
 from vibelink_tui.panes.workspaces import Size
 from vibelink_tui.restore.saved_layout import MAX_SIZE
 from vibelink_tui.terminal import (

@@ -10,8 +10,8 @@ from textual.binding import Binding, BindingType
 
 from vibelink_tui.adapters.catalog import Adapter
 from vibelink_tui.base.text import duration, one_line, printable
+from vibelink_tui.commands.engine.runtime import Runtime
 from vibelink_tui.hooks import Change, HookState, HookStatus, Plan, is_on_this_machine
-from vibelink_tui.runtime.runtime import Runtime
 from vibelink_tui.ui import theme
 from vibelink_tui.ui.list_detail import ListDetailScreen
 from vibelink_tui.wire.errors import VibeLinkError

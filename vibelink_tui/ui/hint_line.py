@@ -8,10 +8,10 @@ from rich.style import Style
 from rich.text import Text
 
 from vibelink_tui.base.text import one_line
+from vibelink_tui.commands.engine.runtime import Runtime
 from vibelink_tui.config.settings import Settings
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.prompts.queue import PromptStatus
-from vibelink_tui.runtime.runtime import Runtime
 from vibelink_tui.ui import theme
 from vibelink_tui.ui.bindings import bound_key, hint_for, key_for, key_label
 from vibelink_tui.ui.canvas import clickable

@@ -10,11 +10,11 @@ from typing import Any
 from textual.screen import Screen
 
 from vibelink_tui.base.text import one_line
-from vibelink_tui.commands.control import Peer
-from vibelink_tui.commands.dispatch import Reply
+from vibelink_tui.commands.engine.control import Peer
+from vibelink_tui.commands.engine.dispatch import Reply
+from vibelink_tui.commands.engine.runtime import Runtime
 from vibelink_tui.panes import events
 from vibelink_tui.panes.workspaces import Size
-from vibelink_tui.runtime.runtime import Runtime
 from vibelink_tui.ui.actions import Actions
 from vibelink_tui.ui.app import VibeLinkApp
 from vibelink_tui.ui.arrival import admit

@@ -10,7 +10,7 @@ from textual.containers import VerticalScroll
 from textual.widgets import Static
 
 from vibelink_tui.base.text import printable
-from vibelink_tui.runtime.runtime import Runtime
+from vibelink_tui.commands.engine.runtime import Runtime
 from vibelink_tui.ui import theme
 from vibelink_tui.ui.canvas import Canvas, clickable
 from vibelink_tui.ui.screen import FullScreen, key_hints

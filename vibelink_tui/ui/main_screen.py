@@ -6,7 +6,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
-from vibelink_tui.commands.table import find
+from vibelink_tui.commands.engine.table import find
 from vibelink_tui.ui import sidebar
 from vibelink_tui.ui.canvas import Canvas
 from vibelink_tui.ui.hint_line import draw_hint_line

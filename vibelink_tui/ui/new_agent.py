@@ -12,7 +12,7 @@ from textual.widget import Widget
 from textual.widgets import Input, Static, TextArea
 
 from vibelink_tui.base.text import one_line, printable
-from vibelink_tui.runtime.runtime import Runtime
+from vibelink_tui.commands.engine.runtime import Runtime
 from vibelink_tui.starting.starter import Choice, Order, Starter
 from vibelink_tui.ui import theme
 from vibelink_tui.ui.canvas import Canvas, clickable

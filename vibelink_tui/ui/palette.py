@@ -1,7 +1,7 @@
 """The palette: any command of the table, by name or as a whole command line."""
 
-from vibelink_tui.commands.help import usage
-from vibelink_tui.commands.table import all_commands, find
+from vibelink_tui.commands.engine.help import usage
+from vibelink_tui.commands.engine.table import all_commands, find
 from vibelink_tui.config.settings import Settings
 from vibelink_tui.ui.bindings import bound_key, key_for
 from vibelink_tui.ui.dialogs import Choice, LineInput, Picker

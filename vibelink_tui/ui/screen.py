@@ -13,7 +13,7 @@ from vibelink_tui.ui.canvas import clickable
 from vibelink_tui.ui.private import context_of
 
 if TYPE_CHECKING:
-    from vibelink_tui.runtime.runtime import Runtime
+    from vibelink_tui.commands.engine.runtime import Runtime
     from vibelink_tui.ui.app import VibeLinkApp
 
 Event = TypeVar("Event")

@@ -6,8 +6,8 @@ from itertools import islice
 from rich.text import Text
 
 from vibelink_tui.base.text import one_line
+from vibelink_tui.commands.engine.runtime import Runtime
 from vibelink_tui.panes.pane import Pane
-from vibelink_tui.runtime.runtime import Runtime
 from vibelink_tui.terminal import Match, find_all
 from vibelink_tui.ui import theme
 from vibelink_tui.ui.dialogs import Choice, LineInput, Picker

@@ -5,8 +5,8 @@ import os
 from rich.text import Text
 
 from vibelink_tui.base.text import one_line
+from vibelink_tui.commands.engine.runtime import Runtime
 from vibelink_tui.panes.workspaces import Workspace
-from vibelink_tui.runtime.runtime import Runtime
 from vibelink_tui.ui import theme
 from vibelink_tui.ui.canvas import clickable
 from vibelink_tui.ui.summary import NO_MARK_URGENCY, Summary, summarise_pane

@@ -9,7 +9,7 @@ from rich.text import Text
 from textual.binding import Binding, BindingType
 
 from vibelink_tui.base.text import printable
-from vibelink_tui.runtime.runtime import Runtime
+from vibelink_tui.commands.engine.runtime import Runtime
 from vibelink_tui.skills import Copy, CopyState, Entry, Library, Outcome, Scope
 from vibelink_tui.ui import theme
 from vibelink_tui.ui.dialogs import Confirm, Prompt

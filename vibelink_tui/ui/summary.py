@@ -4,10 +4,10 @@ import time
 from dataclasses import dataclass, replace
 
 from vibelink_tui.base.text import duration, one_line
+from vibelink_tui.commands.engine.runtime import Runtime
 from vibelink_tui.panes.agent_status import State
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.panes.workspaces import Tab
-from vibelink_tui.runtime.runtime import Runtime
 from vibelink_tui.ui import theme
 from vibelink_tui.ui.theme import Mark
 

@@ -6,8 +6,8 @@ import shlex
 from rich.text import Text
 
 from vibelink_tui.base.text import one_line
+from vibelink_tui.commands.engine.runtime import Runtime
 from vibelink_tui.panes.workspaces import Workspace
-from vibelink_tui.runtime.runtime import Runtime
 from vibelink_tui.ui import theme
 from vibelink_tui.ui.dialogs import Choice, Picker
 from vibelink_tui.ui.sidebar import agents_of, place_of

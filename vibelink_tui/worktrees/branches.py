@@ -8,7 +8,7 @@ from vibelink_tui.panes.events import FocusChanged, LayoutChanged, PaneOutput, T
 from vibelink_tui.wire.errors import VibeLinkError
 
 if TYPE_CHECKING:
-    from vibelink_tui.runtime.runtime import Runtime
+    from vibelink_tui.commands.engine.runtime import Runtime
 
 # Nothing is polled. A branch is looked up again this long after a sign of activity.
 _RECHECK_SECONDS = 1.0

@@ -15,8 +15,8 @@ from vibelink_tui.worktrees.repository import INCLUDE_FILE, Repository, Worktree
 from vibelink_tui.worktrees.setup import Setup, is_setup
 
 if TYPE_CHECKING:
+    from vibelink_tui.commands.engine.runtime import Runtime
     from vibelink_tui.panes.pane import Pane
-    from vibelink_tui.runtime.runtime import Runtime
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,8 +5,8 @@ import signal
 import subprocess
 import sys
 
-from vibelink_tui.commands.call import Call
-from vibelink_tui.commands.table import Json, command
+from vibelink_tui.commands.engine.call import Call
+from vibelink_tui.commands.engine.table import Json, command
 from vibelink_tui.wire.errors import InvalidArguments, VibeLinkError
 
 FAREWELL = """\

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from vibelink_tui.commands.engine.runtime import Runtime
 from vibelink_tui.panes.agent_status import AgentStatus
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.prompts.queue import Prompt, PromptStatus
 from vibelink_tui.review.items import Item, Kind, Status, summarise
-from vibelink_tui.runtime.runtime import Runtime
 
 
 class Section(StrEnum):

@@ -3,9 +3,9 @@
 import asyncio
 from dataclasses import replace
 
+from vibelink_tui.commands.engine.runtime import Runtime
 from vibelink_tui.review import search
 from vibelink_tui.review.items import Item, Query, Status
-from vibelink_tui.runtime.runtime import Runtime
 from vibelink_tui.ui.review.entries import (
     SECTIONS,
     Entry,

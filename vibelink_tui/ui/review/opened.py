@@ -6,11 +6,11 @@ from enum import StrEnum
 
 from rich.text import Text
 
+from vibelink_tui.commands.engine.runtime import Runtime
 from vibelink_tui.diffs.changes import TurnDiff
 from vibelink_tui.review import search
 from vibelink_tui.review.drafts import Draft
 from vibelink_tui.review.export import CUT_NOTE
-from vibelink_tui.runtime.runtime import Runtime
 from vibelink_tui.ui.review.diff import diff_pieces
 from vibelink_tui.ui.review.entries import Entry
 from vibelink_tui.ui.review.markdown import markdown_pieces

@@ -13,8 +13,8 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
+from vibelink_tui.commands.engine.runtime import Runtime
 from vibelink_tui.panes.events import FocusChanged, Notice
-from vibelink_tui.runtime.runtime import Runtime
 from vibelink_tui.ui import theme
 from vibelink_tui.ui.private import context_of, paint_now
 from vibelink_tui.ui.review.controller import Controller

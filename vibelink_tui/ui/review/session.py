@@ -4,6 +4,7 @@ import asyncio
 from typing import Protocol
 
 from vibelink_tui.base.text import one_line
+from vibelink_tui.commands.engine.runtime import Runtime
 from vibelink_tui.panes.events import (
     ItemsChanged,
     LayoutChanged,
@@ -15,7 +16,6 @@ from vibelink_tui.panes.events import (
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.prompts.delivery import QueueChanged
 from vibelink_tui.prompts.queue import Prompt, PromptStatus
-from vibelink_tui.runtime.runtime import Runtime
 from vibelink_tui.ui.review.composer import Composer
 from vibelink_tui.ui.review.editor import Editor
 from vibelink_tui.ui.review.entries import Entry

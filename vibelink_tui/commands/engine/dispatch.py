@@ -7,10 +7,10 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from vibelink_tui.base.text import printable
-from vibelink_tui.commands.call import Call
-from vibelink_tui.commands.output import Verbatim, plain
-from vibelink_tui.commands.parsing import Invocation, parse
-from vibelink_tui.commands.table import Json
+from vibelink_tui.commands.engine.call import Call
+from vibelink_tui.commands.engine.output import Verbatim, plain
+from vibelink_tui.commands.engine.parsing import Invocation, parse
+from vibelink_tui.commands.engine.table import Json
 from vibelink_tui.wire import envelope
 from vibelink_tui.wire.argv import CommandLine
 from vibelink_tui.wire.errors import InvalidArguments, TimedOut, VibeLinkError
@@ -18,7 +18,7 @@ from vibelink_tui.wire.paths import Paths
 from vibelink_tui.wire.request import Request
 
 if TYPE_CHECKING:
-    from vibelink_tui.runtime.runtime import Runtime
+    from vibelink_tui.commands.engine.runtime import Runtime
 
 GRACE_SECONDS = 1.0  # so that a command's own message about its deadline comes first
 

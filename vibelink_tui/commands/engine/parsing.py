@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from vibelink_tui.commands.table import (
+from vibelink_tui.commands.engine.table import (
     Command,
     Flag,
     Parameter,

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Protocol, cast
 
 from vibelink_tui import __version__
-from vibelink_tui.commands.dispatch import Reply, failure, run_in_server
+from vibelink_tui.commands.engine.dispatch import Reply, failure, run_in_server
 from vibelink_tui.ptys import processes
 from vibelink_tui.wire import frames
 from vibelink_tui.wire.argv import CommandLine
@@ -15,7 +15,7 @@ from vibelink_tui.wire.errors import InvalidArguments, VibeLinkError
 from vibelink_tui.wire.request import Request
 
 if TYPE_CHECKING:
-    from vibelink_tui.runtime.runtime import Runtime
+    from vibelink_tui.commands.engine.runtime import Runtime
 
 FIRST_FRAME_SECONDS = 60.0
 _PIECE_BYTES = 1024 * 1024

@@ -5,13 +5,13 @@ import logging
 import os
 from typing import TYPE_CHECKING
 
-from vibelink_tui.commands.dispatch import run_in_server
+from vibelink_tui.commands.engine.dispatch import run_in_server
 from vibelink_tui.wire import spool
 from vibelink_tui.wire.errors import InvalidArguments, NewerFormat, NotFound
 from vibelink_tui.wire.files import set_aside
 
 if TYPE_CHECKING:
-    from vibelink_tui.runtime.runtime import Runtime
+    from vibelink_tui.commands.engine.runtime import Runtime
 
 log = logging.getLogger(__name__)
 

@@ -14,9 +14,9 @@ from vibelink_tui.wire.paths import Paths
 from vibelink_tui.wire.request import Request
 
 if TYPE_CHECKING:
+    from vibelink_tui.commands.engine.runtime import Runtime
     from vibelink_tui.panes.pane import Pane
     from vibelink_tui.panes.workspaces import Workspace
-    from vibelink_tui.runtime.runtime import Runtime
 
 ASK_SECONDS = 10.0
 

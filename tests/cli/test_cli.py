@@ -6,9 +6,9 @@ import pytest
 
 from vibelink_tui import __version__
 from vibelink_tui.cli.command import LOCAL_GROUPS
-from vibelink_tui.commands.help import GROUPS, describe
-from vibelink_tui.commands.parsing import parse_binding
-from vibelink_tui.commands.table import all_commands
+from vibelink_tui.commands.engine.help import GROUPS, describe
+from vibelink_tui.commands.engine.parsing import parse_binding
+from vibelink_tui.commands.engine.table import all_commands
 from vibelink_tui.config.keymap import DEFAULT_KEYS
 from vibelink_tui.wire.envelope import json_line
 from vibelink_tui.wire.errors import InvalidArguments

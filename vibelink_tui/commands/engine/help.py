@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import Annotated
 
-from vibelink_tui.commands.call import Call
-from vibelink_tui.commands.parsing import lookup
-from vibelink_tui.commands.table import (
+from vibelink_tui.commands.engine.call import Call
+from vibelink_tui.commands.engine.parsing import lookup
+from vibelink_tui.commands.engine.table import (
     Command,
     Flag,
     Json,

@@ -6,9 +6,9 @@ from typing import Annotated, Any
 from vibelink_tui.base.text import iso_time
 from vibelink_tui.browser import package
 from vibelink_tui.browser.pairing import extension_id_of
-from vibelink_tui.commands.call import Call
-from vibelink_tui.commands.output import fields, table
-from vibelink_tui.commands.table import Flag, Json, command
+from vibelink_tui.commands.engine.call import Call
+from vibelink_tui.commands.engine.output import fields, table
+from vibelink_tui.commands.engine.table import Flag, Json, command
 from vibelink_tui.wire.errors import Denied, VibeLinkError
 
 _STATUS_FIELDS = ("connected", "version", "browser", "paused", "port", "extensionId", "trust")
