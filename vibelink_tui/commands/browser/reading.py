@@ -9,7 +9,7 @@ from vibelink_tui.browser import reading, scripts, snapshot
 from vibelink_tui.browser.failures import DialogOpen
 from vibelink_tui.browser.frames import Frame
 from vibelink_tui.browser.page import Locator, Page
-from vibelink_tui.commands.browser_orders import (
+from vibelink_tui.commands.browser.orders import (
     LOAD_TIMEOUT,
     TIMEOUT,
     Ref,

@@ -8,7 +8,7 @@ from vibelink_tui.browser import forms, pointer
 from vibelink_tui.browser.frames import Frame
 from vibelink_tui.browser.keys import parse_key
 from vibelink_tui.browser.page import Locator, Page
-from vibelink_tui.commands.browser_orders import (
+from vibelink_tui.commands.browser.orders import (
     TIMEOUT,
     Ref,
     Selector,

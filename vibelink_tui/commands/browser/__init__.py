@@ -1,0 +1,1 @@
+"""`vibelink browser`: what agents do in the browser, and its set-up."""
