@@ -2,9 +2,9 @@ import pytest
 from rich.cells import cell_len
 
 from tests.support import wait_until
-from vibelink_tui.ui import theme
-from vibelink_tui.ui.summary import Summary
-from vibelink_tui.ui.tab_bar import TabBar
+from vibelink_tui.ui.main.tab_bar import TabBar
+from vibelink_tui.ui.widgets import theme
+from vibelink_tui.ui.widgets.summary import Summary
 
 
 def sizes(home):

@@ -13,13 +13,13 @@ from vibelink_tui.commands.engine.parsing import split_words
 from vibelink_tui.panes.events import Notice
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.terminal import encode_paste
-from vibelink_tui.ui import theme
-from vibelink_tui.ui.dialogs import Confirm, Prompt, Reader
-from vibelink_tui.ui.help import Help
-from vibelink_tui.ui.palette import Palette
-from vibelink_tui.ui.search import Found, SearchAll
-from vibelink_tui.ui.summary import naming_pane
-from vibelink_tui.ui.switcher import Switcher
+from vibelink_tui.ui.screens.help import Help
+from vibelink_tui.ui.screens.palette import Palette
+from vibelink_tui.ui.screens.search import Found, SearchAll
+from vibelink_tui.ui.screens.switcher import Switcher
+from vibelink_tui.ui.widgets import theme
+from vibelink_tui.ui.widgets.dialogs import Confirm, Prompt, Reader
+from vibelink_tui.ui.widgets.summary import naming_pane
 from vibelink_tui.wire.errors import InvalidArguments, NotFound
 from vibelink_tui.wire.request import Request
 

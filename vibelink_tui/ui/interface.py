@@ -16,18 +16,18 @@ from vibelink_tui.commands.engine.runtime import Runtime
 from vibelink_tui.panes import events
 from vibelink_tui.panes.workspaces import Size
 from vibelink_tui.ui.actions import Actions
-from vibelink_tui.ui.app import VibeLinkApp
-from vibelink_tui.ui.arrival import admit
-from vibelink_tui.ui.clients import Client, outer_modes
-from vibelink_tui.ui.clipboard import Clipboard
-from vibelink_tui.ui.display import Display
-from vibelink_tui.ui.painter import Painter
-from vibelink_tui.ui.private import app_context
-from vibelink_tui.ui.router import Router
-from vibelink_tui.ui.scrolling import Scrolling
-from vibelink_tui.ui.signals import Signals
-from vibelink_tui.ui.supervisor import Supervisor
-from vibelink_tui.ui.toasts import Toasts
+from vibelink_tui.ui.client.app import VibeLinkApp
+from vibelink_tui.ui.client.arrival import admit
+from vibelink_tui.ui.client.clipboard import Clipboard
+from vibelink_tui.ui.client.connection import Client, outer_modes
+from vibelink_tui.ui.client.painter import Painter
+from vibelink_tui.ui.client.router import Router
+from vibelink_tui.ui.client.signals import Signals
+from vibelink_tui.ui.client.supervisor import Supervisor
+from vibelink_tui.ui.main.display import Display
+from vibelink_tui.ui.main.scrolling import Scrolling
+from vibelink_tui.ui.main.toasts import Toasts
+from vibelink_tui.ui.widgets.private import app_context
 from vibelink_tui.wire.errors import Unavailable
 from vibelink_tui.wire.request import Request
 

@@ -8,12 +8,12 @@ from rich.text import Text
 from vibelink_tui.diffs.changes import Change, DiffLine, FileDiff, Hunk, LineKind, TurnDiff
 from vibelink_tui.review.drafts import Draft, Place
 from vibelink_tui.terminal import Terminal
-from vibelink_tui.ui.review import diff as diff_module
-from vibelink_tui.ui.review import markdown
-from vibelink_tui.ui.review.diff import diff_pieces
+from vibelink_tui.ui.document import diff as diff_module
+from vibelink_tui.ui.document import markdown
+from vibelink_tui.ui.document.diff import diff_pieces
+from vibelink_tui.ui.document.markdown import markdown_pieces
+from vibelink_tui.ui.document.viewport import Viewport
 from vibelink_tui.ui.review.live import live_rows
-from vibelink_tui.ui.review.markdown import markdown_pieces
-from vibelink_tui.ui.review.viewport import Viewport
 
 MEGABYTE = 2**20
 

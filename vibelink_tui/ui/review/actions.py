@@ -7,12 +7,12 @@ from typing import TypeVar
 from vibelink_tui.prompts.queue import Prompt, PromptStatus
 from vibelink_tui.review.drafts import Draft
 from vibelink_tui.review.items import Item, Query, Status
+from vibelink_tui.ui.document.wording import counted
 from vibelink_tui.ui.review.composer import Composer
 from vibelink_tui.ui.review.editor import Editor
 from vibelink_tui.ui.review.entries import waiting_key
 from vibelink_tui.ui.review.opened import Opened, Tab
 from vibelink_tui.ui.review.session import Session
-from vibelink_tui.ui.review.wording import counted
 
 T = TypeVar("T")
 

@@ -4,16 +4,16 @@ from rich.text import Text
 
 from vibelink_tui.base.text import duration
 from vibelink_tui.prompts.queue import Prompt
-from vibelink_tui.ui import theme
-from vibelink_tui.ui.canvas import clickable
+from vibelink_tui.ui.document.diff import totals
+from vibelink_tui.ui.document.pieces import hang, wrap
+from vibelink_tui.ui.document.wording import counted, joined, spread
 from vibelink_tui.ui.review.composer import Composer
-from vibelink_tui.ui.review.diff import totals
 from vibelink_tui.ui.review.entries import is_stuck, standing
 from vibelink_tui.ui.review.keys import Mode
 from vibelink_tui.ui.review.opened import Opened, Tab
-from vibelink_tui.ui.review.pieces import hang, wrap
 from vibelink_tui.ui.review.queue_view import short, whereabouts
-from vibelink_tui.ui.review.wording import counted, joined, spread
+from vibelink_tui.ui.widgets import theme
+from vibelink_tui.ui.widgets.canvas import clickable
 
 SHOWN_OUTGOING = 2
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from rich.cells import cell_len
 
-from vibelink_tui.ui.review.pieces import fold, shown
+from vibelink_tui.ui.document.pieces import fold, shown
 
 # Only this much on either side of the cursor is laid out, so a huge paste is as quick as a word.
 DRAWN_CHARACTERS = 4000

@@ -9,18 +9,18 @@ from textual.strip import Strip
 from vibelink_tui.panes.events import Notice
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.review.items import Status
-from vibelink_tui.ui import theme
-from vibelink_tui.ui.canvas import clickable
+from vibelink_tui.ui.document.pieces import shown, wrap
+from vibelink_tui.ui.document.wording import spread
 from vibelink_tui.ui.review import detail_view
 from vibelink_tui.ui.review.hints import help_rows, hint_line, prefix_line
 from vibelink_tui.ui.review.keys import Mode
 from vibelink_tui.ui.review.live import live_rows
 from vibelink_tui.ui.review.opened import Opened
-from vibelink_tui.ui.review.pieces import shown, wrap
 from vibelink_tui.ui.review.queue_view import QueueView, counts, short
 from vibelink_tui.ui.review.session import Session
-from vibelink_tui.ui.review.wording import spread
-from vibelink_tui.ui.strips import strip_of, strip_of_text
+from vibelink_tui.ui.widgets import theme
+from vibelink_tui.ui.widgets.canvas import clickable
+from vibelink_tui.ui.widgets.strips import strip_of, strip_of_text
 
 WIDE = 120  # columns. Below this the list makes way for whatever is being read or answered.
 NARROW = 60  # Below this the list and the text never share the screen.

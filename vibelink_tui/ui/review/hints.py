@@ -6,13 +6,13 @@ from rich.text import Text
 
 from vibelink_tui.prompts.queue import PromptStatus
 from vibelink_tui.review.items import Status
-from vibelink_tui.ui import theme
-from vibelink_tui.ui.bindings import key_label
-from vibelink_tui.ui.canvas import clickable
+from vibelink_tui.ui.document.wording import counted
 from vibelink_tui.ui.review.keys import EDITOR_KEY, HELP, Mode
 from vibelink_tui.ui.review.opened import Opened, Tab
 from vibelink_tui.ui.review.session import Session
-from vibelink_tui.ui.review.wording import counted
+from vibelink_tui.ui.widgets import theme
+from vibelink_tui.ui.widgets.bindings import key_label
+from vibelink_tui.ui.widgets.canvas import clickable
 
 HELP_COLUMN = 40
 

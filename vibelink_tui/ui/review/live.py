@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from rich.cells import cell_len
 
 from vibelink_tui.terminal import Line, Terminal
-from vibelink_tui.ui.review.pieces import fold
+from vibelink_tui.ui.document.pieces import fold
 
 _FRAME = " │┃─━╌┄╭╮╰╯┌┐└┘▀▄▁▔"
 

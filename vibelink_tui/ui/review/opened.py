@@ -11,12 +11,12 @@ from vibelink_tui.diffs.changes import TurnDiff
 from vibelink_tui.review import search
 from vibelink_tui.review.drafts import Draft
 from vibelink_tui.review.export import CUT_NOTE
-from vibelink_tui.ui.review.diff import diff_pieces
+from vibelink_tui.ui.document.diff import diff_pieces
+from vibelink_tui.ui.document.markdown import markdown_pieces
+from vibelink_tui.ui.document.page import READ_AHEAD, Page
+from vibelink_tui.ui.document.pieces import BLANK, Piece, Target, hang, note, shown, slices, wrap
+from vibelink_tui.ui.document.viewport import Viewport
 from vibelink_tui.ui.review.entries import Entry
-from vibelink_tui.ui.review.markdown import markdown_pieces
-from vibelink_tui.ui.review.page import READ_AHEAD, Page
-from vibelink_tui.ui.review.pieces import BLANK, Piece, Target, hang, note, shown, slices, wrap
-from vibelink_tui.ui.review.viewport import Viewport
 
 DIFF_DELAY_SECONDS = 0.08  # entries that are only passed over cost no git
 SHOWN_COMMENT = 2000  # characters

@@ -8,10 +8,10 @@ from rich.text import Text
 
 from vibelink_tui.base.text import duration, one_line
 from vibelink_tui.review.items import Status
-from vibelink_tui.ui import theme
+from vibelink_tui.ui.document.wording import joined, spread
 from vibelink_tui.ui.review.entries import Entry, Section, is_stuck, standing
 from vibelink_tui.ui.review.listing import Listing
-from vibelink_tui.ui.review.wording import joined, spread
+from vibelink_tui.ui.widgets import theme
 
 AGENT_COLUMNS = 8  # or a quarter of a wide list
 ROOMY_COLUMNS = 40

@@ -15,12 +15,12 @@ from textual.widget import Widget
 
 from vibelink_tui.commands.engine.runtime import Runtime
 from vibelink_tui.panes.events import FocusChanged, Notice
-from vibelink_tui.ui import theme
-from vibelink_tui.ui.private import context_of, paint_now
 from vibelink_tui.ui.review.controller import Controller
 from vibelink_tui.ui.review.frame import Frame, Painter
 from vibelink_tui.ui.review.session import Session
-from vibelink_tui.ui.screen import FullScreen
+from vibelink_tui.ui.widgets import theme
+from vibelink_tui.ui.widgets.private import context_of, paint_now
+from vibelink_tui.ui.widgets.screen import FullScreen
 
 FRAME_SECONDS = 1 / 50
 AGES_SECONDS = 1.0

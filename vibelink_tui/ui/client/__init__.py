@@ -1,0 +1,1 @@
+"""An attached terminal: its driver, its input and its painting."""

@@ -1,0 +1,102 @@
+"""The Textual app. It holds no state of its own, so after a crash a new one takes its place."""
+
+import asyncio
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from rich.console import Console
+from textual import events
+from textual.geometry import Size as TextualSize
+from textual.message_pump import MessagePump
+from textual.screen import Screen
+
+from vibelink_tui.panes.pane import Pane
+from vibelink_tui.panes.workspaces import Size
+from vibelink_tui.ui.client.driver import driver_class
+from vibelink_tui.ui.main.screen import MainScreen
+from vibelink_tui.ui.widgets.private import GuardedApp, task_of
+from vibelink_tui.ui.widgets.theme import textual_theme
+
+if TYPE_CHECKING:
+    from vibelink_tui.ui.interface import Interface
+
+SETTLE_SECONDS = 0.5
+
+
+class VibeLinkApp(GuardedApp, inherit_bindings=False):
+    CSS_PATH = "app.tcss"
+    ENABLE_COMMAND_PALETTE = False
+    ALLOW_SELECT = False
+
+    def __init__(
+        self,
+        interface: "Interface",
+        on_ready: Callable[["VibeLinkApp"], None],
+        on_crash: Callable[[Exception], None],
+    ) -> None:
+        super().__init__(driver_class(interface.painter.send_frame), ansi_color=True)
+        self.interface = interface
+        self.runtime = interface.runtime
+        self.on_crash = on_crash
+        self.main = MainScreen(interface)
+        self._announce_ready = on_ready
+        self.animation_level = "none"
+        # Textual would go by the server's environment. Each client lowers this to its own depth.
+        self.console = Console(
+            color_system="truecolor", force_terminal=True, file=self.console.file, highlight=False
+        )
+        for dark in (True, False):
+            self.register_theme(textual_theme(dark=dark))
+        self.set_dark(interface.dark)
+
+    @property
+    def covered(self) -> bool:
+        """Whether a screen or a dialog is in front of the panes."""
+        return len(self.screen_stack) > 1
+
+    def get_default_screen(self) -> Screen[None]:
+        return self.main
+
+    def on_load(self) -> None:
+        # Textual asks for eager tasks on Python 3.12 and later, but the loop is not its alone.
+        asyncio.get_running_loop().set_task_factory(None)
+
+    def on_mount(self) -> None:
+        self.screen_change_signal.subscribe(self, self.interface.screen_changed, immediate=True)
+
+    def on_ready(self) -> None:
+        self._announce_ready(self)
+
+    def set_dark(self, dark: bool) -> None:
+        self.theme = textual_theme(dark=dark).name
+
+    def set_size(self, size: Size) -> None:
+        self.post_message(events.Resize(TextualSize(*size), TextualSize(*size)))
+
+    def uncover(self) -> None:
+        while self.covered:
+            self.pop_screen()
+
+    def capture_keys(self, pane: Pane, on_leave: Callable[[], None]) -> None:
+        """Send keys to `pane`, unchanged, although a screen covers it. The prefix ends that."""
+        self.interface.router.capture(pane, on_leave)
+
+    def release_keys(self) -> None:
+        self.interface.router.release()
+
+    async def settle(self) -> None:
+        """Return when the input so far has had its effect, so that the next key is routed by it."""
+        for _ in range(2):  # a key bubbles up to its binding, and what that posts bubbles again
+            await _caught_up(self)
+            screen = self.screen
+            for node in (screen.focused or screen).ancestors_with_self:
+                await _caught_up(node)
+
+
+async def _caught_up(pump: MessagePump) -> None:
+    reached: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+    task = task_of(pump)
+    if task is not None and pump.call_later(reached.set_result, None):
+        await asyncio.wait(
+            (reached, task), timeout=SETTLE_SECONDS, return_when=asyncio.FIRST_COMPLETED
+        )

@@ -1,0 +1,1 @@
+"""Answers and diffs as rows of text to read and move about in."""

@@ -1,0 +1,1 @@
+"""The main screen: tabs, sidebar, panes and the hint line."""

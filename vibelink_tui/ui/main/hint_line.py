@@ -1,0 +1,129 @@
+"""The bottom line: the keys that apply now, or a message, and the browser's connection."""
+
+import os
+from collections import Counter
+from typing import TYPE_CHECKING
+
+from rich.style import Style
+from rich.text import Text
+
+from vibelink_tui.base.text import one_line
+from vibelink_tui.commands.engine.runtime import Runtime
+from vibelink_tui.config.settings import Settings
+from vibelink_tui.panes.pane import Pane
+from vibelink_tui.prompts.queue import PromptStatus
+from vibelink_tui.ui.widgets import theme
+from vibelink_tui.ui.widgets.bindings import bound_key, hint_for, key_for, key_label
+from vibelink_tui.ui.widgets.canvas import clickable
+from vibelink_tui.ui.widgets.screen import key_hints
+
+if TYPE_CHECKING:
+    from vibelink_tui.ui.interface import Interface
+
+_USUAL = ("view new-agent", "view review", "view next", "terminal create", "terminal split")
+_IF_ROOM = ("terminal zoom", "view close", "view copy", "view workspaces", "view palette")
+_LAST = ("view detach", "view help")
+_COPY_HINTS = (("v", "select"), ("y", "copy"), ("/ ?", "search"), ("n N", "next"), ("q", "leave"))
+
+
+def draw_hint_line(interface: "Interface", width: int) -> Text:
+    right = _right(interface.runtime)
+    room = max(0, width - right.cell_len)
+    line = Text(" ").append_text(_left(interface, room - 1))
+    line.truncate(room, overflow="ellipsis", pad=True)
+    return line.append_text(right)
+
+
+def _left(interface: "Interface", width: int) -> Text:
+    runtime = interface.runtime
+    pane, settings = runtime.panes.focused, runtime.settings
+    if interface.router.prefix_pending:
+        return _bindings(settings, width, theme.KEY + theme.REVERSE)
+    if notice := interface.toasts.current:
+        return _message(runtime, notice.text, theme.LEVEL_STYLES[notice.level], width)
+    if pane and interface.scrolling.get(pane):
+        return _scrolled(interface, pane, width)
+    if pane and not pane.alive:
+        return _stopped(settings, pane, width)
+    if problem := runtime.configuration.problem:
+        return _message(runtime, problem, theme.BAD, width)
+    if pane and (adapter := runtime.connections.offer(pane)):
+        keys = key_for(settings, "view connect") or "vibelink hooks install"
+        offer = Text.assemble(
+            (f"{one_line(adapter.name)} is not connected to Review.  ", theme.DIM),
+            (keys, theme.KEY),
+            (" connect", theme.DIM),
+        )
+        return clickable(offer, "view connect")
+    return _bindings(settings, width, theme.KEY)
+
+
+def _bindings(settings: Settings, width: int, prefix_style: Style) -> Text:
+    prefix = Text.assemble((key_label(settings.prefix), prefix_style), "  ")
+    leading, last = _hints(settings, *_USUAL, *_IF_ROOM), _hints(settings, *_LAST)
+    while leading and Text("  ").join([*leading, *last]).cell_len > width - prefix.cell_len:
+        leading.pop()
+    return prefix.append_text(Text("  ").join([*leading, *last]))
+
+
+def _hints(settings: Settings, *commands: str) -> list[Text]:
+    hints = []
+    for command in commands:
+        if key := bound_key(settings, command):
+            hint = Text.assemble((key_label(key), theme.KEY), " ", (hint_for(command), theme.DIM))
+            hints.append(clickable(hint, settings.keys[key]))
+    return hints
+
+
+def _message(runtime: Runtime, text: str, style: Style, width: int) -> Text:
+    for folder in (runtime.paths.config_dir, runtime.paths.data_dir):
+        text = text.replace(folder + os.sep, "")
+    message = Text(one_line(text), style)
+    if message.cell_len > width and (keys := key_for(runtime.settings, "view messages")):
+        more = Text.assemble(" ", (keys, theme.KEY), (" more ", theme.DIM))
+        message.truncate(max(1, width - more.cell_len), overflow="ellipsis")
+        message = Text.assemble(message, more)
+    return clickable(message, "view messages")
+
+
+def _scrolled(interface: "Interface", pane: Pane, width: int) -> Text:
+    mode, terminal = interface.scrolling.get(pane), pane.terminal
+    back = terminal.screen_top - mode.top if mode else 0
+    glance = not interface.scrolling.is_copying(pane)
+    line = Text.assemble(
+        (" SCROLL " if glance else " COPY ", theme.KEY + theme.REVERSE),
+        f" {back}/{terminal.screen_top - terminal.first_line}  ",
+    )
+    copy_keys = key_for(interface.runtime.settings, "view copy")
+    glance_hints = [("q", "or any typing returns"), *([(copy_keys, "copy")] if copy_keys else [])]
+    hints = key_hints(glance_hints if glance else _COPY_HINTS, width - line.cell_len)
+    return line.append_text(hints)
+
+
+def _stopped(settings: Settings, pane: Pane, width: int) -> Text:
+    again = Text.assemble(("enter", theme.KEY), (" restart  ", theme.DIM))
+    close = Text.assemble(
+        (key_for(settings, "view close") or "^D", theme.KEY), (" close", theme.DIM)
+    )
+    ending = Text(f" {pane.ending}  ", theme.BAD if pane.exit_code else theme.PLAIN)
+    tail = Text.assemble(
+        ending, clickable(again, "terminal restart"), clickable(close, "view close")
+    )
+    name = Text(one_line(pane.name or pane.launch.program), theme.BOLD)
+    name.truncate(max(1, width - tail.cell_len), overflow="ellipsis")
+    return Text.assemble(name, tail)
+
+
+def _right(runtime: Runtime) -> Text:
+    right = Text()
+    for status, count in Counter(prompt.status for prompt in runtime.delivery.pending()).items():
+        style = theme.ATTENTION if status is PromptStatus.UNCONFIRMED else theme.ACCENT
+        right.append_text(clickable(Text(f" {count} {status} ", style), "view review"))
+    browser = runtime.browser
+    if browser.paused:
+        chrome = Text(" Chrome paused ", theme.ATTENTION)
+    elif browser.connected:
+        chrome = Text.assemble(" Chrome ", ("● ", theme.GOOD))
+    else:
+        chrome = Text(" Chrome ○ " if browser.set_up else "", theme.DIM)
+    return right.append_text(clickable(chrome, "view browser"))

@@ -1,0 +1,154 @@
+"""The top line. As room runs out tabs say less, but a waiting one is never hidden."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from rich.style import Style
+from rich.text import Text
+
+from vibelink_tui.base.text import one_line
+from vibelink_tui.ui.widgets import theme
+from vibelink_tui.ui.widgets.canvas import clickable
+from vibelink_tui.ui.widgets.summary import Summary
+
+MAX_WORKSPACE_NAME = 16
+CROWD = 3  # with this many tabs of one agent, its name tells the user nothing
+
+
+@dataclass(frozen=True, slots=True)
+class Detail:
+    """How many cells each part of a tab may take."""
+
+    name: int
+    topic: int = 0
+    state: bool = False
+    age: bool = False
+    divider: str = "│"
+
+
+# Tried in order, each with the detail of the current tab and of the others.
+_FULL, _SHORT = Detail(24, 24, state=True, age=True), Detail(16, 12, state=True, age=True)
+_AGE, _STATE = Detail(12, state=True, age=True), Detail(8, state=True)
+_NAME, _STUB, _BARE = Detail(8), Detail(5, divider=""), Detail(0, divider="")
+_LEVELS = (
+    (_FULL, _FULL),
+    (_SHORT, _SHORT),
+    (_SHORT, _AGE),
+    (_AGE, _AGE),
+    (_AGE, _STATE),
+    (_AGE, _NAME),
+    (_AGE, _STUB),
+    (_AGE, _BARE),
+)
+
+
+@dataclass(frozen=True, slots=True)
+class TabBar:
+    workspace: str
+    tabs: Sequence[Summary]
+    current: int
+    zoomed: bool
+    unread: int
+    waiting_elsewhere: int  # in other workspaces
+
+    def draw(self, width: int) -> Text:
+        name = one_line(self.workspace, max(4, min(MAX_WORKSPACE_NAME, width // 8)))
+        left = clickable(Text(f" {name} ", theme.KEY), "view workspaces")
+        right = self._right()
+        middle = self._middle(width - left.cell_len - right.cell_len)
+        line = Text.assemble(left, middle)
+        line.truncate(max(0, width - right.cell_len), pad=True)
+        return line.append_text(right)
+
+    def _right(self) -> Text:
+        right = Text()
+        if self.waiting_elsewhere:
+            waiting = Text(f" {theme.WAITING.glyph} {self.waiting_elsewhere} elsewhere ")
+            waiting.stylize(theme.WAITING.style)
+            right.append_text(clickable(waiting, "view next"))
+        if self.unread:
+            review = Text(f" Review {self.unread} ", theme.GOOD + theme.BOLD)
+        else:
+            review = Text(" Review ", theme.DIM)
+        return right.append_text(clickable(review, "view review"))
+
+    def _middle(self, room: int) -> Text:
+        for current, others in _LEVELS:
+            tabs = [
+                self._tab(index, current if index == self.current else others)
+                for index in range(len(self.tabs))
+            ]
+            if sum(tab.cell_len + len(others.divider) for tab in tabs) <= room or not tabs:
+                return Text.assemble((others.divider, theme.DIM)).join(tabs)
+        return self._window(tabs, room)
+
+    def _window(self, tabs: list[Text], room: int) -> Text:
+        """The tabs around the current one, with a count of those on either side."""
+        first, last = 0, len(tabs)
+        while True:
+            before, after = (
+                self._overflow(range(first), "‹"),
+                self._overflow(range(last, len(tabs)), "›"),
+            )
+            shown = Text().join(tabs[first:last])
+            spare = room - before.cell_len - after.cell_len
+            if shown.cell_len <= spare or last - first == 1:
+                shown.truncate(max(0, spare))
+                return Text.assemble(before, shown, after)
+            if self.current - first > last - 1 - self.current:
+                first += 1
+            else:
+                last -= 1
+
+    def _overflow(self, hidden: range, arrow: str) -> Text:
+        if not hidden:
+            return Text()
+        text = Text(
+            f" {arrow}{len(hidden)}" if arrow == "‹" else f" {len(hidden)}{arrow}", theme.DIM
+        )
+        nearest = hidden[-1] if arrow == "‹" else hidden[0]
+        if waiting := [index for index in hidden if self.tabs[index].mark is theme.WAITING]:
+            count = f" {theme.WAITING.glyph}{len(waiting)} waiting"
+            text, nearest = Text.assemble(text, (count, theme.WAITING.style)), waiting[0]
+        return clickable(text.append(" "), f"tab select {nearest + 1}")
+
+    def _tab(self, index: int, detail: Detail) -> Text:
+        tab, current = self.tabs[index], index == self.current
+        # With room for one word, the one that tells this tab from the others says most.
+        alike = sum(other.name == tab.name for other in self.tabs)
+        twins = alike >= CROWD or (alike > 1 and not detail.state)
+        if tab.topic and not detail.topic and (tab.named or twins):
+            tab = replace(tab, name=tab.topic)
+        return _draw_tab(tab, index, detail, current, current and self.zoomed)
+
+
+@lru_cache(maxsize=512)
+def _draw_tab(tab: Summary, index: int, detail: Detail, current: bool, zoomed: bool) -> Text:
+    """Cached, since most tabs are as they were. The result must not be changed."""
+    number = Text(f" {index + 1} " if current else f" {index + 1}")
+    number.stylize(theme.REVERSE + theme.KEY if current else theme.DIM)
+    words = []
+    if tab.mark:
+        words.append(Text(tab.mark.glyph, tab.mark.style))
+    if detail.name:
+        words.append(_cut(tab.name, detail.name, theme.BOLD if current else theme.PLAIN))
+    if tab.mark and tab.state and (detail.state or (detail.name and tab.mark is theme.WAITING)):
+        words.append(Text(tab.state, tab.mark.style))
+    if detail.age and tab.age:
+        words.append(Text(tab.age, theme.DIM))
+    if detail.topic and tab.topic:
+        words.append(
+            _cut(f"· {tab.topic}", detail.topic + 2, theme.PLAIN if tab.named else theme.DIM)
+        )
+    if zoomed:
+        words.append(Text("zoom", theme.ACCENT))
+    gap = " " if detail.name else ""
+    text = Text.assemble(number, gap, Text(" ").join(words), gap)
+    return clickable(text, f"tab select {index + 1}")
+
+
+def _cut(words: str, cells: int, style: Style) -> Text:
+    text = Text(words, style)
+    text.truncate(cells, overflow="ellipsis")
+    return text

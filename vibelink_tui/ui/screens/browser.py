@@ -1,0 +1,190 @@
+"""Browser Control: who did what on which site, the pause, and how to set it up."""
+
+import time
+from collections.abc import Sequence
+from typing import ClassVar
+
+from rich.style import Style
+from rich.text import Text
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.widgets import Static
+
+from vibelink_tui.base.text import one_line, printable
+from vibelink_tui.browser import package
+from vibelink_tui.browser.activity import Action, Caller
+from vibelink_tui.browser.service import PAUSE_CAUSES, BrowserChanged, BrowserService
+from vibelink_tui.commands.engine.runtime import Runtime
+from vibelink_tui.ui.widgets import theme
+from vibelink_tui.ui.widgets.canvas import Canvas
+from vibelink_tui.ui.widgets.screen import FullScreen, key_hints
+from vibelink_tui.ui.widgets.summary import summarise_pane
+
+MAX_NOTES = 3
+WHEEL_ROWS = 3
+_OUTCOMES = {
+    "ok": ("✓", "", theme.GOOD),
+    "running": ("◐", "running", theme.WORKING.style),
+    "cancelled": ("■", "cancelled", theme.DIM),
+    "denied_capability": ("✗", "denied", theme.ATTENTION),
+    "unavailable_runtime": ("✗", "no browser", theme.BAD),
+    "conflict": ("✗", "blocked", theme.BAD),
+}
+
+
+class BrowserScreen(FullScreen):
+    CSS_PATH = "browser.tcss"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape,q,ctrl+c", "dismiss(None)"),
+        Binding("p", "toggle_pause"),
+        Binding("i", "install"),
+        Binding("y", "copy_folder"),
+        Binding("j,down", "move(1)"),
+        Binding("k,up", "move(-1)"),
+        Binding("pagedown,space", "move(10)"),
+        Binding("pageup", "move(-10)"),
+    ]
+
+    def __init__(self, runtime: Runtime) -> None:
+        super().__init__(runtime)
+        self._service = runtime.browser
+        self._first_row = 0
+
+    def compose(self) -> ComposeResult:
+        yield Static(id="summary")
+        yield Canvas(self._draw_actions, id="actions")
+        yield Canvas(self._draw_hints, id="keys")
+
+    def on_mount(self) -> None:
+        self.listen(BrowserChanged, lambda _: self._redraw())
+        self._redraw()
+
+    def on_canvas_clicked(self, clicked: Canvas.Clicked) -> None:
+        self.app.simulate_key({"esc": "escape", "j/k": "j"}.get(clicked.action, clicked.action))
+
+    def on_mouse_scroll_down(self, _: events.MouseScrollDown) -> None:
+        self.action_move(WHEEL_ROWS)
+
+    def on_mouse_scroll_up(self, _: events.MouseScrollUp) -> None:
+        self.action_move(-WHEEL_ROWS)
+
+    def action_toggle_pause(self) -> None:
+        self.runtime.spawn(self._service.set_paused(not self._service.paused))
+
+    def action_install(self) -> None:
+        if not self._service.connected:
+            self.runtime.spawn(self._service.bridge.install())
+
+    def action_copy_folder(self) -> None:
+        if self._service.bridge.installed:
+            self.runtime.view.copy(str(self._service.bridge.folder))
+
+    def action_move(self, rows: int) -> None:
+        self._first_row = max(0, min(self._first_row + rows, self._hidden_rows))
+        self._redraw()
+
+    @property
+    def _hidden_rows(self) -> int:
+        room = self.query_one("#actions").size.height - 1
+        return len(self._service.control.actions) - room
+
+    def _redraw(self) -> None:
+        summary, lines = self.query_one("#summary", Static), _summary(self._service)
+        if summary.content != lines:
+            summary.update(lines)
+        for canvas in self.query(Canvas):
+            canvas.redraw()
+
+    def _draw_actions(self, width: int, height: int) -> list[Text]:
+        actions = list(reversed(self._service.control.actions))
+        if actions:
+            shown = actions[self._first_row : self._first_row + height - 1]
+            return _table([_cells(action, self._name_of(action.caller)) for action in shown], width)
+        note = "Nothing yet. What agents do with `vibelink browser` will be listed here."
+        return [Text(note if self._service.connected else "", theme.DIM)]
+
+    def _name_of(self, caller: Caller) -> str:
+        """An agent's name in the tab bar, if that tells it from others of its kind."""
+        if (pane := self.runtime.panes.get(caller.pane_id)) and pane.status:
+            summary = summarise_pane(self.runtime, pane)
+            if summary.topic:
+                return f"{summary.name} · {summary.topic}"
+        return caller.name
+
+    def _draw_hints(self, width: int, _: int) -> list[Text]:
+        service = self._service
+        hints = [("p", "resume" if service.paused else "pause all agents")]
+        if not service.connected:
+            hints.append(("y", "copy the folder") if service.bridge.installed else ("i", "set up"))
+        if self._hidden_rows > 0:
+            hints.append(("j/k", "scroll"))
+        return [key_hints([*hints, ("esc", "back")], width)]
+
+
+def _summary(service: BrowserService) -> Text:
+    connection, *notes = service.findings()
+    bridge, link = service.bridge, service.bridge.link
+    if link:
+        state = Text.assemble(("● connected", theme.GOOD), (f" · {link.hello.browser}", theme.DIM))
+    else:
+        state = Text("○ not connected", theme.DIM)
+    lines = [Text.assemble(("Browser Control", theme.BOLD), "   ", state)]
+    if by := service.control.paused_by:
+        paused = f"Paused {PAUSE_CAUSES[by]}. No agent can use the browser."
+        lines += [Text(), Text(paused, theme.ATTENTION)]
+        notes = notes[1:]
+    if bridge.port is None:
+        notes.insert(0, connection)
+    elif not link:
+        lines += [Text(), *_set_up_steps(service)]
+    for note in [note for note in notes if not note.ok][:MAX_NOTES]:
+        lines += [Text(), Text(one_line(note.text), theme.BAD), Text(note.fix, theme.DIM)]
+    return Text("\n").join(lines)
+
+
+def _set_up_steps(service: BrowserService) -> list[Text]:
+    if not service.bridge.installed:
+        return [
+            Text("Agents can use the Chrome that you are signed in to, through an extension."),
+            Text.assemble(
+                "Press ", ("i", theme.KEY), " to write it to a folder and see the steps."
+            ),
+        ]
+    steps = enumerate(package.setup_steps(service.bridge.folder), 1)
+    return [
+        Text("Start Chrome. If the extension is not loaded yet:"),
+        *(Text.assemble((f"  {number}. ", theme.KEY), printable(step)) for number, step in steps),
+        Text("It then connects by itself.", theme.DIM),
+    ]
+
+
+def _table(cells: Sequence[list[Text]], width: int) -> list[Text]:
+    """A heading and a row for each action. Who and where get only the room that they need."""
+    heading = [Text(word, theme.DIM) for word in ("TIME", "WHO", "SITE", "  WHAT")]
+    rows = [heading, *cells]
+    for column in range(len(heading) - 1):
+        needed = max(row[column].cell_len for row in rows)
+        for row in rows:
+            row[column].truncate(min(needed, width // 4), overflow="ellipsis", pad=True)
+    lines = [Text("  ").join(row) for row in rows]
+    for line in lines:
+        line.truncate(width, overflow="ellipsis")
+    return lines
+
+
+def _cells(action: Action, who: str) -> list[Text]:
+    glyph, word, style = _outcome(action.outcome)
+    what = Text.assemble((glyph, style), " ", action.verb)
+    if word:
+        what.append(f" · {word}", style)
+    return [
+        Text(time.strftime("%H:%M:%S", time.localtime(action.at)), theme.DIM),
+        Text(one_line(who)),
+        Text(one_line(action.site)),
+        what.append(f" {one_line(action.element)}", theme.DIM),
+    ]
+
+
+def _outcome(code: str) -> tuple[str, str, Style]:
+    return _OUTCOMES.get(code, ("✗", code.replace("_", " "), theme.BAD))

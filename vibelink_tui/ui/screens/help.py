@@ -1,0 +1,50 @@
+"""The keys, as they are bound now."""
+
+from itertools import zip_longest
+
+from rich.text import Text
+from textual import events
+from textual.widgets import Static
+
+from vibelink_tui.base.text import one_line
+from vibelink_tui.config.settings import Settings
+from vibelink_tui.ui.widgets import theme
+from vibelink_tui.ui.widgets.bindings import help_rows, key_label
+from vibelink_tui.ui.widgets.dialogs import Reader
+
+GAP = 2
+TWO_COLUMNS_FROM = 64  # cells; the default keys then fit 24 rows
+_BOX_WIDTH, _BOX_PERCENT, _BOX_MARGINS = 100, 94, 5  # as in app.tcss, with a scrollbar
+
+
+class Help(Reader):
+    def __init__(self, settings: Settings) -> None:
+        super().__init__("Keys", Text())
+        self._settings = settings
+
+    def on_resize(self, event: events.Resize) -> None:
+        width = min(_BOX_WIDTH, event.size.width * _BOX_PERCENT // 100) - _BOX_MARGINS
+        self.query_one("#text", Static).update(help_text(self._settings, width))
+
+
+def help_text(settings: Settings, width: int) -> Text:
+    rows = help_rows(settings)
+    if width < TWO_COLUMNS_FROM:
+        lines = _column(rows)
+    else:
+        half = (len(rows) + 1) // 2
+        left, right = _column(rows[:half]), _column(rows[half:])
+        left_width = min(max((cell.cell_len for cell in left), default=0), width * 3 // 5)
+        for cell in left:
+            cell.truncate(left_width, overflow="ellipsis", pad=True)
+        lines = [Text(" " * GAP).join(pair) for pair in zip_longest(left, right, fillvalue=Text())]
+    for line in lines:
+        line.truncate(max(1, width), overflow="ellipsis")
+    prefix = (key_label(settings.prefix), theme.KEY)
+    head = Text.assemble("Press ", prefix, ", then a key. Twice sends it to the pane.")
+    return Text("\n").join([head, Text(), *lines])
+
+
+def _column(rows: list[tuple[str, str]]) -> list[Text]:
+    width = max((len(keys) for keys, _ in rows), default=0)
+    return [Text.assemble((f"{keys:>{width}} ", theme.KEY), one_line(what)) for keys, what in rows]

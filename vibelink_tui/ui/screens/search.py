@@ -1,0 +1,74 @@
+"""Searching the scrollback of every pane at once."""
+
+import asyncio
+from itertools import islice
+
+from rich.text import Text
+
+from vibelink_tui.base.text import one_line
+from vibelink_tui.commands.engine.runtime import Runtime
+from vibelink_tui.panes.pane import Pane
+from vibelink_tui.terminal import Match, find_all
+from vibelink_tui.ui.widgets import theme
+from vibelink_tui.ui.widgets.dialogs import Choice, LineInput, Picker
+from vibelink_tui.ui.widgets.summary import summarise_pane
+
+Found = tuple[Pane, Match, str]
+
+MAX_MATCHES_PER_PANE = 50
+PAUSE_SECONDS = 0.1
+CONTEXT_CHARACTERS = 20
+
+
+class SearchAll(Picker[Found]):
+    placeholder = "text to find in any pane"
+    nothing = ""
+
+    def __init__(self, runtime: Runtime) -> None:
+        super().__init__("Search all panes", [], "go there")
+        self.runtime = runtime
+        self._search: asyncio.Task[None] | None = None
+
+    def matching(self, query: str) -> list[Choice[Found]]:
+        if self._search is not None:
+            self._search.cancel()
+        self.nothing = "Searching…" if query else ""
+        self._search = self.runtime.spawn(self._run(query)) if query else None
+        return []
+
+    def on_input_submitted(self) -> None:
+        """An Enter that comes before the results takes the first of them."""
+        if self._search is not None and not self._search.done():
+            self._search.add_done_callback(lambda _: self.call_later(self._submit_again))
+
+    def on_unmount(self) -> None:
+        if self._search is not None:
+            self._search.cancel()
+
+    async def _submit_again(self) -> None:
+        await self.query_one(LineInput).action_submit()
+
+    async def _run(self, query: str) -> None:
+        await asyncio.sleep(PAUSE_SECONDS)
+        found: list[Choice[Found]] = []
+        for pane in self.runtime.panes:
+            if self.runtime.panes.get(pane.id):
+                newest = islice(find_all(pane.terminal, query, backward=True), MAX_MATCHES_PER_PANE)
+                label = self._label(pane)
+                found += [Choice((pane, m, query), label, _excerpt(m, query)) for m in newest]
+                await asyncio.sleep(0)
+        self.nothing = "Not found in any pane."
+        self.show(found)
+
+    def _label(self, pane: Pane) -> str:
+        workspace, tab = self.runtime.workspaces.locate(pane.id)
+        name = summarise_pane(self.runtime, pane).name
+        return f"{workspace.name} {workspace.tabs.index(tab) + 1} {name}"
+
+
+def _excerpt(match: Match, query: str) -> Text:
+    line = one_line(match.text)
+    start = max(0, line.casefold().find(query.casefold()) - CONTEXT_CHARACTERS)
+    text = Text("…" * bool(start) + line[start:])
+    text.highlight_words([query], theme.REVERSE, case_sensitive=False)
+    return text

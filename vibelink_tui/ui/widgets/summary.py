@@ -1,0 +1,80 @@
+"""A pane or a tab in a few words, as the tab bar, the borders and the sidebar all show it."""
+
+import time
+from dataclasses import dataclass, replace
+
+from vibelink_tui.base.text import duration, one_line
+from vibelink_tui.commands.engine.runtime import Runtime
+from vibelink_tui.panes.agent_status import State
+from vibelink_tui.panes.pane import Pane
+from vibelink_tui.panes.workspaces import Tab
+from vibelink_tui.ui.widgets import theme
+from vibelink_tui.ui.widgets.theme import Mark
+
+MAX_WORDS = 80  # characters; titles and prompts can be of any length
+NO_MARK_URGENCY = 9
+
+
+@dataclass(frozen=True, slots=True)
+class Summary:
+    pane_id: str
+    name: str  # the agent, or the program's title
+    mark: Mark | None = None
+    state: str = ""
+    age: str = ""
+    topic: str = ""  # what tells it from others of its kind
+    named: bool = False  # the user chose the topic
+
+    @property
+    def urgency(self) -> int:
+        return self.mark.urgency if self.mark else NO_MARK_URGENCY
+
+
+def summarise_pane(runtime: Runtime, pane: Pane) -> Summary:
+    review = runtime.inbox.mark_of(pane.id)
+    review_mark = {"failed": theme.FAILED, "unread": theme.UNREAD, None: None}[review]
+    if (status := pane.status) is None:
+        title = one_line(pane.title, MAX_WORDS)
+        if pane.alive and pane.rang and not review_mark:
+            return Summary(pane.id, title, theme.BELL, theme.BELL.word)
+        if pane.alive:
+            return Summary(pane.id, title, review_mark)
+        if pane.exit_code is None:
+            return Summary(pane.id, title, review_mark or theme.STOPPED, "stopped")
+        mark = theme.FAILED if pane.exit_code else review_mark or theme.STOPPED
+        return Summary(pane.id, title, mark, f"exit {pane.exit_code}")
+    mark = theme.STATE_MARKS[status.state]
+    return Summary(
+        pane.id,
+        one_line(status.agent, MAX_WORDS),
+        (review_mark or mark) if status.state is State.IDLE else mark,
+        status.state.value,
+        duration(time.time() - status.since),
+        one_line(pane.name or _topic(runtime, pane, status.first_prompt), MAX_WORDS),
+        named=bool(pane.name),
+    )
+
+
+def summarise_tab(runtime: Runtime, tab: Tab) -> Summary:
+    """A tab speaks for its most urgent pane, under the name that the user gave it."""
+    panes = [runtime.panes[pane_id] for pane_id in tab.pane_ids]
+    summaries = [summarise_pane(runtime, pane) for pane in panes]
+    lead = min(summaries, key=lambda each: (each.urgency, each.pane_id != tab.focused))
+    if (name := naming_pane(runtime, tab).name) is None:
+        return lead
+    name = one_line(name, MAX_WORDS)
+    return replace(lead, topic=name, named=True) if lead.age else replace(lead, name=name)
+
+
+def naming_pane(runtime: Runtime, tab: Tab) -> Pane:
+    """The pane whose name is the tab's."""
+    panes = (runtime.panes[pane_id] for pane_id in tab.pane_ids)
+    return next((pane for pane in panes if pane.name), runtime.panes[tab.focused])
+
+
+def _topic(runtime: Runtime, pane: Pane, first_prompt: str) -> str:
+    """The branch if the pane has one of its own; agents that share one differ by their prompts."""
+    branch = runtime.branches.of(pane.cwd) or ""
+    workspace = runtime.workspaces.get(pane.workspace_id)
+    shared = workspace is not None and branch == (runtime.branches.of(workspace.folder) or "")
+    return first_prompt[: MAX_WORDS * 2] or branch if shared else branch or first_prompt
