@@ -5,6 +5,8 @@ import pytest
 from tests.support import Home
 from tests.support.installed import install_wheel
 
+pytest_plugins = ["tests.support.agent_fixtures", "tests.support.git_fixtures"]
+
 
 @pytest.fixture
 def home(tmp_path):

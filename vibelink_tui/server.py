@@ -8,10 +8,11 @@ import resource
 import signal
 import sys
 from contextlib import suppress
-from typing import Any
 
 from vibelink_tui import __version__
+from vibelink_tui.base.background import report_failure, spawn
 from vibelink_tui.base.log import start_logging
+from vibelink_tui.base.notices import Notice
 from vibelink_tui.commands.engine.control import Peer
 from vibelink_tui.commands.engine.listener import Listener
 from vibelink_tui.commands.engine.parsing import parse_binding
@@ -40,7 +41,6 @@ async def serve(paths: Paths) -> None:
     stop: asyncio.Queue[int] = asyncio.Queue()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         loop.add_signal_handler(number, stop.put_nowait, number)
-    loop.set_exception_handler(lambda _, context: _report_stray(runtime, context))
     try:
         _write_launcher(runtime)
         await runtime.start()
@@ -48,7 +48,7 @@ async def serve(paths: Paths) -> None:
         await interface.start()
         await listener.serve(lambda: Peer(runtime, interface.attach))
         _settle()
-        housekeeping = runtime.spawn(_keep_house(runtime, listener, spool))
+        housekeeping = spawn(_keep_house(runtime, listener, spool))
         runtime.saver.stop_is_deliberate = await stop.get() == signal.SIGINT
         housekeeping.cancel()
         await interface.stop()
@@ -67,19 +67,16 @@ async def _keep_house(runtime: Runtime, listener: Listener, spool: SpoolDrain) -
             runtime.reload_adapters()
             await spool.drain()
         except Exception as error:
-            runtime.report_failure("keeping house", error)
+            report_failure("keeping house", error)
 
 
 def _write_launcher(runtime: Runtime) -> None:
     try:
         write_launcher(runtime.paths)
     except OSError as error:  # on a full disk, the one from last time will most likely do
-        runtime.notify(f"Cannot write {runtime.paths.launcher}: {error.strerror}.", "error")
-
-
-def _report_stray(runtime: Runtime, context: dict[str, Any]) -> None:
-    if error := context.get("exception"):
-        runtime.report_failure("running a callback", error)
+        runtime.events.publish(
+            Notice(f"Cannot write {runtime.paths.launcher}: {error.strerror}.", "error")
+        )
 
 
 def _settle() -> None:

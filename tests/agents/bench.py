@@ -8,14 +8,9 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from vibelink_tui.commands.engine.runtime import Runtime
-from vibelink_tui.panes.events import (
-    PaneInput,
-    PaneOutput,
-    StatusChanged,
-    TurnEnded,
-    TurnStarted,
-)
+from vibelink_tui.panes.events import TurnEnded, TurnStarted
 from vibelink_tui.panes.launch import Launch
+from vibelink_tui.panes.pane import PaneInput, PaneOutput, StatusChanged
 from vibelink_tui.ptys import processes
 from vibelink_tui.review.items import Query
 from vibelink_tui.wire.paths import Paths
@@ -64,7 +59,7 @@ class Bench:
     async def __aexit__(self, *_):
         for service in (*reversed(self._services), self.runtime.branches):
             await service.stop()
-        assert not self.runtime.problems
+        assert not list(self.runtime.problems)
 
     async def open(self, agent, *args):
         """A pane whose program bears the agent's name, and only waits."""
@@ -73,7 +68,9 @@ class Bench:
         program = self.home / name
         program.write_text("read -r line\n")
         launch = Launch(("/bin/sh", str(program), *args), str(self.home))
-        self.pane = self.runtime.panes.open(launch, self.runtime.projects.create(str(self.home)))
+        self.pane = self.runtime.panes.open(
+            launch, self.runtime.workspace_service.create(str(self.home))
+        )
         while self.adapter and not self.runtime.agents.in_foreground(self.pane):
             await asyncio.sleep(0.01)
         self.states.clear()
@@ -102,7 +99,7 @@ class Bench:
         self._raised = self.now - ago
         body = json.dumps(payload or {}).replace("/home/dev", str(self.home)).encode()
         request = Request([], env or {}, str(self.home), payload=body, raised_at=time.time())
-        instance = self.runtime.agents.ledger.get(self.pane.instance_id)
+        instance = self.runtime.agents.instances.get(self.pane.instance_id)
         return await self.runtime.agents.report(instance, self.agent, state, seq, request)
 
     async def hook(self, payload, env=None):

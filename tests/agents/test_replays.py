@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from tests.agents.bench import PAYLOADS, append, rows
+from vibelink_tui.agents import process_tree
 from vibelink_tui.agents.answers import NO_REASON
-from vibelink_tui.agents.speaker import Lineage, Process
-from vibelink_tui.ptys import ancestry
+from vibelink_tui.agents.speaker import Ancestry, Process
 from vibelink_tui.wire.errors import Conflict
 
 NOTHING = ""
@@ -257,7 +257,7 @@ async def test_hooks_and_keys_do_without_titles_and_status(bench, scenario):
 async def test_a_turn_from_the_shared_codex_server_lands_on_no_pane(bench, monkeypatch):
     await bench.open("codex")
     server = Process(2, ("/opt/codex", "app-server", "--listen"), on_terminal=False)
-    monkeypatch.setattr(ancestry, "lineage_of", lambda *_: Lineage((server,)))
+    monkeypatch.setattr(process_tree, "ancestry_of", lambda *_: Ancestry((server,)))
     for payload in payloads_of(SHARED_SERVER):
         with pytest.raises(Conflict, match="codex --no-daemon"):
             await bench.hook(payload)

@@ -3,7 +3,7 @@ import signal
 from contextlib import contextmanager
 
 from vibelink_tui.commands.events import MAX_BACKLOG, _Feed
-from vibelink_tui.panes.events import ItemFiled
+from vibelink_tui.review.events import ItemFiled
 
 
 @contextmanager

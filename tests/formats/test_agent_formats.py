@@ -1,12 +1,12 @@
-"""Later releases must go on opening these samples of the ledger and of a user's adapter."""
+"""Later releases must go on opening these samples of the history and of a user's adapter."""
 
 from pathlib import Path
 
 import pytest
 
 from vibelink_tui.adapters.catalog import Adapters
-from vibelink_tui.agents import instance_history as ledger_module
-from vibelink_tui.agents.instance_history import Instance, Ledger
+from vibelink_tui.agents import instance_history
+from vibelink_tui.agents.instance_history import Instance, InstanceHistory
 from vibelink_tui.wire.errors import NewerFormat
 
 V1 = Path(__file__).parent / "v1"
@@ -18,9 +18,9 @@ def instance(name, pane="p1"):
 
 
 def reopened(path):
-    ledger = Ledger(path)
-    assert ledger.load() is None
-    return ledger
+    history = InstanceHistory(path)
+    assert history.load() is None
+    return history
 
 
 @pytest.fixture
@@ -33,36 +33,36 @@ def test_an_adapter_of_version_1_loads():
     assert adapters.get("acme").launch_command([], "hi") == (["acme", "--ask", "hi"], True)
 
 
-def test_a_ledger_of_version_1_opens_even_with_its_last_line_cut_short(path):
+def test_a_history_of_version_1_opens_even_with_its_last_line_cut_short(path):
     path.write_bytes(SAMPLE + b'{"id": "a3", "pa')
     reopened(path).begin(instance("a4"), now=1798189000)
-    ledger = reopened(path)
-    assert [ledger.get(name).was_latest_at(1798188500) for name in ("a1", "a2")] == [False, True]
-    assert not ledger.get("a2").was_latest_at(1798189001)
+    history = reopened(path)
+    assert [history.get(name).was_latest_at(1798188500) for name in ("a1", "a2")] == [False, True]
+    assert not history.get("a2").was_latest_at(1798189001)
 
 
-def test_a_newer_ledger_is_left_untouched(path):
+def test_a_newer_history_is_left_untouched(path):
     path.write_text('{"version": 2}\n')
-    ledger = Ledger(path)
+    history = InstanceHistory(path)
     with pytest.raises(NewerFormat):
-        ledger.load()
-    ledger.begin(instance("a"), now=1)
-    assert (path.read_text(), ledger.get("a").id) == ('{"version": 2}\n', "a")
+        history.load()
+    history.begin(instance("a"), now=1)
+    assert (path.read_text(), history.get("a").id) == ('{"version": 2}\n', "a")
 
 
-def test_a_damaged_ledger_is_set_aside(path):
+def test_a_damaged_history_is_set_aside(path):
     path.write_bytes(SAMPLE + b"\xff\n")
-    ledger = Ledger(path)
-    assert Path(ledger.load()).read_bytes() == SAMPLE + b"\xff\n"
-    assert ledger.get("a2") is not None
+    history = InstanceHistory(path)
+    assert Path(history.load()).read_bytes() == SAMPLE + b"\xff\n"
+    assert history.get("a2") is not None
 
 
-def test_the_ledger_forgets_the_oldest_ended_instances_and_no_live_one(path, monkeypatch):
-    monkeypatch.setattr(ledger_module, "MAX_ENDED_INSTANCES", 5)
-    ledger = Ledger(path)
-    ledger.begin(instance("lasting", "p0"), now=0)
+def test_the_history_forgets_the_oldest_ended_instances_and_no_live_one(path, monkeypatch):
+    monkeypatch.setattr(instance_history, "MAX_ENDED_INSTANCES", 5)
+    history = InstanceHistory(path)
+    history.begin(instance("lasting", "p0"), now=0)
     for number in range(100):
-        ledger.begin(instance(str(number)), now=number)
-    ledger = reopened(path)
-    assert [ledger.get(name) is not None for name in ("lasting", "0", "95")] == [True, False, True]
+        history.begin(instance(str(number)), now=number)
+    history = reopened(path)
+    assert [history.get(name) is not None for name in ("lasting", "0", "95")] == [True, False, True]
     assert len(path.read_text().splitlines()) < 20

@@ -4,8 +4,9 @@ from hypothesis import strategies as st
 from vibelink_tui.panes import layout
 from vibelink_tui.panes.launch import Launch
 from vibelink_tui.panes.layout import Rect, Split
-from vibelink_tui.panes.workspaces import Size, Tab, Workspace, Workspaces
+from vibelink_tui.panes.workspaces import Tab, Workspace, Workspaces
 from vibelink_tui.restore.saved_layout import SavedLayout, SavedPane
+from vibelink_tui.terminal.size import Size
 
 AREA = Rect(0, 0, 100, 40)
 THREE = Split(True, "left", Split(False, "top", "bottom", 0.25))

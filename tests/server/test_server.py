@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from tests.support import wait_until
-from vibelink_tui.ptys import ancestry
+from vibelink_tui.agents import process_tree as ancestry
 from vibelink_tui.wire import frames
 
 

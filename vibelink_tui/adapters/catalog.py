@@ -148,6 +148,9 @@ class Adapter:
         names = (name for home in self.homes for name in string.Template(home).get_identifiers())
         return {name: env[name] for name in names if env.get(name)}
 
+    def is_on_this_machine(self, env: Mapping[str, str]) -> bool:
+        return self.find_executable(env) is not None or os.path.isdir(self.home(env))
+
     def find_executable(self, env: Mapping[str, str]) -> str | None:
         search = env.get("PATH", os.defpath)
         found = (shutil.which(name, path=search) for name in self.program.executables)

@@ -7,7 +7,7 @@ from typing import Self
 
 from vibelink_tui.adapters.evidence import Meaning
 from vibelink_tui.adapters.schema import Table
-from vibelink_tui.panes.agent_status import State
+from vibelink_tui.adapters.state import State
 
 DEFAULT_SCREEN_ROWS = 20
 

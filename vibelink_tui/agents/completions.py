@@ -16,6 +16,7 @@ from vibelink_tui.agents.reports import Report
 from vibelink_tui.agents.state_machine import ANSWER_GRACE_SECONDS
 from vibelink_tui.agents.tracker import Tracker
 from vibelink_tui.agents.turns import Ending, Turn
+from vibelink_tui.base.background import spawn
 from vibelink_tui.panes.agent_status import Outcome
 from vibelink_tui.ptys import processes
 from vibelink_tui.review.items import Kind, NewItem
@@ -84,7 +85,7 @@ class Completions:
             self._repeated(completion)
             return None
         # In a task of its own, so that a reporter that gives up cannot cancel it.
-        filing = self._runtime.spawn(self._complete(completion))
+        filing = spawn(self._complete(completion))
         self._remember(completion.request.invocation, filing)
         self._remember(completion.turn_key, filing)
         return await asyncio.shield(filing)
@@ -105,13 +106,13 @@ class Completions:
 
     def turn_ended(self, outcome: Outcome) -> None:
         if outcome is Outcome.UNREPORTED and self._interim:
-            self._runtime.spawn(self.file_interim())
+            spawn(self.file_interim())
         else:
             self._interim = None
 
     def file_unreported_failure(self, turn: Turn, ending: Ending) -> None:
         self._failure_filed = turn
-        self._remember(turn.id, self._runtime.spawn(self._file_failure(turn, ending)))
+        self._remember(turn.id, spawn(self._file_failure(turn, ending)))
 
     async def _complete(self, completion: Completion) -> str | None:
         report, stamp = completion.report, completion.stamp
@@ -138,7 +139,7 @@ class Completions:
         if report.answer_may_follow and not answer.text and not answer.failed:
             self._machine.complete(stamp, report.event or "complete")
             self._publish()
-            self._awaiting_text = self._runtime.spawn(self._await_text(completion, turn))
+            self._awaiting_text = spawn(self._await_text(completion, turn))
             return None
         return await self._file(completion, turn, answer)
 

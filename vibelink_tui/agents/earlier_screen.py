@@ -3,7 +3,7 @@
 from vibelink_tui.terminal import Terminal
 
 
-class Leftovers:
+class EarlierScreen:
     def __init__(self, terminal: Terminal) -> None:
         self._terminal = terminal
         self._texts = set(terminal.screen_text().splitlines())

@@ -31,8 +31,8 @@ class Instance:
         return self.ended_at is None or time < self.ended_at
 
 
-class Ledger:
-    """A failed write raises OSError, and leaves the ledger right for as long as the server runs."""
+class InstanceHistory:
+    """A failed write raises OSError, and leaves the history right while the server runs."""
 
     def __init__(self, path: Path) -> None:
         self._path = path

@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from vibelink_tui.panes.agent_status import State
+from vibelink_tui.adapters.state import State
 
 QUIET_SECONDS = 1.5
 REDRAW_SECONDS = 0.4  # time enough to take a dialog off the screen

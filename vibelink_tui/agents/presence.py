@@ -4,9 +4,10 @@ import os
 from typing import TYPE_CHECKING
 
 from vibelink_tui.adapters.catalog import Adapters
-from vibelink_tui.agents.speaker import Lineage, Process, Run, run_of
+from vibelink_tui.agents import process_tree
+from vibelink_tui.agents.speaker import Ancestry, Process, Run, run_of
 from vibelink_tui.agents.tracker import Tracker
-from vibelink_tui.ptys import ancestry, processes
+from vibelink_tui.ptys import processes
 
 if TYPE_CHECKING:
     from vibelink_tui.panes.pane import Pane
@@ -32,17 +33,17 @@ class AgentProcess:
     @property
     def in_foreground(self) -> bool:
         foreground = self._pane.foreground_pid()
-        return self._host is None or foreground in (None, ancestry.group_of(self._host))
+        return self._host is None or foreground in (None, process_tree.group_of(self._host))
 
     def look(self) -> None:
         """See whether the agent is still there, or whether one has come."""
         self._check_still_there()
         if self.next_look is not None and processes.clock() >= self.next_look:
             self.next_look = None
-            if self._candidate and ancestry.is_at_work(self._candidate):
+            if self._candidate and process_tree.is_at_work(self._candidate):
                 self._host = self._candidate
         if not self._recognised:
-            job = ancestry.describe(self._pane.foreground_pid() or self._pane.pid)
+            job = process_tree.describe(self._pane.foreground_pid() or self._pane.pid)
             if job and job != self._plain_job:
                 self._plain_job = job
                 self._consider(run_of(job, self._adapters))
@@ -58,7 +59,9 @@ class AgentProcess:
         self.look()
         job = self._plain_job
         if job and not job.is_interactive_shell and not self._recognised:
-            below = (p for p in ancestry.descendants(job.pid) if ancestry.group_of(p.pid) == pid)
+            below = (
+                p for p in process_tree.descendants(job.pid) if process_tree.group_of(p.pid) == pid
+            )
             self._consider(next(filter(None, (run_of(p, self._adapters) for p in below)), None))
 
     @property
@@ -68,29 +71,29 @@ class AgentProcess:
     def _check_still_there(self) -> None:
         if self._tracker.occupant is None:
             self._host = self._wrapper = None
-        elif (self._host and not ancestry.is_at_work(self._host)) or self._shell_is_back():
+        elif (self._host and not process_tree.is_at_work(self._host)) or self._shell_is_back():
             self._host = self._wrapper = None
             self._tracker.process_gone("exited, or was suspended", processes.clock())
 
-    def reported_from(self, lineage: Lineage) -> None:
+    def reported_from(self, ancestry: Ancestry) -> None:
         """Learn from a report's ancestors which process the agent is."""
         if (occupant := self._tracker.occupant) and occupant.run:
             occupant.cwd = _folder_of(occupant.run.pid) or occupant.cwd
-        elif runs := lineage.runs(self._adapters):
+        elif runs := ancestry.runs(self._adapters):
             self._recognise(runs[-1])
-        elif lineage.inside and self._host is None:
+        elif ancestry.inside and self._host is None:
             job = self._pane.foreground_pid()
-            if job != self._pane.pid and any(process.pid == job for process in lineage.ancestors):
+            if job != self._pane.pid and any(process.pid == job for process in ancestry.ancestors):
                 self._host = job
             self._note_wrapper()
-            programs = [process.pid for process in lineage.ancestors if not process.is_shell]
+            programs = [process.pid for process in ancestry.ancestors if not process.is_shell]
             if self._wrapper and programs:
                 self._candidate = programs[-1]
                 self.next_look = processes.clock() + OUTLIVES_HOOK_SECONDS
 
-    def is_headless_job(self, lineage: Lineage) -> bool:
+    def is_headless_job(self, ancestry: Ancestry) -> bool:
         """Whether a report is from a headless run that the user started as the pane's own job."""
-        runs = lineage.runs(self._adapters)
+        runs = ancestry.runs(self._adapters)
         own = (self._pane.pid, self._pane.foreground_pid())
         return bool(runs) and runs[-1].pid in own and all(run.headless for run in runs)
 
@@ -102,11 +105,11 @@ class AgentProcess:
 
     def _shell_is_back(self) -> bool:
         """With no job control, as in `sh -c 'agent; exec sh'`, this is the only sign."""
-        wrapper = ancestry.describe(self._wrapper)
+        wrapper = process_tree.describe(self._wrapper)
         return wrapper is not None and wrapper.is_interactive_shell
 
     def _note_wrapper(self) -> None:
-        job = ancestry.describe(self._pane.foreground_pid())
+        job = process_tree.describe(self._pane.foreground_pid())
         self._wrapper = job.pid if job and job.is_shell and not job.is_interactive_shell else None
 
     def _consider(self, run: Run | None) -> None:
@@ -120,7 +123,7 @@ class AgentProcess:
             executable = os.path.normpath(os.path.join(folder or os.sep, executable))
             if not os.access(executable, os.X_OK):  # a script that was handed to its interpreter
                 executable = run.adapter.program.executables[0]
-        env = ancestry.environment_of(run.pid)
+        env = process_tree.environment_of(run.pid)
         self._tracker.process_seen(run, executable, folder, env, processes.clock())
         # The pane reports the end of its own program.
         self._host = None if run.pid == self._pane.pid else run.pid

@@ -11,16 +11,21 @@ from typing import TYPE_CHECKING
 
 from vibelink_tui.adapters.evidence import Meaning, Source, Stamp
 from vibelink_tui.adapters.rules import REPORTED_AS
+from vibelink_tui.adapters.state import State
+from vibelink_tui.agents import process_tree
 from vibelink_tui.agents.completions import Completion, Completions
-from vibelink_tui.agents.instance_history import Instance, Ledger
+from vibelink_tui.agents.events import ReportReceived
+from vibelink_tui.agents.instance_history import Instance, InstanceHistory
 from vibelink_tui.agents.payload import Payload
 from vibelink_tui.agents.reports import Report, interpret
-from vibelink_tui.agents.speaker import Lineage
+from vibelink_tui.agents.speaker import Ancestry
 from vibelink_tui.agents.tracker import Occupant, Tracker
 from vibelink_tui.agents.watch import AgentWatch, new_turn_id
-from vibelink_tui.panes import events
-from vibelink_tui.panes.agent_status import State
-from vibelink_tui.ptys import ancestry, processes
+from vibelink_tui.base.background import spawn
+from vibelink_tui.base.notices import Notice
+from vibelink_tui.panes.events import PaneClosed, PaneExited, PaneStarted
+from vibelink_tui.panes.pane import PaneInput, PaneOutput, PaneSignal
+from vibelink_tui.ptys import processes
 from vibelink_tui.wire.errors import Conflict, NewerFormat
 from vibelink_tui.wire.request import Request
 
@@ -28,7 +33,7 @@ if TYPE_CHECKING:
     from vibelink_tui.commands.engine.runtime import Runtime
     from vibelink_tui.panes.pane import Pane
 
-LEDGER_NAME = "instances.jsonl"
+HISTORY_NAME = "instances.jsonl"
 MAX_PAYLOAD_ON_LOOP = 64 * 1024  # bytes; a larger one is parsed in a thread
 # A report waits for the git snapshot that it sets off, but only until this long after its start.
 SNAPSHOT_SECONDS = 1.3
@@ -38,24 +43,26 @@ MAX_RETIRED = 32
 class Agents:
     def __init__(self, runtime: "Runtime") -> None:
         self._runtime = runtime
-        self.ledger = Ledger(runtime.data_dir / LEDGER_NAME)
+        self.instances = InstanceHistory(runtime.data_dir / HISTORY_NAME)
         self._watches: dict[str, AgentWatch] = {}  # by pane id
         self._retired: dict[str, Completions] = {}  # by instance id, for what the spool holds
         self._warned_of_sharing: set[str] = set()
 
     async def start(self) -> None:
         try:
-            if moved := self.ledger.load():
-                self._runtime.notify(f"{LEDGER_NAME} was damaged; it is now {moved}.", "error")
+            if moved := self.instances.load():
+                self._runtime.events.publish(
+                    Notice(f"{HISTORY_NAME} was damaged; it is now {moved}.", "error")
+                )
         except (NewerFormat, OSError) as error:
-            self._runtime.notify(str(error), "error")
+            self._runtime.events.publish(Notice(str(error), "error"))
         subscribe = self._runtime.events.subscribe
-        subscribe(events.PaneStarted, self._on_started)
-        subscribe(events.PaneExited, self._on_exited)
-        subscribe(events.PaneClosed, self._on_closed)
-        subscribe(events.PaneOutput, self._on_output)
-        subscribe(events.PaneInput, self._on_input)
-        subscribe(events.PaneSignal, self._on_signal)
+        subscribe(PaneStarted, self._on_started)
+        subscribe(PaneExited, self._on_exited)
+        subscribe(PaneClosed, self._on_closed)
+        subscribe(PaneOutput, self._on_output)
+        subscribe(PaneInput, self._on_input)
+        subscribe(PaneSignal, self._on_signal)
 
     async def stop(self) -> None:
         """Let the items that are being written reach the store."""
@@ -89,30 +96,30 @@ class Agents:
         if watch and watch.instance.id != instance.id:
             watch = None
         stamp = _stamp_of(request, seq)
-        lineage = Lineage()
+        ancestry = Ancestry()
         if watch and not request.spooled:
-            lineage = ancestry.lineage_of(request.pid, watch.pane.pid)
+            ancestry = process_tree.ancestry_of(request.pid, watch.pane.pid)
         payload = await _parse(request)
         adapter = self._runtime.adapters.get(agent)
-        headless = watch is not None and watch.process.is_headless_job(lineage)
+        headless = watch is not None and watch.process.is_headless_job(ancestry)
         report = interpret(agent, adapter, state, payload, request.env, headless_pane=headless)
         if watch is None:
             completion = Completion(report, request, stamp)
             return await _file(self._completions_of_retired(instance), completion)
-        self._runtime.events.publish(events.ReportReceived(watch.pane, agent))
-        if not self._admit(watch, report, lineage, stamp):
+        self._runtime.events.publish(ReportReceived(watch.pane, agent))
+        if not self._admit(watch, report, ancestry, stamp):
             return None
-        if lineage.inside:
+        if ancestry.inside:
             # Its ancestors are alive, so it is not from an agent whose exit was only just noticed.
             stamp = replace(stamp, time=max(stamp.time, watch.tracker.left_at))
-        item_id = await self._apply(watch, Completion(report, request, stamp), lineage)
+        item_id = await self._apply(watch, Completion(report, request, stamp), ancestry)
         if REPORTED_AS[report.meaning] in (None, State.WORKING) and not request.spooled:
             await self._snapshots_settled(watch.pane, stamp)
         return item_id
 
-    def _admit(self, watch: AgentWatch, report: Report, lineage: Lineage, stamp: Stamp) -> bool:
+    def _admit(self, watch: AgentWatch, report: Report, ancestry: Ancestry, stamp: Stamp) -> bool:
         label, machine = report.event or report.meaning, watch.tracker.machine
-        if report.adapter and lineage.passes_through_shared_server(report.adapter):
+        if report.adapter and ancestry.passes_through_shared_server(report.adapter):
             machine.note(Source.HOOK, label, "refused: from a shared server", stamp.time)
             problem = (
                 f"{report.adapter.name} reports through a server that several terminals share, so "
@@ -121,25 +128,25 @@ class Agents:
             )
             if watch.instance.id not in self._warned_of_sharing:
                 self._warned_of_sharing.add(watch.instance.id)
-                self._runtime.notify(problem, "warning")
+                self._runtime.events.publish(Notice(problem, "warning"))
             raise Conflict(problem)
         if watch.live:
             watch.process.look()
-        if objection := watch.tracker.objection(report, lineage):
+        if objection := watch.tracker.objection(report, ancestry):
             machine.note(Source.HOOK, label, f"ignored: {objection}", stamp.time)
         watch.publish()
         return objection is None
 
     async def _apply(
-        self, watch: AgentWatch, completion: Completion, lineage: Lineage
+        self, watch: AgentWatch, completion: Completion, ancestry: Ancestry
     ) -> str | None:
         report, stamp = completion.report, completion.stamp
         files = REPORTED_AS[report.meaning] is None
         if report.meaning is Meaning.WORKING and report.prompt:
             await watch.completions.file_interim()
         if watch.live and stamp.time >= watch.tracker.left_at:
-            watch.process.reported_from(lineage)
-            occupant = watch.tracker.bind(report, lineage, stamp)
+            watch.process.reported_from(ancestry)
+            occupant = watch.tracker.bind(report, ancestry, stamp)
             _locate(occupant, report, self._runtime.environment.latest | completion.request.env)
             if not files or report.meaning is Meaning.INTERIM:
                 watch.tracker.report_seen(report, stamp, processes.clock())
@@ -159,36 +166,36 @@ class Agents:
                 del self._retired[next(iter(self._retired))]
         return self._retired[instance.id]
 
-    def _on_started(self, event: events.PaneStarted) -> None:
+    def _on_started(self, event: PaneStarted) -> None:
         pane = event.pane
         self._retire(pane)
         workspace = self._runtime.workspaces.get(pane.workspace_id)
         name = workspace.name if workspace else ""
         instance = Instance(pane.instance_id, pane.id, pane.workspace_id, name, pane.cwd)
         watch = self._watches[pane.id] = AgentWatch(self._runtime, pane, instance)
-        with self._writing_ledger():
-            self.ledger.begin(instance, time.time())
-            self._runtime.spawn(asyncio.to_thread(self.ledger.sync))
+        with self._writing_history():
+            self.instances.begin(instance, time.time())
+            spawn(asyncio.to_thread(self.instances.sync))
         watch.look()
 
-    def _on_exited(self, event: events.PaneExited) -> None:
+    def _on_exited(self, event: PaneExited) -> None:
         if watch := self._watches.get(event.pane.id):
             watch.exited()
 
-    def _on_closed(self, event: events.PaneClosed) -> None:
+    def _on_closed(self, event: PaneClosed) -> None:
         self._retire(event.pane)
-        with self._writing_ledger():
-            self.ledger.end(event.pane.id, time.time())
+        with self._writing_history():
+            self.instances.end(event.pane.id, time.time())
 
-    def _on_output(self, event: events.PaneOutput) -> None:
+    def _on_output(self, event: PaneOutput) -> None:
         if watch := self._watches.get(event.pane.id):
             watch.output()
 
-    def _on_input(self, event: events.PaneInput) -> None:
+    def _on_input(self, event: PaneInput) -> None:
         if event.source != "delivery" and (watch := self._watches.get(event.pane.id)):
             watch.input(event.data)
 
-    def _on_signal(self, event: events.PaneSignal) -> None:
+    def _on_signal(self, event: PaneSignal) -> None:
         if watch := self._watches.get(event.pane.id):
             watch.signal(event.signal)
 
@@ -198,14 +205,16 @@ class Agents:
             watch.retire()
 
     @contextlib.contextmanager
-    def _writing_ledger(self) -> Iterator[None]:
+    def _writing_history(self) -> Iterator[None]:
         try:
             yield
         except OSError as error:
-            self._runtime.notify(
-                f"Cannot write {LEDGER_NAME}: {error.strerror}. Answers that arrive while the "
-                "server is down may be lost; free some disk space.",
-                "error",
+            self._runtime.events.publish(
+                Notice(
+                    f"Cannot write {HISTORY_NAME}: {error.strerror}. Answers that arrive while the "
+                    "server is down may be lost; free some disk space.",
+                    "error",
+                )
             )
 
 

@@ -46,7 +46,7 @@ def run_of(process: Process, adapters: Adapters) -> Run | None:
 
 
 @dataclass(frozen=True, slots=True)
-class Lineage:
+class Ancestry:
     """A reporter's ancestors, nearest first. For one inside a pane they end with its program."""
 
     ancestors: tuple[Process, ...] = ()
@@ -61,7 +61,7 @@ class Lineage:
         commands = (adapter.program.command_in(p.argv) for p in self.ancestors if not p.on_terminal)
         return any(command and adapter.program.is_shared_server(command) for command in commands)
 
-    def is_below(self, known: "Lineage") -> bool:
+    def is_below(self, known: "Ancestry") -> bool:
         """Whether this reporter hangs lower in the same program than one that is known to be it."""
         if not (self.inside and known.inside):
             return False

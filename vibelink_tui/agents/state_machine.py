@@ -14,10 +14,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from vibelink_tui.adapters.evidence import Evidence, Meaning, Source, Stamp
+from vibelink_tui.adapters.state import State
 from vibelink_tui.agents.key_watch import INTERRUPT_SECONDS, REDRAW_SECONDS, Key, KeyWatch
 from vibelink_tui.agents.program_status import Activity, Record
 from vibelink_tui.agents.turns import Ending, Turn, Turns
-from vibelink_tui.panes.agent_status import Outcome, State
+from vibelink_tui.panes.agent_status import Outcome
 
 ANSWER_GRACE_SECONDS = 2.0  # an idle may overtake its completion by this much
 ERROR_GRACE_SECONDS = 1.0  # a failure hook, if the agent has one, tells more than the status

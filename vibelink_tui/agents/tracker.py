@@ -6,13 +6,14 @@ from pathlib import Path
 
 from vibelink_tui.adapters.catalog import Adapter, Adapters
 from vibelink_tui.adapters.evidence import Meaning, Source, Stamp
+from vibelink_tui.adapters.state import State
 from vibelink_tui.agents import program_status
 from vibelink_tui.agents.program_status import Activity, Record, StatusBoard
 from vibelink_tui.agents.reports import Report
-from vibelink_tui.agents.speaker import Lineage, Run, why_not_the_panes_agent
+from vibelink_tui.agents.speaker import Ancestry, Run, why_not_the_panes_agent
 from vibelink_tui.agents.state_machine import Hook, Machine
 from vibelink_tui.base.text import one_line
-from vibelink_tui.panes.agent_status import AgentStatus, State
+from vibelink_tui.panes.agent_status import AgentStatus
 from vibelink_tui.panes.launch import with_variables
 
 MAX_AGENT_NAME_LENGTH = 64
@@ -42,7 +43,7 @@ class Occupant:
     unsaved: bool = False  # the conversation has an id, but nothing on disk to resume
     launch_prompt: str = ""  # the first prompt of the run, which may be among its arguments
     first_prompt: str = ""  # the first of the present conversation
-    lineage: Lineage = field(default_factory=Lineage)
+    ancestry: Ancestry = field(default_factory=Ancestry)
     children: int = 0
 
     @property
@@ -170,11 +171,11 @@ class Tracker:
             occupant.started_up = True
             self.machine.note(Source.SCREEN, "the input box", "ready", now)
 
-    def objection(self, report: Report, lineage: Lineage) -> str | None:
+    def objection(self, report: Report, ancestry: Ancestry) -> str | None:
         """Why a report is not the pane's own agent speaking, if it is not."""
         if report.meaning in (Meaning.IGNORE, Meaning.NESTED):
             return report.why or "the adapter drops it"
-        if reason := why_not_the_panes_agent(lineage.runs(self._adapters), report.adapter):
+        if reason := why_not_the_panes_agent(ancestry.runs(self._adapters), report.adapter):
             return reason
         if (occupant := self.occupant) is None:
             return "the agent has gone" if report.meaning is Meaning.ENDED else None
@@ -183,11 +184,11 @@ class Tracker:
         if other_conversation and report.meaning is Meaning.ENDED:
             return "it closes another conversation"
         stranger = other_conversation or (occupant.hooked and report.agent != occupant.agent)
-        if stranger and lineage.is_below(occupant.lineage):
+        if stranger and ancestry.is_below(occupant.ancestry):
             return "a run that the pane's agent started"
         return None
 
-    def bind(self, report: Report, lineage: Lineage, stamp: Stamp) -> Occupant:
+    def bind(self, report: Report, ancestry: Ancestry, stamp: Stamp) -> Occupant:
         """Learn what a report says about who the agent is."""
         occupant = self.occupant or self._arrive(report.agent, report.adapter, stamp.time)
         if report.agent != occupant.agent and occupant.run is None:
@@ -195,8 +196,8 @@ class Tracker:
         occupant.agent, occupant.hooked = report.agent, True
         conversation = report.conversation
         # A report that names no conversation may be a nested run's, so it is no yardstick.
-        if lineage.inside and (conversation or not occupant.conversation):
-            occupant.lineage = lineage
+        if ancestry.inside and (conversation or not occupant.conversation):
+            occupant.ancestry = ancestry
         if conversation and not (occupant.conversation and self.machine.is_stale(stamp)):
             if occupant.conversation not in (None, conversation):
                 occupant.first_prompt = ""

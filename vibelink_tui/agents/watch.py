@@ -11,10 +11,11 @@ from typing import TYPE_CHECKING
 
 from vibelink_tui.agents import key_watch, turns
 from vibelink_tui.agents.completions import Completions, unix_time
-from vibelink_tui.agents.earlier_screen import Leftovers
+from vibelink_tui.agents.earlier_screen import EarlierScreen
 from vibelink_tui.agents.instance_history import Instance
 from vibelink_tui.agents.presence import AgentProcess
 from vibelink_tui.agents.tracker import Tracker
+from vibelink_tui.base.background import report_failure
 from vibelink_tui.panes.agent_status import Outcome
 from vibelink_tui.panes.events import TurnEnded, TurnPrompted, TurnStarted
 from vibelink_tui.ptys import processes
@@ -42,7 +43,7 @@ class AgentWatch:
         self.tracker = Tracker(runtime.adapters, processes.clock(), new_turn_id)
         self.process = AgentProcess(pane, self.tracker, runtime.adapters)
         self.completions = Completions(runtime, instance, self.tracker, self.publish)
-        self._leftovers = Leftovers(pane.terminal)
+        self._earlier_screen = EarlierScreen(pane.terminal)
         self._timers: dict[str, asyncio.TimerHandle] = {}
         self._since = (0.0, 0.0)  # on our clock and as Unix time, converted once
 
@@ -62,7 +63,7 @@ class AgentWatch:
             self.tracker.machine.key(key, processes.clock())
             self.publish()
         elif key_watch.is_enter(data[-MAX_KEY_BYTES:]):
-            self._leftovers = Leftovers(self.pane.terminal)
+            self._earlier_screen = EarlierScreen(self.pane.terminal)
             for delay in LOOKS_AFTER_ENTER:
                 self._after(f"enter+{delay}", delay, self.look)
 
@@ -85,7 +86,7 @@ class AgentWatch:
         if self.live:
             self.process.look()
             if self.tracker.reads_screen:
-                self.tracker.screen_seen(self._leftovers.fresh_rows(), processes.clock())
+                self.tracker.screen_seen(self._earlier_screen.fresh_rows(), processes.clock())
             self.publish()
 
     def exited(self) -> None:
@@ -149,7 +150,7 @@ class AgentWatch:
             try:
                 action()
             except Exception as error:
-                self._runtime.report_failure(f"watching pane {self.pane.id}", error)
+                report_failure(f"watching pane {self.pane.id}", error)
 
         if earlier := self._timers.get(name):
             earlier.cancel()

@@ -6,7 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from vibelink_tui.base.background import spawn
 from vibelink_tui.base.findings import Finding
+from vibelink_tui.base.notices import Notice
 from vibelink_tui.browser.bridge import Bridge, Refusal
 from vibelink_tui.browser.control import Control, PausedBy
 from vibelink_tui.browser.pairing import extension_id_of
@@ -134,20 +136,22 @@ class BrowserService:
         outdated = build not in (None, self.bridge.build_id, self._reload_asked_of)
         if unpacked and outdated and link.offers("reloadExtension"):
             self._reload_asked_of = build
-            self._runtime.spawn(_reload(link))
+            spawn(_reload(link))
         await self.control.serve(link)
 
     def _release_tabs(self, event: PaneClosed) -> None:
         if tabs := self.control.tabs:
-            self._runtime.spawn(tabs.release(event.pane.id))
+            spawn(tabs.release(event.pane.id))
 
     def _changed(self) -> None:
         runtime = self._runtime
         _, was_paused, _ = self._shown
         if self.paused != was_paused:
-            runtime.spawn(self.bridge.remember(paused=self.paused))
+            spawn(self.bridge.remember(paused=self.paused))
             if self.control.paused_by == "notice":
-                runtime.notify(f"Browser Control was paused {PAUSE_CAUSES['notice']}.", "warning")
+                runtime.events.publish(
+                    Notice(f"Browser Control was paused {PAUSE_CAUSES['notice']}.", "warning")
+                )
         if (shown := (self.connected, self.paused, self.set_up)) != self._shown:
             self._shown = shown
             runtime.events.publish(LayoutChanged())

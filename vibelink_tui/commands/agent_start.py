@@ -49,7 +49,7 @@ async def start(
         raise InvalidArguments(f"Which agent? Choose from: {', '.join(starter.names)}.")
     first = workspace is None and not runtime.workspaces
     given = str(call.path(cwd or "."))
-    place = runtime.projects.create(given) if first else call.workspace(workspace)
+    place = runtime.workspace_service.create(given) if first else call.workspace(workspace)
     folder = given if cwd else place.folder
     if not cwd and (here := call.calling_pane) and here.workspace_id == place.id:
         here.check_foreground()
@@ -61,7 +61,7 @@ async def start(
         started = [_started_json(each) for each in await starter.start(order)]
     finally:
         if first and not place.tabs and runtime.workspaces.get(place.id):
-            await runtime.projects.delete(place)
+            await runtime.workspace_service.delete(place)
     return started[0] if len(started) == 1 else started
 
 

@@ -7,11 +7,21 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Annotated, Any
 
+from vibelink_tui.base.notices import Notice
 from vibelink_tui.base.text import iso_time
 from vibelink_tui.commands.engine.call import Call
 from vibelink_tui.commands.engine.table import Flag, Json, command
-from vibelink_tui.panes import events
+from vibelink_tui.panes.events import (
+    PaneClosed,
+    PaneExited,
+    PaneStarted,
+    TurnEnded,
+    TurnPrompted,
+    TurnStarted,
+)
+from vibelink_tui.panes.pane import StatusChanged
 from vibelink_tui.prompts.stored_queue import QueueChanged
+from vibelink_tui.review.events import ItemFiled, ItemsChanged
 from vibelink_tui.wire.envelope import VERSION, json_line
 from vibelink_tui.wire.errors import InvalidArguments
 
@@ -21,7 +31,7 @@ MAX_TEXT = 2000
 Fields = dict[str, object]
 
 
-def _state(event: events.StatusChanged) -> Fields | None:
+def _state(event: StatusChanged) -> Fields | None:
     now, before = (
         (status.agent, status.state, status.detail) if status else (None, None, "")
         for status in (event.pane.status, event.previous)
@@ -31,7 +41,7 @@ def _state(event: events.StatusChanged) -> Fields | None:
     return {"state": now[1], "previous": before[1], "detail": now[2][:MAX_TEXT]}
 
 
-def _turn(event: events.TurnStarted | events.TurnPrompted) -> Fields:
+def _turn(event: TurnStarted | TurnPrompted) -> Fields:
     return {"turnId": event.turn_id, "prompt": event.prompt[:MAX_TEXT]}
 
 
@@ -47,19 +57,19 @@ def _prompt(event: QueueChanged) -> Fields:
 
 # Each event's name, and its own fields. None leaves it out.
 _EVENTS: dict[type, tuple[str, Callable[[Any], Fields | None]]] = {
-    events.PaneStarted: ("pane.started", lambda event: {"instanceId": event.pane.instance_id}),
-    events.PaneExited: ("pane.exited", lambda event: {"exitCode": event.pane.exit_code}),
-    events.PaneClosed: ("pane.closed", lambda _: {}),
-    events.StatusChanged: ("state.changed", _state),
-    events.TurnStarted: ("turn.started", _turn),
-    events.TurnEnded: (
+    PaneStarted: ("pane.started", lambda event: {"instanceId": event.pane.instance_id}),
+    PaneExited: ("pane.exited", lambda event: {"exitCode": event.pane.exit_code}),
+    PaneClosed: ("pane.closed", lambda _: {}),
+    StatusChanged: ("state.changed", _state),
+    TurnStarted: ("turn.started", _turn),
+    TurnEnded: (
         "turn.ended",
         lambda event: {"turnId": event.turn_id, "outcome": event.outcome, "itemId": event.item_id},
     ),
-    events.ItemFiled: ("review.filed", lambda event: {"itemId": event.item_id}),
-    events.ItemsChanged: ("review.changed", lambda _: {}),
+    ItemFiled: ("review.filed", lambda event: {"itemId": event.item_id}),
+    ItemsChanged: ("review.changed", lambda _: {}),
     QueueChanged: ("prompt.changed", _prompt),
-    events.Notice: ("notice", lambda event: {"level": event.level, "text": event.text}),
+    Notice: ("notice", lambda event: {"level": event.level, "text": event.text}),
 }
 
 

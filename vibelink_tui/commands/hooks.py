@@ -19,7 +19,6 @@ from vibelink_tui.hooks import (
     Installer,
     Plan,
     hook_status,
-    is_on_this_machine,
 )
 from vibelink_tui.wire.errors import NotFound, VibeLinkError
 
@@ -138,7 +137,7 @@ def _chosen(call: Call, names: Sequence[str]) -> list[Adapter]:
     adapters = Adapters.load(Path(call.paths.config_dir))
     known = {adapter.id: adapter for adapter in adapters if adapter.install}
     if not names:
-        return [adapter for adapter in known.values() if is_on_this_machine(adapter, call.env)]
+        return [adapter for adapter in known.values() if adapter.is_on_this_machine(call.env)]
     if unknown := [name for name in names if name not in known]:
         problem = f"No hooks are known for {unknown[0]!r}. The agents are {', '.join(known)}."
         raise NotFound("\n".join([problem, *adapters.problems]))

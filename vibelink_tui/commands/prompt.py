@@ -61,14 +61,14 @@ async def deliver(call: Call, pane: Pane, text: str, wait: bool) -> Json:
     """How `text` fared or, with `wait`, the Review item of the turn that it started."""
     if wait and pane is call.calling_pane and pane.status and pane.status.busy:
         raise Conflict("An agent cannot wait for its own answer. Give --pane another pane.")
-    async with call.runtime.delivery.submit(pane, text, wants_answer=wait) as ticket:
+    async with call.runtime.delivery.submit(pane, text, wants_answer=wait) as progress:
         if not wait:
-            return _delivery_json(await ticket.at_rest(call.timeout))
+            return _delivery_json(await progress.at_rest(call.timeout))
         try:
-            item_id = await asyncio.wait_for(ticket.answer(), call.timeout)
+            item_id = await asyncio.wait_for(progress.answer(), call.timeout)
         except TimeoutError:
-            where = render_delivery(_delivery_json(ticket.prompt))
-            if ticket.prompt.status is PromptStatus.DELIVERED:
+            where = render_delivery(_delivery_json(progress.prompt))
+            if progress.prompt.status is PromptStatus.DELIVERED:
                 where = "The prompt was delivered, and its answer will be in Review."
             raise TimedOut(f"No answer came in {call.timeout:g} s. {where}") from None
     item = await call.runtime.store.get(item_id)

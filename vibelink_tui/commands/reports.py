@@ -93,7 +93,7 @@ def _instance(call: Call, workspace: str | None, pane: str | None, given: str | 
         raise InvalidArguments(
             "A report needs --pane and --pane-instance-id, or the variables that a pane has."
         )
-    instance = call.runtime.agents.ledger.get(given)
+    instance = call.runtime.agents.instances.get(given)
     pane_id = instance.pane_id if instance and instance.pane_id == pane else call.pane(pane).id
     if instance is None or instance.pane_id != pane_id or not _is_current(call, instance):
         raise StaleTarget(

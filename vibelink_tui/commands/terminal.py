@@ -10,8 +10,8 @@ from vibelink_tui.commands.engine.output import silent, table
 from vibelink_tui.commands.engine.table import Flag, Json, Trailing, command
 from vibelink_tui.panes.launch import Launch
 from vibelink_tui.panes.pane import Pane
-from vibelink_tui.panes.workspaces import Size
 from vibelink_tui.restore.saved_layout import MAX_SIZE
+from vibelink_tui.terminal.size import Size
 from vibelink_tui.wire.errors import InvalidArguments
 
 PaneFlag = Annotated[str | None, Flag("A pane's id or title (default: the pane this runs in)")]
@@ -87,7 +87,9 @@ async def create(
         raise InvalidArguments(f"--cols and --rows must be from {MIN_SIZE} to {MAX_SIZE}.")
     first = workspace is None and not runtime.workspaces
     place = (
-        runtime.projects.create(str(call.path(cwd or "."))) if first else call.workspace(workspace)
+        runtime.workspace_service.create(str(call.path(cwd or ".")))
+        if first
+        else call.workspace(workspace)
     )
     here = call.calling_pane
     folder = _folder_of(call, here) if here and here.workspace_id == place.id else place.folder
@@ -98,7 +100,7 @@ async def create(
         )
     except Exception:
         if first:
-            await runtime.projects.delete(place)
+            await runtime.workspace_service.delete(place)
         raise
     return pane_json(pane)
 

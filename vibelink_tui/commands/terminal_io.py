@@ -4,11 +4,11 @@ import asyncio
 from contextlib import ExitStack
 from typing import Annotated, Any, Literal
 
+from vibelink_tui.adapters.state import State
 from vibelink_tui.commands.engine.call import Call
 from vibelink_tui.commands.engine.output import Verbatim, silent
 from vibelink_tui.commands.engine.table import Flag, Json, command
 from vibelink_tui.commands.terminal import PaneFlag, pane_json
-from vibelink_tui.panes.agent_status import State
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.panes.waiting import CUES, Watch
 from vibelink_tui.terminal import encode_key_name

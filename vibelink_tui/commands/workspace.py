@@ -53,9 +53,9 @@ async def create(
     focus: FocusFlag = False,
 ) -> Json:
     """Make a workspace for a folder."""
-    workspace = call.runtime.projects.create(str(call.path(folder)), name)
+    workspace = call.runtime.workspace_service.create(str(call.path(folder)), name)
     if focus or call.from_keys:
-        call.runtime.projects.show(workspace)
+        call.runtime.workspace_service.show(workspace)
     return _workspace_json(call, workspace)
 
 
@@ -66,7 +66,7 @@ async def open_workspace(
     folder: Annotated[str | None, Flag("The workspace of this folder, made if need be")] = None,
 ) -> Json:
     """Switch to a workspace."""
-    projects = call.runtime.projects
+    projects = call.runtime.workspace_service
     opened = projects.for_folder(str(call.path(folder))) if folder else call.workspace(workspace)
     projects.show(opened)
     return _workspace_json(call, opened)
@@ -78,7 +78,7 @@ async def rename(
 ) -> Json:
     """Rename a workspace."""
     renamed = call.workspace(workspace)
-    call.runtime.projects.rename(renamed, name)
+    call.runtime.workspace_service.rename(renamed, name)
     return _workspace_json(call, renamed)
 
 
@@ -90,5 +90,5 @@ async def delete(
 ) -> Json:
     """Close a workspace and its panes. Its folder is left as it is."""
     deleted = call.workspace(workspace)
-    await call.runtime.projects.delete(deleted)
+    await call.runtime.workspace_service.delete(deleted)
     return _workspace_json(call, deleted)

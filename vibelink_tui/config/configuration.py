@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 from vibelink_tui.adapters.catalog import Adapters, adapter_files
@@ -11,6 +12,11 @@ from vibelink_tui.ptys.pty import find_program
 from vibelink_tui.wire.errors import InvalidArguments, VibeLinkError
 
 MAX_CONFIG_BYTES = 1024 * 1024
+
+
+@dataclass(frozen=True, slots=True)
+class SettingsChanged:
+    """config.toml has been read again."""
 
 
 def load_settings(path: str, check_command: Callable[[str], object]) -> Settings:

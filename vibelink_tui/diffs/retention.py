@@ -7,10 +7,12 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from vibelink_tui.base.background import spawn
+from vibelink_tui.base.notices import Notice
+from vibelink_tui.config.configuration import SettingsChanged
 from vibelink_tui.diffs.snapshot_worker import Snapshots
 from vibelink_tui.diffs.turn_history import History
 from vibelink_tui.diffs.turn_journal import Journal, Turn
-from vibelink_tui.panes.events import SettingsChanged
 from vibelink_tui.wire.errors import NewerFormat
 
 if TYPE_CHECKING:
@@ -29,7 +31,7 @@ _DAY = 86_400
 _MEGABYTE = 1 << 20
 
 
-class Keeper:
+class Retention:
     def __init__(self, runtime: "Runtime", history: History, snapshots: Snapshots) -> None:
         self._runtime = runtime
         self._history = history
@@ -52,14 +54,16 @@ class Keeper:
             turns, damaged = await loop.run_in_executor(self._writer, self._journal.load)
         except (NewerFormat, OSError) as error:
             self.refusal = f"No snapshots are taken. {error}"
-            self._runtime.notify(self.refusal, "warning")
+            self._runtime.events.publish(Notice(self.refusal, "warning"))
             return
         for turn in turns:
             stopped = replace(turn, ended_at=turn.started_at, problem=turn.problem or STOPPED)
             self._history.put(stopped if turn.ended_at is None else turn)
         if damaged:
             message = f"The list of snapshots was damaged, and is kept as {damaged}."
-            self._runtime.notify(f"{message} Some older turns have no diff now.", "warning")
+            self._runtime.events.publish(
+                Notice(f"{message} Some older turns have no diff now.", "warning")
+            )
             await self._write()
         self._runtime.events.subscribe(SettingsChanged, lambda _: self._prune_soon())
         self._prune_soon()
@@ -101,7 +105,7 @@ class Keeper:
     def _prune_soon(self) -> None:
         self._pruned_at, self._turns_since, self._snapshots.bytes_added = time.time(), 0, 0
         if not self.refusal:
-            self._runtime.spawn(self._prune())
+            spawn(self._prune())
 
     async def _prune(self) -> None:
         async with self._pruning:

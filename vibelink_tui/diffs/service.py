@@ -8,14 +8,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from vibelink_tui.base.background import spawn
 from vibelink_tui.diffs.changes import TurnDiff
-from vibelink_tui.diffs.retention import Keeper
+from vibelink_tui.diffs.retention import Retention
 from vibelink_tui.diffs.snapshot_worker import Snapshots
-from vibelink_tui.diffs.store import store_name
 from vibelink_tui.diffs.turn_history import History
 from vibelink_tui.diffs.turn_journal import Turn
-from vibelink_tui.git.checkout import Checkout
-from vibelink_tui.panes.events import StatusChanged, TurnEnded, TurnStarted
+from vibelink_tui.git.checkout import Checkout, repository_key
+from vibelink_tui.panes.events import TurnEnded, TurnStarted
+from vibelink_tui.panes.pane import StatusChanged
 from vibelink_tui.wire.errors import VibeLinkError
 
 if TYPE_CHECKING:
@@ -55,11 +56,11 @@ class Diffs:
         self._runtime = runtime
         self._history = History()
         self._snapshots = Snapshots(runtime.data_dir)
-        self._keeper = Keeper(runtime, self._history, self._snapshots)
+        self._retention = Retention(runtime, self._history, self._snapshots)
         self._pending: dict[asyncio.Task[None], tuple[str, _Edge]] = {}  # with the pane's id
 
     async def start(self) -> None:
-        await self._keeper.load()
+        await self._retention.load()
         self._runtime.events.subscribe(StatusChanged, self._on_status_changed)
         self._runtime.events.subscribe(TurnStarted, self._on_turn_started)
         self._runtime.events.subscribe(TurnEnded, self._on_turn_ended)
@@ -67,7 +68,7 @@ class Diffs:
     async def stop(self) -> None:
         if self._pending:
             await asyncio.wait(self._pending, timeout=HOLD_SECONDS)
-        await self._keeper.close()
+        await self._retention.close()
         self._snapshots.close()
 
     async def settled(self, pane_id: str) -> None:
@@ -119,7 +120,7 @@ class Diffs:
             diff = await self._snapshots.compare(last.store, usable[0].start_tree, last.end_tree)
         except (VibeLinkError, OSError) as error:
             log.warning("The snapshots of turn %s cannot be read: %s", last.id, error)
-            self._keeper.suspect(last.store)
+            self._retention.suspect(last.store)
             return TurnDiff(unavailable=f"The snapshots of this turn cannot be read: {error}.")
         notes = list(dict.fromkeys(first.notes + last.notes))
         if first is not turns[0]:
@@ -134,7 +135,7 @@ class Diffs:
 
     def _on_status_changed(self, event: StatusChanged) -> None:
         if event.previous is None and event.pane.status and not event.pane.status.busy:
-            self._runtime.spawn(self.warm_up(_folder_of(event.pane)))
+            spawn(self.warm_up(_folder_of(event.pane)))
 
     async def warm_up(self, folder: str) -> None:
         """Take a checkout's first, slow snapshot while its agent is still starting."""
@@ -143,13 +144,13 @@ class Diffs:
         checkout = await self._snapshots.in_thread(lambda: Checkout.around(folder))
         if checkout and not self._snapshots.is_warm(checkout):
             try:
-                await self._snapshots.take(checkout, time.time(), self._keeper.max_bytes)
+                await self._snapshots.take(checkout, time.time(), self._retention.max_bytes)
             except (VibeLinkError, OSError) as error:
                 log.info("No snapshot of %s: %s", checkout.root, error)  # the turn will say so
 
     @property
     def _off(self) -> str | None:
-        return self._keeper.refusal or (
+        return self._retention.refusal or (
             None if self._runtime.settings.snapshots.enabled else DISABLED
         )
 
@@ -169,7 +170,7 @@ class Diffs:
         return any((e.turn_id, e.name) == (turn.id, "end") for _, e in self._pending.values())
 
     def _follow(self, pane: "Pane", edge: _Edge, work: Coroutine[None, None, None]) -> None:
-        task = self._runtime.spawn(work)
+        task = spawn(work)
         self._pending[task] = pane.id, edge
         task.add_done_callback(self._pending.pop)
 
@@ -180,13 +181,13 @@ class Diffs:
             turn = replace(turn, agent=pane.status.agent)
         try:
             checkout = await self._locate(edge.folder)
-            turn = replace(turn, root=str(checkout.root), store=store_name(checkout))
+            turn = replace(turn, root=str(checkout.root), store=repository_key(checkout))
             self._history.put(turn)
             tree, notes = await self._take(checkout, edge)
             turn = replace(turn, start_tree=tree, notes=notes)
         except _NoSnapshot as reason:
             turn = replace(turn, problem=str(reason))
-        await self._keeper.record(turn)
+        await self._retention.record(turn)
 
     async def _record_end(self, edge: _Edge) -> None:
         await self._wait_for(edge.turn_id, "start")
@@ -199,7 +200,7 @@ class Diffs:
                 lambda: (Checkout.at(root), Checkout.around(edge.folder))
             )
             try:
-                if checkout is None or store_name(checkout) != turn.store:
+                if checkout is None or repository_key(checkout) != turn.store:
                     raise _NoSnapshot(f"The checkout at {root} was gone when the turn ended.")
                 tree, notes = await self._take(checkout, edge)
                 if current and current.linked and current.root != root:
@@ -207,7 +208,7 @@ class Diffs:
                 turn = replace(turn, end_tree=tree, notes=turn.notes + notes)
             except _NoSnapshot as reason:
                 turn = replace(turn, problem=str(reason))
-        await self._keeper.record(turn)
+        await self._retention.record(turn)
 
     async def _locate(self, folder: str) -> Checkout:
         if self._off:
@@ -221,7 +222,7 @@ class Diffs:
         """The tree that stands for this edge of the turn, and any notes on it."""
         try:
             moment = edge.at + _CLOCK_TICK
-            taken = await self._snapshots.take(checkout, moment, self._keeper.max_bytes)
+            taken = await self._snapshots.take(checkout, moment, self._retention.max_bytes)
         except (VibeLinkError, OSError) as error:
             log.warning("No snapshot of %s: %s", checkout.root, error)
             cause = str(error).removesuffix(".")

@@ -13,9 +13,9 @@ from typing import TypeVar
 from vibelink_tui.diffs.changes import TurnDiff
 from vibelink_tui.diffs.compare import compare, display_name
 from vibelink_tui.diffs.snapshots import Snapshotter
-from vibelink_tui.diffs.store import Store, store_name
+from vibelink_tui.diffs.store import Store
 from vibelink_tui.diffs.turn_history import History
-from vibelink_tui.git.checkout import Checkout
+from vibelink_tui.git.checkout import Checkout, repository_key
 from vibelink_tui.git.command import GitRefused
 
 T = TypeVar("T")
@@ -58,7 +58,7 @@ class Snapshots:
     async def take(self, checkout: Checkout, moment: float, max_bytes: int) -> Taken:
         """Snapshot the files, as close to how they were at `moment` as can still be done."""
         requested = time.time()
-        name = store_name(checkout)
+        name = repository_key(checkout)
         async with self._locks[name]:
             if checkout not in self._snapshotters:
                 self._snapshotters[checkout] = Snapshotter(

@@ -5,7 +5,6 @@ monitors can run. It does not borrow the user's objects as alternates either: gi
 their modification times, and the user's `git gc` could delete what a snapshot needs.
 """
 
-import hashlib
 import os
 import shutil
 import zlib
@@ -13,7 +12,7 @@ from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
 from vibelink_tui.diffs.stand_ins import blob_id
-from vibelink_tui.git.checkout import Checkout
+from vibelink_tui.git.checkout import Checkout, path_digest
 from vibelink_tui.git.command import Git
 from vibelink_tui.wire.files import private_directory, write_atomically
 
@@ -28,10 +27,6 @@ _CONFIG = b"""\
 # These outrank every .gitattributes: bytes are stored as they are, and only content makes a binary.
 _ATTRIBUTES = b"* -text -ident !eol !filter !diff !working-tree-encoding\n"
 _ISOLATED = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "HOME": os.devnull}
-
-
-def store_name(checkout: Checkout) -> str:
-    return _digest(checkout.common_dir)
 
 
 class Store:
@@ -54,7 +49,7 @@ class Store:
         write_atomically(self.path / "HEAD", b"ref: refs/heads/unused\n")  # last: it marks the end
 
     def index_of(self, root: Path) -> Path:
-        return self.path / "indexes" / _digest(root)
+        return self.path / "indexes" / path_digest(root)
 
     def git_in(self, root: Path, config: Mapping[str, str]) -> Git:
         """Git with the user's files as its working tree, and our index and objects."""
@@ -117,10 +112,6 @@ class Store:
     def delete(self) -> None:
         (self.path / "HEAD").unlink(missing_ok=True)
         shutil.rmtree(self.path, ignore_errors=True)
-
-
-def _digest(path: Path) -> str:
-    return hashlib.sha256(os.fsencode(path)).hexdigest()[:16]
 
 
 def _lines(items: Iterable[bytes]) -> bytes:

@@ -1,5 +1,6 @@
 """Finding the checkout that a folder belongs to, and its branch, mostly without running git."""
 
+import hashlib
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -93,3 +94,12 @@ class Checkout:
 def _read(path: Path) -> str:
     with path.open("rb") as file:
         return os.fsdecode(file.read(8192)).rstrip("\r\n")
+
+
+def repository_key(checkout: Checkout) -> str:
+    """The same for every worktree of one repository, and fit for a file's name."""
+    return path_digest(checkout.common_dir)
+
+
+def path_digest(path: Path) -> str:
+    return hashlib.sha256(os.fsencode(path)).hexdigest()[:16]

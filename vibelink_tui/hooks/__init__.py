@@ -1,6 +1,6 @@
 """Puts VibeLink's hooks into an agent's own configuration, and takes them out again."""
 
-from vibelink_tui.hooks.installer import Installer, is_on_this_machine
+from vibelink_tui.hooks.installer import Installer
 from vibelink_tui.hooks.last_heard import History
 from vibelink_tui.hooks.plan import Change, Plan
 from vibelink_tui.hooks.status import HookState, HookStatus, hook_status
@@ -13,5 +13,4 @@ __all__ = [
     "Installer",
     "Plan",
     "hook_status",
-    "is_on_this_machine",
 ]

@@ -1,7 +1,6 @@
 """Plans and makes the changes that connect an agent to VibeLink, and undoes them."""
 
 import contextlib
-import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
@@ -24,10 +23,6 @@ SHIFTED_HOOKS_NOTE = (
     "{name} trusts a hook by its position, so it will ask again about any of yours that came "
     "after VibeLink's."
 )
-
-
-def is_on_this_machine(adapter: Adapter, env: Mapping[str, str]) -> bool:
-    return adapter.find_executable(env) is not None or os.path.isdir(adapter.home(env))
 
 
 class Installer:

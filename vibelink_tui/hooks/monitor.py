@@ -9,16 +9,11 @@ from typing import TYPE_CHECKING
 import psutil
 
 from vibelink_tui.adapters.catalog import Adapter
+from vibelink_tui.agents.events import ReportReceived
+from vibelink_tui.base.background import report_failure, spawn
 from vibelink_tui.hooks import History, HookStatus, Installer, Plan, hook_status
-from vibelink_tui.panes.events import (
-    FocusChanged,
-    LayoutChanged,
-    PaneClosed,
-    PaneExited,
-    ReportReceived,
-    StatusChanged,
-)
-from vibelink_tui.panes.pane import Pane
+from vibelink_tui.panes.events import FocusChanged, LayoutChanged, PaneClosed, PaneExited
+from vibelink_tui.panes.pane import Pane, StatusChanged
 from vibelink_tui.wire.errors import NewerFormat, VibeLinkError
 
 if TYPE_CHECKING:
@@ -27,7 +22,7 @@ if TYPE_CHECKING:
 SAVE_SECONDS = 5.0  # the least time between two writes, however many events arrive
 
 
-class Connections:
+class HookMonitor:
     def __init__(self, runtime: "Runtime") -> None:
         self._runtime = runtime
         self._history = History()
@@ -43,7 +38,7 @@ class Connections:
             self._history = await asyncio.to_thread(History.load, self._runtime.data_dir)
         except (NewerFormat, OSError) as error:
             self._may_save = False
-            self._runtime.report_failure("reading the hook history", error)
+            report_failure("reading the hook history", error)
         self._saved = self._history.copy()
         events = self._runtime.events
         events.subscribe(ReportReceived, self._note_report)
@@ -95,22 +90,22 @@ class Connections:
             is_first = event.agent not in self._history.last_events
             self._history.last_events[event.agent] = time.time()
             if self._saver is None:
-                self._saver = self._runtime.spawn(self._save_while_busy())
+                self._saver = spawn(self._save_while_busy())
             elif is_first:  # someone may be running `hooks status` to see whether they work
-                self._runtime.spawn(self._save())
+                spawn(self._save())
 
     def _note_status(self, event: StatusChanged) -> None:
         status, previous = event.pane.status, event.previous
         if status is None:
             self._forget(event.pane)
         elif previous is None or previous.agent != status.agent:
-            self._runtime.spawn(self._review_offer(event.pane))
+            spawn(self._review_offer(event.pane))
 
     def _note_focus(self, _: FocusChanged) -> None:
         # The user may be back from running `hooks install` somewhere else.
         pane = self._runtime.panes.get(self._runtime.workspaces.focused_pane_id)
         if pane and self.offer(pane):
-            self._runtime.spawn(self._review_offer(pane))
+            spawn(self._review_offer(pane))
 
     def _forget(self, pane: Pane) -> None:
         self._reporters.pop(pane.id, None)
@@ -161,9 +156,7 @@ class Connections:
                 await asyncio.to_thread(self._saved.save, self._runtime.data_dir)
             except OSError as error:
                 problem = f"The hook history cannot be saved in {self._runtime.data_dir}"
-                self._runtime.report_failure(
-                    "saving", VibeLinkError(f"{problem}: {error.strerror}.")
-                )
+                report_failure("saving", VibeLinkError(f"{problem}: {error.strerror}."))
             return True
 
 

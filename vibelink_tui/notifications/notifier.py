@@ -8,11 +8,17 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from vibelink_tui.adapters.state import State
+from vibelink_tui.base.background import spawn
+from vibelink_tui.base.notices import Notice
 from vibelink_tui.base.text import one_line
+from vibelink_tui.config.configuration import SettingsChanged
 from vibelink_tui.notifications.alerts import Alert, AlertKind, Message, merge, window_title
 from vibelink_tui.notifications.desktop import desktop_notification
-from vibelink_tui.panes import events
-from vibelink_tui.panes.agent_status import Outcome, State
+from vibelink_tui.panes.agent_status import Outcome
+from vibelink_tui.panes.events import TurnEnded
+from vibelink_tui.panes.pane import StatusChanged
+from vibelink_tui.review.events import ItemFiled, ItemsChanged
 
 if TYPE_CHECKING:
     from vibelink_tui.commands.engine.runtime import Runtime
@@ -36,11 +42,11 @@ class Notifier:
 
     async def start(self) -> None:
         subscribe = self._runtime.events.subscribe
-        retitling = (events.StatusChanged, events.ItemsChanged, events.SettingsChanged)
+        retitling = (StatusChanged, ItemsChanged, SettingsChanged)
         self._subscriptions = [
-            subscribe(events.StatusChanged, self._on_status),
-            subscribe(events.TurnEnded, self._on_turn_ended),
-            subscribe(events.ItemFiled, lambda event: self._runtime.spawn(self._on_item(event))),
+            subscribe(StatusChanged, self._on_status),
+            subscribe(TurnEnded, self._on_turn_ended),
+            subscribe(ItemFiled, lambda event: spawn(self._on_item(event))),
             *(subscribe(kind, self._retitle) for kind in retitling),
         ]
         self._retitle()
@@ -51,7 +57,7 @@ class Notifier:
         for task in filter(None, (self._announcer, *self._commands)):
             task.cancel()
 
-    def _on_status(self, event: events.StatusChanged) -> None:
+    def _on_status(self, event: StatusChanged) -> None:
         pane, status = event.pane, event.pane.status
         is_due = pane.id in self._due and self._due[pane.id].kind is AlertKind.WAITING
         if status and status.state is State.WAITING:
@@ -60,12 +66,12 @@ class Notifier:
         elif is_due:
             del self._due[pane.id]  # It was answered before we could tell of it.
 
-    def _on_turn_ended(self, event: events.TurnEnded) -> None:
+    def _on_turn_ended(self, event: TurnEnded) -> None:
         """An agent without hooks files nothing, and has finished all the same."""
         if event.outcome is Outcome.UNREPORTED and not event.item_id and event.pane.status:
             self._raise(self._about(event.pane, AlertKind.FINISHED))
 
-    async def _on_item(self, event: events.ItemFiled) -> None:
+    async def _on_item(self, event: ItemFiled) -> None:
         item = await self._runtime.store.get(event.item_id)
         kind = AlertKind.FAILED if item.kind == "error" else AlertKind.FINISHED
         where = (item.workspace_id, item.workspace_name)
@@ -86,7 +92,7 @@ class Notifier:
         if not (earlier and earlier.kind is AlertKind.WAITING) or alert.kind is AlertKind.WAITING:
             self._due[alert.pane_id] = alert
         if self._announcer is None or self._announcer.done():
-            self._announcer = self._runtime.spawn(self._announce())
+            self._announcer = spawn(self._announce())
 
     async def _announce(self) -> None:
         """Tell at once, then stay quiet for a while, and tell what came meanwhile in one go."""
@@ -101,21 +107,25 @@ class Notifier:
         runtime, settings = self._runtime, self._runtime.settings.notifications
         if settings.toast:
             text = f"{message.title} · {message.body}" if message.body else message.title
-            runtime.notify(text, "info" if message.lead.kind is AlertKind.FINISHED else "warning")
+            runtime.events.publish(
+                Notice(text, "info" if message.lead.kind is AlertKind.FINISHED else "warning")
+            )
         if settings.desktop:
             runtime.view.write(lambda env: desktop_notification(message.title, message.body, env))
         if settings.bell:
             runtime.view.write(lambda _: BELL)
         if settings.command and len(self._commands) < MAX_RUNNING_COMMANDS:
             env = {**runtime.environment.for_pane(), **_facts(message, runtime.view.attached)}
-            task = runtime.spawn(self._run_command(settings.command, env))
+            task = spawn(self._run_command(settings.command, env))
             self._commands.add(task)
             task.add_done_callback(self._commands.discard)
 
     async def _run_command(self, argv: tuple[str, ...], env: Mapping[str, str]) -> None:
         if problem := await _run(argv, env):
             advice = "Check `notifications.command` in config.toml."
-            self._runtime.notify(f"The notification command {argv[0]} {problem}. {advice}", "error")
+            self._runtime.events.publish(
+                Notice(f"The notification command {argv[0]} {problem}. {advice}", "error")
+            )
 
     def _retitle(self, _: object = None) -> None:
         inbox = self._runtime.inbox

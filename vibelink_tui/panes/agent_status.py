@@ -3,11 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-
-class State(StrEnum):
-    WORKING = "working"
-    WAITING = "waiting"
-    IDLE = "idle"
+from vibelink_tui.adapters.state import State
 
 
 class Outcome(StrEnum):

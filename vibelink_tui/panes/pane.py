@@ -7,26 +7,22 @@ import secrets
 import signal
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
+from vibelink_tui.base.background import report_failure
 from vibelink_tui.panes.agent_status import AgentStatus
-from vibelink_tui.panes.events import (
-    ForegroundChanged,
-    InputSource,
-    PaneInput,
-    PaneOutput,
-    PaneSignal,
-    StatusChanged,
-)
 from vibelink_tui.panes.launch import Launch
-from vibelink_tui.panes.workspaces import Size
 from vibelink_tui.ptys import processes
 from vibelink_tui.ptys.pty import Pty
 from vibelink_tui.terminal import Colours, Reply, Signal, Terminal
+from vibelink_tui.terminal.size import Size
 from vibelink_tui.wire.errors import Conflict
 
 if TYPE_CHECKING:
     from vibelink_tui.commands.engine.runtime import Runtime
+
+InputSource: TypeAlias = Literal["user", "script", "delivery"]
 
 FOREGROUND_CHECK_SECONDS = 0.25
 MAX_UNREAD_REPLIES = 1024 * 1024  # bytes; a program that asks and never reads gets no more
@@ -173,7 +169,7 @@ class Pane:
         try:
             signals = self.terminal.feed(output)
         except Exception as error:
-            self._runtime.report_failure(f"drawing pane {self.id}", error)
+            report_failure(f"drawing pane {self.id}", error)
         else:
             self._act_on(signals)
         self._runtime.events.publish(PaneOutput(self))
@@ -214,3 +210,38 @@ class Pane:
                 self.report(raised.data)
             else:
                 self._runtime.events.publish(PaneSignal(self, raised))
+
+
+@dataclass(frozen=True, slots=True)
+class PaneOutput:
+    """Its screen may have changed. This is frequent: note it, and do the work later."""
+
+    pane: Pane
+
+
+@dataclass(frozen=True, slots=True)
+class PaneInput:
+    """Keys or a paste went in. Mouse reports and replies to queries are not input."""
+
+    pane: Pane
+    data: bytes
+    source: InputSource
+
+
+@dataclass(frozen=True, slots=True)
+class PaneSignal:
+    pane: Pane
+    signal: Signal
+
+
+@dataclass(frozen=True, slots=True)
+class ForegroundChanged:
+    """Another job has the pane's terminal, or the job changed its folder."""
+
+    pane: Pane
+
+
+@dataclass(frozen=True, slots=True)
+class StatusChanged:
+    pane: Pane
+    previous: AgentStatus | None

@@ -8,7 +8,8 @@ import time
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
-from vibelink_tui.config.configuration import configured_shell
+from vibelink_tui.base.notices import Notice
+from vibelink_tui.config.configuration import SettingsChanged, configured_shell
 from vibelink_tui.panes import first_run, layout
 from vibelink_tui.panes.events import (
     FocusChanged,
@@ -16,13 +17,13 @@ from vibelink_tui.panes.events import (
     PaneClosed,
     PaneExited,
     PaneStarted,
-    SettingsChanged,
 )
 from vibelink_tui.panes.launch import Launch
 from vibelink_tui.panes.pane import Pane
-from vibelink_tui.panes.workspaces import Size, Tab, Workspace
+from vibelink_tui.panes.workspaces import Tab, Workspace
 from vibelink_tui.ptys.pty import Pty
 from vibelink_tui.terminal import Colours
+from vibelink_tui.terminal.size import Size
 from vibelink_tui.wire.errors import NotFound, Unavailable, VibeLinkError
 
 if TYPE_CHECKING:
@@ -83,7 +84,7 @@ class Panes:
                 runtime.settings, runtime.paths.config, cwd, environment.latest
             )
         except VibeLinkError as error:
-            runtime.notify(str(error), "error")
+            runtime.events.publish(Notice(str(error), "error"))
         return Launch(chosen or environment.default_shell(), cwd)
 
     def open(

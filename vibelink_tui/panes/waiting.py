@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TypeAlias, get_args
 
-from vibelink_tui.panes.agent_status import State
-from vibelink_tui.panes.events import PaneClosed, PaneExited, PaneOutput, StatusChanged
-from vibelink_tui.panes.pane import Pane
+from vibelink_tui.adapters.state import State
+from vibelink_tui.panes.events import PaneClosed, PaneExited
+from vibelink_tui.panes.pane import Pane, PaneOutput, StatusChanged
 from vibelink_tui.wire.errors import InvalidArguments
 
 Cue: TypeAlias = PaneOutput | StatusChanged | PaneExited | PaneClosed

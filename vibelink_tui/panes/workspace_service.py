@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from vibelink_tui.commands.engine.runtime import Runtime
 
 
-class Projects:
+class WorkspaceService:
     def __init__(self, runtime: "Runtime") -> None:
         self._runtime = runtime
         self._workspaces = runtime.workspaces

@@ -2,16 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from vibelink_tui.panes import layout
 from vibelink_tui.panes.layout import Node, Rect, Split
+from vibelink_tui.terminal.size import Size
 from vibelink_tui.wire.errors import Conflict
-
-
-class Size(NamedTuple):
-    cols: int
-    rows: int
 
 
 @dataclass(eq=False, slots=True)

@@ -6,18 +6,15 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from vibelink_tui.base.background import spawn
+from vibelink_tui.base.notices import Notice
 from vibelink_tui.panes.agent_status import Outcome
-from vibelink_tui.panes.events import (
-    PaneInput,
-    StatusChanged,
-    TurnEnded,
-    TurnPrompted,
-    TurnStarted,
-)
+from vibelink_tui.panes.events import TurnEnded, TurnPrompted, TurnStarted
+from vibelink_tui.panes.pane import PaneInput, StatusChanged
 from vibelink_tui.prompts.attempt import CLOCK_SLACK_SECONDS, Attempt
 from vibelink_tui.prompts.queue import Doubt, Hold, Pause, Prompt, PromptStatus
-from vibelink_tui.prompts.stored_queue import Outbox
-from vibelink_tui.prompts.writer import Courier
+from vibelink_tui.prompts.stored_queue import StoredQueue
+from vibelink_tui.prompts.writer import PromptWriter
 from vibelink_tui.wire.errors import Conflict, VibeLinkError
 
 if TYPE_CHECKING:
@@ -37,26 +34,26 @@ _PAUSES = {
 }
 
 
-class Lane:
-    def __init__(self, runtime: "Runtime", outbox: Outbox, pane: "Pane") -> None:
+class PaneFeeder:
+    def __init__(self, runtime: "Runtime", stored: StoredQueue, pane: "Pane") -> None:
         self._runtime = runtime
-        self._outbox = outbox
+        self._stored = stored
         self._pane = pane
-        self.courier = Courier(runtime, pane)
+        self.writer = PromptWriter(runtime, pane)
         self._attempt: Attempt | None = None
         self._confirmed = asyncio.Event()
         self._worker: asyncio.Task[None] | None = None
 
     def advance(self) -> None:
         """The queue has changed."""
-        self.courier.wake()
+        self.writer.wake()
         if self._worker is None or self._worker.done():
-            self._worker = self._runtime.spawn(self._work()) if self._next() else None
-        elif any(self._is(PromptStatus.SENDING, p) for p in self._outbox.queue.of(self._pane.id)):
+            self._worker = spawn(self._work()) if self._next() else None
+        elif any(self._is(PromptStatus.SENDING, p) for p in self._stored.queue.of(self._pane.id)):
             self._explain(Hold.BEHIND)
 
     def release(self) -> None:
-        self.courier.draft.clear()
+        self.writer.draft.clear()
         if self._attempt:
             self._attempt.see_rival()
         self._unpause(None)
@@ -72,7 +69,7 @@ class Lane:
         if (attempt := self._attempt) is None:
             return ""
         trial = replace(attempt)
-        if not self.courier.is_open(turn_id):
+        if not self.writer.is_open(turn_id):
             trial.see_turn(turn_id, "", at)  # as `on_turn_ended` is about to
         return attempt.prompt.text if trial.turn_id == turn_id else ""
 
@@ -81,49 +78,49 @@ class Lane:
             self._worker.cancel()
 
     def on_restart(self) -> None:
-        self.courier.wake()
-        self.courier, self._attempt = Courier(self._runtime, self._pane), None
+        self.writer.wake()
+        self.writer, self._attempt = PromptWriter(self._runtime, self._pane), None
         self.advance()
 
     def on_input(self, event: PaneInput) -> None:
-        submitted = event.source != "delivery" and self.courier.on_input(event.data)
+        submitted = event.source != "delivery" and self.writer.on_input(event.data)
         if submitted and self._attempt and self._is(PromptStatus.UNCONFIRMED, self._attempt.prompt):
             self._attempt.see_rival()
 
     def on_status(self, event: StatusChanged) -> None:
-        self.courier.on_status(event.previous)
+        self.writer.on_status(event.previous)
         if self._pane.status is None:
             self.on_agent_gone()
 
     def on_agent_gone(self) -> None:
         self._pause(Pause.EXITED, time.time())
-        for ticket in self._outbox.tickets_of(self._pane.id):
-            if ticket.prompt.status is PromptStatus.QUEUED:
-                ticket.agent_gone()
+        for progress in self._stored.followed_in(self._pane.id):
+            if progress.prompt.status is PromptStatus.QUEUED:
+                progress.agent_gone()
             else:
-                asyncio.get_running_loop().call_later(LAST_WORD_SECONDS, ticket.agent_gone)
+                asyncio.get_running_loop().call_later(LAST_WORD_SECONDS, progress.agent_gone)
 
     def on_turn_started(self, event: TurnStarted) -> None:
-        self.courier.on_turn_started(event.turn_id)
-        self.courier.on_prompt_taken(event.prompt)
+        self.writer.on_turn_started(event.turn_id)
+        self.writer.on_prompt_taken(event.prompt)
         self._see_turn(event.turn_id, event.prompt, event.at)
 
     def on_turn_prompted(self, event: TurnPrompted) -> None:
-        self.courier.on_prompt_taken(event.prompt)
+        self.writer.on_prompt_taken(event.prompt)
         self._see_turn(event.turn_id, event.prompt, time.time())
 
     def on_turn_ended(self, event: TurnEnded) -> None:
-        if not self.courier.is_open(event.turn_id) and event.item_id:
+        if not self.writer.is_open(event.turn_id) and event.item_id:
             self._see_turn(event.turn_id, "", event.at)  # The agent reports only its answers.
-        self.courier.on_turn_ended(event.turn_id, event.outcome)
-        for ticket in self._outbox.tickets_of(self._pane.id):
-            if ticket.turn_id == event.turn_id:
-                ticket.end(event.outcome, event.item_id)
+        self.writer.on_turn_ended(event.turn_id, event.outcome)
+        for progress in self._stored.followed_in(self._pane.id):
+            if progress.turn_id == event.turn_id:
+                progress.end(event.outcome, event.item_id)
         if why := _PAUSES.get(event.outcome):
             self._pause(why, event.at + CLOCK_SLACK_SECONDS)
 
     def on_report(self) -> None:
-        self.courier.on_report()
+        self.writer.on_report()
         # A /command such as /clear makes the agent report, and starts no turn.
         attempt = self._attempt
         is_command = attempt is not None and attempt.prompt.text.startswith("/")
@@ -131,7 +128,7 @@ class Lane:
             self._confirm(attempt)
 
     def _next(self) -> Prompt | None:
-        first = next(iter(self._outbox.queue.queued(self._pane.id)), None)
+        first = next(iter(self._stored.queue.queued(self._pane.id)), None)
         if first and first.paused:
             self._explain(Hold.PAUSED)
         return None if first is None or first.paused else first
@@ -140,7 +137,7 @@ class Lane:
         while prompt := self._next():
             if hold := self._hold(prompt):
                 self._explain(hold)
-                await self.courier.wait_out(hold)
+                await self.writer.wait_out(hold)
                 continue
             self._explain(Hold.SETTLING)
             await self._runtime.diffs.settled(self._pane.id)
@@ -157,43 +154,43 @@ class Lane:
         if (
             earlier
             and earlier.entered_at
-            and not self.courier.reports_turn_starts
+            and not self.writer.reports_turn_starts
             and self._is(PromptStatus.UNCONFIRMED, earlier.prompt)
-            and any(map(self._outbox.is_awaited, (earlier.prompt, prompt)))
+            and any(map(self._stored.is_awaited, (earlier.prompt, prompt)))
         ):
             return Hold.BEHIND
-        return self.courier.hold(prompt.text)
+        return self.writer.hold(prompt.text)
 
     def _obstacle(self, prompt: Prompt) -> Pause | None:
         if self._pane.status and prompt.agent not in ("", self._pane.status.agent):
             return Pause.OTHER_AGENT
-        return Pause.TOO_LONG if self.courier.would_cut(prompt.text) else None
+        return Pause.TOO_LONG if self.writer.would_cut(prompt.text) else None
 
     async def _deliver(self, prompt: Prompt) -> None:
-        outbox = self._outbox
-        prompt = outbox.move(prompt, PromptStatus.SENDING)
+        stored = self._stored
+        prompt = stored.move(prompt, PromptStatus.SENDING)
         try:
-            await outbox.save()
+            await stored.save()
         except VibeLinkError as error:
-            self._runtime.notify(str(error), "error")
-            outbox.move(prompt, PromptStatus.QUEUED)
+            self._runtime.events.publish(Notice(str(error), "error"))
+            stored.move(prompt, PromptStatus.QUEUED)
             self._pause(Pause.UNSAVED, time.time())
             return
-        if self.courier.hold(prompt.text):  # Something happened during the save.
-            outbox.move(prompt, PromptStatus.QUEUED)
-            outbox.save_soon()
+        if self.writer.hold(prompt.text):  # Something happened during the save.
+            stored.move(prompt, PromptStatus.QUEUED)
+            stored.save_soon()
             return
         self._explain(Hold.BEHIND)
         self._confirmed.clear()
         attempt = self._attempt = Attempt(prompt)
-        doubt = await self.courier.submit(attempt)
+        doubt = await self.writer.submit(attempt)
         if doubt is None:
             with suppress(TimeoutError):
                 async with asyncio.timeout(CONFIRM_SECONDS):
                     await self._confirmed.wait()
         if self._is(PromptStatus.SENDING, prompt):
-            if doubt is None and self.courier.reports_turn_starts:
-                self.courier.draft.not_taken()
+            if doubt is None and self.writer.reports_turn_starts:
+                self.writer.draft.not_taken()
             self._doubt(attempt, doubt or Doubt.NO_REPORT)
 
     def _see_turn(self, turn_id: str, reported_prompt: str, at: float) -> None:
@@ -207,40 +204,42 @@ class Lane:
             self._doubt(attempt, Doubt.OTHER_PROMPT)
 
     def _confirm(self, attempt: Attempt) -> None:
-        self._outbox.move(attempt.prompt, PromptStatus.DELIVERED, turn_id=attempt.turn_id)
+        self._stored.move(attempt.prompt, PromptStatus.DELIVERED, turn_id=attempt.turn_id)
         self._confirmed.set()
         self._unpause(Pause.UNCONFIRMED)
 
     def _doubt(self, attempt: Attempt, doubt: Doubt) -> None:
-        prompt = self._outbox.move(attempt.prompt, PromptStatus.UNCONFIRMED, doubt)
+        prompt = self._stored.move(attempt.prompt, PromptStatus.UNCONFIRMED, doubt)
         self._pause(Pause.UNCONFIRMED, time.time())
-        self._runtime.notify(f"A prompt is unconfirmed: {doubt}. It is kept in Review.", "warning")
-        may_only_report_answers = attempt.entered_at and not self.courier.reports_turn_starts
+        self._runtime.events.publish(
+            Notice(f"A prompt is unconfirmed: {doubt}. It is kept in Review.", "warning")
+        )
+        may_only_report_answers = attempt.entered_at and not self.writer.reports_turn_starts
         if not may_only_report_answers:
             delay = LATE_CONFIRM_SECONDS if attempt.entered_at else 0
             asyncio.get_running_loop().call_later(delay, self._give_up_on, prompt)
 
     def _give_up_on(self, prompt: Prompt) -> None:
-        ticket = self._outbox.tickets.get(prompt.id)
-        if ticket and self._is(PromptStatus.UNCONFIRMED, prompt):
+        progress = self._stored.followed.get(prompt.id)
+        if progress and self._is(PromptStatus.UNCONFIRMED, prompt):
             problem = f"Prompt {prompt.id} is unconfirmed: {prompt.reason}. Look at the pane"
-            ticket.close(Conflict(f"{problem}, then use `vibelink queue resend` or `cancel`."))
+            progress.close(Conflict(f"{problem}, then use `vibelink queue resend` or `cancel`."))
 
     def _is(self, status: PromptStatus, prompt: Prompt) -> bool:
-        current = self._outbox.queue.get(prompt.id)
+        current = self._stored.queue.get(prompt.id)
         return current is not None and current.status is status
 
     def _explain(self, hold: Hold) -> None:
-        self._outbox.announce(self._outbox.queue.explain(self._pane.id, hold))
+        self._stored.announce(self._stored.queue.explain(self._pane.id, hold))
 
     def _pause(self, why: Pause, written_before: float) -> None:
-        paused = self._outbox.queue.pause(self._pane.id, why, written_before)
-        self._outbox.announce(paused)
-        self.courier.wake()
+        paused = self._stored.queue.pause(self._pane.id, why, written_before)
+        self._stored.announce(paused)
+        self.writer.wake()
         if paused or why is Pause.UNCONFIRMED:
-            self._outbox.save_soon()
+            self._stored.save_soon()
 
     def _unpause(self, why: Pause | None) -> None:
-        self._outbox.announce(self._outbox.queue.release(self._pane.id, why))
-        self._outbox.save_soon()
+        self._stored.announce(self._stored.queue.release(self._pane.id, why))
+        self._stored.save_soon()
         self.advance()

@@ -21,7 +21,7 @@ _UNREPORTED = (
 )
 
 
-class Ticket:
+class PromptProgress:
     def __init__(self, prompt: Prompt, *, wants_answer: bool) -> None:
         self.prompt = prompt
         self.wants_answer = wants_answer

@@ -15,8 +15,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
+from vibelink_tui.adapters.state import State
 from vibelink_tui.base.text import printable
-from vibelink_tui.panes.agent_status import AgentStatus, State
+from vibelink_tui.panes.agent_status import AgentStatus
 from vibelink_tui.wire.errors import Conflict, InvalidArguments, NotFound
 
 MAX_PROMPT_BYTES = 1024 * 1024

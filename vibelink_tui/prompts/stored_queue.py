@@ -1,11 +1,13 @@
-"""The prompt queue, kept in step with its file, its callers' tickets and the screens."""
+"""The prompt queue, kept in step with its file, the callers that follow it and the screens."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from vibelink_tui.prompts.progress import Ticket
+from vibelink_tui.base.background import spawn
+from vibelink_tui.base.notices import Notice
+from vibelink_tui.prompts.progress import PromptProgress
 from vibelink_tui.prompts.queue import Prompt, PromptQueue, PromptStatus
 from vibelink_tui.prompts.queue_file import Damaged, PromptFile
 
@@ -21,18 +23,18 @@ class QueueChanged:
     prompt: Prompt
 
 
-class Outbox:
+class StoredQueue:
     def __init__(self, runtime: "Runtime") -> None:
         self._runtime = runtime
         self._file = PromptFile(runtime.data_dir)
         self.queue = PromptQueue()
-        self.tickets: dict[str, Ticket] = {}
+        self.followed: dict[str, PromptProgress] = {}
 
     def open(self) -> None:
         try:
             self.queue = self._file.load()
         except Damaged as error:
-            self._runtime.notify(str(error), "error")
+            self._runtime.events.publish(Notice(str(error), "error"))
 
     async def close(self) -> None:
         await self._file.close()
@@ -41,7 +43,7 @@ class Outbox:
         await self._file.save(self.queue)
 
     def save_soon(self) -> None:
-        self._runtime.spawn(self.save())
+        spawn(self.save())
 
     def move(
         self, prompt: Prompt, status: PromptStatus, reason: str = "", turn_id: str | None = None
@@ -52,20 +54,22 @@ class Outbox:
 
     def announce(self, prompts: list[Prompt], turn_id: str | None = None) -> None:
         for prompt in prompts:
-            if ticket := self.tickets.get(prompt.id):
-                ticket.update(prompt, turn_id)
+            if progress := self.followed.get(prompt.id):
+                progress.update(prompt, turn_id)
             self._runtime.events.publish(QueueChanged(prompt.pane_id, prompt))
 
     @contextmanager
-    def ticket(self, prompt: Prompt, *, wants_answer: bool) -> Iterator[Ticket]:
-        ticket = self.tickets[prompt.id] = Ticket(prompt, wants_answer=wants_answer)
+    def follow(self, prompt: Prompt, *, wants_answer: bool) -> Iterator[PromptProgress]:
+        progress = self.followed[prompt.id] = PromptProgress(prompt, wants_answer=wants_answer)
         try:
-            yield ticket
+            yield progress
         finally:
-            del self.tickets[prompt.id]
+            del self.followed[prompt.id]
 
-    def tickets_of(self, pane_id: str) -> list[Ticket]:
-        return [ticket for ticket in self.tickets.values() if ticket.prompt.pane_id == pane_id]
+    def followed_in(self, pane_id: str) -> list[PromptProgress]:
+        return [
+            progress for progress in self.followed.values() if progress.prompt.pane_id == pane_id
+        ]
 
     def is_awaited(self, prompt: Prompt) -> bool:
-        return prompt.id in self.tickets and self.tickets[prompt.id].wants_answer
+        return prompt.id in self.followed and self.followed[prompt.id].wants_answer

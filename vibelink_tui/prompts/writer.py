@@ -6,12 +6,13 @@ import time
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from vibelink_tui.panes.agent_status import AgentStatus, Outcome, State
+from vibelink_tui.adapters.state import State
+from vibelink_tui.agents import process_tree
+from vibelink_tui.panes.agent_status import AgentStatus, Outcome
 from vibelink_tui.prompts.attempt import Attempt
 from vibelink_tui.prompts.input_box import InputBox, read_input_box
 from vibelink_tui.prompts.queue import Doubt, Hold, agent_hold, as_typed
 from vibelink_tui.prompts.typed_text import Draft
-from vibelink_tui.ptys import ancestry
 from vibelink_tui.terminal import InputParser, Key, Paste, encode_paste
 from vibelink_tui.terminal.events import PASTE_END, PASTE_START
 
@@ -41,7 +42,7 @@ KEPT_BYTES = 4096
 MAX_CANONICAL_LINE = 4095 if sys.platform == "linux" else 1023
 
 
-class Courier:
+class PromptWriter:
     """Follows one run of one pane."""
 
     def __init__(self, runtime: "Runtime", pane: "Pane") -> None:
@@ -213,7 +214,7 @@ class Courier:
         return None if reachable else Hold.BACKGROUND
 
     def _shell_in_foreground(self) -> int | None:
-        job = ancestry.describe(self.pane.foreground_pid())
+        job = process_tree.describe(self.pane.foreground_pid())
         return job.pid if job and job.is_interactive_shell else None
 
     async def _was_drawn(self, before: InputBox) -> bool:
@@ -229,7 +230,7 @@ class Courier:
         """A hook that is still starting up may be about to say that a dialog has opened."""
         deadline = time.monotonic() + REPORT_SECONDS
         while (pid := self.pane.pid) and time.monotonic() < deadline and not self._disturbed:
-            if not await asyncio.to_thread(ancestry.has_reporter_below, pid, REPORT_SECONDS):
+            if not await asyncio.to_thread(process_tree.has_reporter_below, pid, REPORT_SECONDS):
                 return
             await asyncio.sleep(RECHECK_SECONDS)
 

@@ -14,8 +14,8 @@ from contextlib import suppress
 import psutil
 from ptyprocess import PtyProcess
 
-from vibelink_tui.panes.workspaces import Size
 from vibelink_tui.ptys import processes
+from vibelink_tui.terminal.size import Size
 from vibelink_tui.wire.errors import Conflict, InvalidArguments, NotFound
 
 MAX_UNSENT_BYTES = 64 * 1024 * 1024

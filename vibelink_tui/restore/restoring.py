@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from vibelink_tui.base.notices import Notice
 from vibelink_tui.base.text import printable
 from vibelink_tui.panes.events import PaneStarted
 from vibelink_tui.panes.launch import inside_shell
@@ -28,10 +29,12 @@ def load_layout(runtime: "Runtime", *candidates: Path) -> SavedLayout | None:
         except FileNotFoundError:
             continue
         except DamagedLayout as error:
-            runtime.notify(
-                f"{path.name} was damaged ({error}) and is set aside as {set_aside(path)}. "
-                "The layout before it is restored, if there is one.",
-                "error",
+            runtime.events.publish(
+                Notice(
+                    f"{path.name} was damaged ({error}) and is set aside as {set_aside(path)}. "
+                    "The layout before it is restored, if there is one.",
+                    "error",
+                )
             )
     return None
 
@@ -41,7 +44,7 @@ async def restore(runtime: "Runtime", saved: SavedLayout, scrollback: "Scrollbac
         runtime.workspaces.add(workspace)
         if not os.path.isdir(workspace.folder):
             message = f"The folder of workspace {workspace.name}, {workspace.folder}, is gone."
-            runtime.notify(message, "error")
+            runtime.events.publish(Notice(message, "error"))
         for tab in workspace.tabs:
             for pane_id, size in sizes(tab).items():
                 pane = Pane(runtime, pane_id, workspace.id, saved.panes[pane_id].launch, size)

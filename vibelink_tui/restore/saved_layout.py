@@ -6,7 +6,8 @@ from typing import Any
 
 from vibelink_tui.panes.launch import Launch
 from vibelink_tui.panes.layout import Node, Split
-from vibelink_tui.panes.workspaces import Size, Tab, Workspace
+from vibelink_tui.panes.workspaces import Tab, Workspace
+from vibelink_tui.terminal.size import Size
 from vibelink_tui.wire.errors import NewerFormat
 
 FORMAT = 1

@@ -11,16 +11,9 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from vibelink_tui.panes.events import (
-    ForegroundChanged,
-    LayoutChanged,
-    PaneClosed,
-    PaneExited,
-    PaneOutput,
-    PaneStarted,
-    StatusChanged,
-)
-from vibelink_tui.panes.pane import Pane
+from vibelink_tui.base.background import report_failure, spawn
+from vibelink_tui.panes.events import LayoutChanged, PaneClosed, PaneExited, PaneStarted
+from vibelink_tui.panes.pane import ForegroundChanged, Pane, PaneOutput, StatusChanged
 from vibelink_tui.restore.restoring import load_layout, restore
 from vibelink_tui.restore.saved_layout import SavedLayout, SavedPane
 from vibelink_tui.restore.scrollback import ScrollbackFiles, recent_lines
@@ -130,7 +123,7 @@ class Saver:
 
     def _save_layout_soon(self, _: object = None) -> None:
         if self._layout_timer is None:
-            self._layout_timer = self._runtime.spawn(self._save_layout_later())
+            self._layout_timer = spawn(self._save_layout_later())
 
     async def _save_layout_later(self) -> None:
         await asyncio.sleep(LAYOUT_DELAY_SECONDS)
@@ -173,7 +166,7 @@ class Saver:
             self._noisy.add(event.pane)
             self._unsaved_since.setdefault(event.pane, time.monotonic())
             if self._scrollback_timer is None:
-                self._scrollback_timer = self._runtime.spawn(self._save_scrollback_when_quiet())
+                self._scrollback_timer = spawn(self._save_scrollback_when_quiet())
 
     async def _save_scrollback_when_quiet(self) -> None:
         try:
@@ -203,4 +196,4 @@ class Saver:
             f"The layout cannot be saved in {self._path.parent}: {error.strerror}. "
             "Your panes run on, but a restart would bring back an older state."
         )
-        self._runtime.report_failure("saving", VibeLinkError(problem))
+        report_failure("saving", VibeLinkError(problem))

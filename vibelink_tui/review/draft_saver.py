@@ -8,7 +8,7 @@ from vibelink_tui.review.store import ReviewStore
 from vibelink_tui.wire.errors import VibeLinkError
 
 
-class DraftKeeper:
+class DraftSaver:
     def __init__(self, store: ReviewStore, on_failure: Callable[[str], None]) -> None:
         self._store = store
         self._on_failure = on_failure

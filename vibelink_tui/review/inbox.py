@@ -5,18 +5,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from vibelink_tui.adapters.state import State
+from vibelink_tui.base.notices import Notice
 from vibelink_tui.diffs.changes import TurnDiff
-from vibelink_tui.panes.agent_status import State
-from vibelink_tui.panes.events import (
-    ItemFiled,
-    ItemsChanged,
-    PaneExited,
-    TurnEnded,
-    TurnPrompted,
-    TurnStarted,
-)
+from vibelink_tui.panes.events import PaneExited, TurnEnded, TurnPrompted, TurnStarted
 from vibelink_tui.review.database import StorageError
-from vibelink_tui.review.draft_saver import DraftKeeper
+from vibelink_tui.review.draft_saver import DraftSaver
+from vibelink_tui.review.events import ItemFiled, ItemsChanged
 from vibelink_tui.review.items import Item, NewItem, Query, Status, Unread
 from vibelink_tui.review.store import ReviewStore
 from vibelink_tui.wire.errors import Conflict, StaleTarget
@@ -44,7 +39,7 @@ class Inbox:
     def __init__(self, runtime: "Runtime") -> None:
         self._runtime = runtime
         self.store = ReviewStore(runtime.data_dir / DATABASE_NAME, self._on_damage)
-        self.drafts = DraftKeeper(self.store, self._complain)
+        self.drafts = DraftSaver(self.store, self._complain)
         self._unread: dict[str, Unread] = {}  # by pane id
         self._prompts: dict[str, str] = {}  # of the turns in progress, by pane id
         self._undo: deque[dict[str, Status]] = deque(maxlen=UNDO_DEPTH)
@@ -175,4 +170,4 @@ class Inbox:
         self._complain(message)
 
     def _complain(self, message: str) -> None:
-        self._runtime.notify(message, "error")
+        self._runtime.events.publish(Notice(message, "error"))

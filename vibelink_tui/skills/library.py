@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from vibelink_tui.adapters.catalog import Adapter
-from vibelink_tui.hooks import is_on_this_machine
 from vibelink_tui.skills.copies import (
     Copy,
     CopyState,
@@ -82,7 +81,7 @@ class Library:
     def __init__(self, adapters: Iterable[Adapter], env: Mapping[str, str], project: Path) -> None:
         adapters = list(adapters)
         self._places = places_of(adapters, env, project)
-        self._present = {adapter.id for adapter in adapters if is_on_this_machine(adapter, env)}
+        self._present = {adapter.id for adapter in adapters if adapter.is_on_this_machine(env)}
 
     def entries(self) -> list[Entry]:
         ids = set(built_in_ids())

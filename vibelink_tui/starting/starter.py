@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
 from vibelink_tui.adapters.catalog import Adapter
+from vibelink_tui.base.background import spawn
 from vibelink_tui.config.settings import Profile
 from vibelink_tui.panes import first_run
 from vibelink_tui.panes.launch import Launch
@@ -114,7 +115,7 @@ class Starter:
             first_run=kept,
         )
         pane = runtime.panes.open(launch, order.workspace, focus=focus, caller_env=order.caller_env)
-        runtime.spawn(runtime.diffs.warm_up(launch.cwd))
+        spawn(runtime.diffs.warm_up(launch.cwd))
         if tree:
             runtime.worktrees.announce_approval(tree, pane)
         if order.prompt is None or passed:

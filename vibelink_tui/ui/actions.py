@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
+from vibelink_tui.base.background import spawn
+from vibelink_tui.base.notices import Notice
 from vibelink_tui.base.text import printable
 from vibelink_tui.commands.engine.dispatch import Reply, failure, run_in_server
 from vibelink_tui.commands.engine.parsing import split_words
-from vibelink_tui.panes.events import Notice
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.terminal import encode_paste
 from vibelink_tui.ui.screens.help import Help
@@ -29,10 +30,10 @@ if TYPE_CHECKING:
 # Imported when first opened: between them they would add a tenth to the server's memory.
 _SCREENS = {
     "review": ("review.screen", "ReviewScreen"),
-    "new-agent": ("new_agent", "NewAgentScreen"),
-    "connect": ("connect", "ConnectScreen"),
-    "browser": ("browser", "BrowserScreen"),
-    "skills": ("skills", "SkillsScreen"),
+    "new-agent": ("screens.new_agent", "NewAgentScreen"),
+    "connect": ("screens.connect", "ConnectScreen"),
+    "browser": ("screens.browser", "BrowserScreen"),
+    "skills": ("screens.skills", "SkillsScreen"),
 }
 _STOPPED_PANE_KEYS = {"enter": "terminal restart", "r": "terminal restart", "ctrl+d": "view close"}
 _KEEP_SCREEN = ("view detach", "view sidebar")
@@ -45,7 +46,7 @@ class Actions:
         self._interface = interface
         self._runtime = interface.runtime
         self._views: dict[str, Callable[[], object]] = {
-            "next": lambda: interface.router.hold(self._runtime.spawn(self._go_to_next())),
+            "next": lambda: interface.router.hold(spawn(self._go_to_next())),
             "rename": self._rename,
             "close": self._close,
             "copy": lambda: interface.scrolling.enter(self._focused),
@@ -63,7 +64,7 @@ class Actions:
     def run(self, line: str | None) -> None:
         """Later keys wait for it, since it may change who should get them."""
         if line:
-            self._interface.router.hold(self._runtime.spawn(self._run(line)))
+            self._interface.router.hold(spawn(self._run(line)))
 
     def press_in_stopped_pane(self, key: str) -> None:
         self.run(_STOPPED_PANE_KEYS.get(key))
@@ -108,15 +109,15 @@ class Actions:
         output = printable(reply.stdout.decode(errors="replace").rstrip())
         if reply.status:
             problem = reply.stderr.decode().removeprefix("vibelink: ").strip()
-            self._runtime.notify(problem or output, "warning")
+            self._runtime.events.publish(Notice(problem or output, "warning"))
         elif "\n" in output:
             self._interface.push(Reader(line, Text(output[:MAX_SHOWN_CHARACTERS])))
         elif output and not line.startswith(_QUIET):
-            self._runtime.notify(output)
+            self._runtime.events.publish(Notice(output))
 
     async def _go_to_next(self) -> None:
         if await self._runtime.inbox.go_to_next() is None:
-            self._runtime.notify("No other pane needs you.")
+            self._runtime.events.publish(Notice("No other pane needs you."))
 
     def _rename(self) -> None:
         pane = naming_pane(self._runtime, self._runtime.workspaces.locate(self._focused.id)[1])

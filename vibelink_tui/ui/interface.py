@@ -9,12 +9,14 @@ from typing import Any
 
 from textual.screen import Screen
 
+from vibelink_tui.base.notices import Notice
 from vibelink_tui.base.text import one_line
 from vibelink_tui.commands.engine.control import Peer
 from vibelink_tui.commands.engine.dispatch import Reply
 from vibelink_tui.commands.engine.runtime import Runtime
-from vibelink_tui.panes import events
-from vibelink_tui.panes.workspaces import Size
+from vibelink_tui.config.configuration import SettingsChanged
+from vibelink_tui.panes.events import FocusChanged, PaneClosed
+from vibelink_tui.terminal.size import Size
 from vibelink_tui.ui.actions import Actions
 from vibelink_tui.ui.client.app import VibeLinkApp
 from vibelink_tui.ui.client.arrival import admit
@@ -53,9 +55,9 @@ class Interface:
     async def start(self) -> None:
         await self._supervisor.start()
         bus = self.runtime.events
-        bus.subscribe(events.FocusChanged, lambda _: self._signals.report_focus())
-        bus.subscribe(events.SettingsChanged, lambda _: self.colours_changed())
-        bus.subscribe(events.PaneClosed, self._leave_if_empty)
+        bus.subscribe(FocusChanged, lambda _: self._signals.report_focus())
+        bus.subscribe(SettingsChanged, lambda _: self.colours_changed())
+        bus.subscribe(PaneClosed, self._leave_if_empty)
 
     async def stop(self) -> None:
         self._dismiss_all("The server has stopped. `vibelink` starts it and restores the panes.")
@@ -85,7 +87,7 @@ class Interface:
         try:
             return await self.active.edit(text) if self.active else None
         except Unavailable as error:
-            self.runtime.notify(str(error), "warning")
+            self.runtime.events.publish(Notice(str(error), "warning"))
             return None
 
     def write(self, sequence: Callable[[Mapping[str, str]], str]) -> None:
@@ -140,7 +142,7 @@ class Interface:
                 self.focus_changed()
 
     def focus_changed(self) -> None:
-        self.runtime.events.publish(events.FocusChanged())
+        self.runtime.events.publish(FocusChanged())
 
     def colours_changed(self) -> None:
         if self.active and self.active.colours.background is not None:
@@ -157,7 +159,7 @@ class Interface:
         for client in self.clients:
             client.set_modes(wanted)
 
-    def _leave_if_empty(self, _: events.PaneClosed) -> None:
+    def _leave_if_empty(self, _: PaneClosed) -> None:
         if not self.runtime.panes:
             self._dismiss_all("The last pane has closed.")
 

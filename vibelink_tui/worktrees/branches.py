@@ -3,8 +3,10 @@
 import asyncio
 from typing import TYPE_CHECKING
 
+from vibelink_tui.base.background import spawn
 from vibelink_tui.git.checkout import Checkout
-from vibelink_tui.panes.events import FocusChanged, LayoutChanged, PaneOutput, TurnEnded
+from vibelink_tui.panes.events import FocusChanged, LayoutChanged, TurnEnded
+from vibelink_tui.panes.pane import PaneOutput
 from vibelink_tui.wire.errors import VibeLinkError
 
 if TYPE_CHECKING:
@@ -32,7 +34,7 @@ class Branches:
     def of(self, folder: str) -> str | None:
         """The branch as last seen. `LayoutChanged` follows when it turns out to be another."""
         if folder not in self._known:
-            self._runtime.spawn(self._update([folder]))
+            spawn(self._update([folder]))
         branch = self._known[folder] = self._known.pop(folder, None)
         if len(self._known) > _MAX_FOLDERS:
             del self._known[next(iter(self._known))]
@@ -45,7 +47,7 @@ class Branches:
     def _on_activity(self, _: object) -> None:
         if self._recheck is None and self._known:
             self._recheck = asyncio.get_running_loop().call_later(
-                _RECHECK_SECONDS, lambda: self._runtime.spawn(self._update_all())
+                _RECHECK_SECONDS, lambda: spawn(self._update_all())
             )
 
     async def _update_all(self) -> None:

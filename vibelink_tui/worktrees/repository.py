@@ -7,8 +7,7 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from vibelink_tui.diffs.store import store_name
-from vibelink_tui.git.checkout import Checkout
+from vibelink_tui.git.checkout import Checkout, repository_key
 from vibelink_tui.git.command import Git, GitRefused
 from vibelink_tui.wire.errors import Conflict, InvalidArguments, NewerFormat, NotFound
 from vibelink_tui.wire.files import private_directory, write_atomically
@@ -194,7 +193,7 @@ class Repository:
     def _free_path(self, parent: Path, branch: str) -> Path:
         shared = self.checkout.common_dir
         project = shared.parent.name if shared.name == ".git" else shared.stem
-        folder = parent / f"{_folder_name(project)}-{store_name(self.checkout)[:6]}"
+        folder = parent / f"{_folder_name(project)}-{repository_key(self.checkout)[:6]}"
         private_directory(parent)
         private_directory(folder)
         folder = folder.resolve()

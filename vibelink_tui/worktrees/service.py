@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from vibelink_tui.base.notices import Notice
 from vibelink_tui.panes.launch import Launch
 from vibelink_tui.panes.workspaces import Workspace
 from vibelink_tui.ptys import processes
@@ -44,7 +45,7 @@ class Worktrees:
         for tree in made:
             if names := ", ".join(tree.not_copied[:3]):
                 message = f"Not copied to {tree.branch}, though {INCLUDE_FILE} lists it: {names}"
-                self._runtime.notify(message, "warning")
+                self._runtime.events.publish(Notice(message, "warning"))
         return made
 
     def open_setup(
@@ -66,7 +67,7 @@ class Worktrees:
     def announce_approval(self, tree: NewWorktree, pane: "Pane") -> None:
         if tree.setup and not tree.setup.approved and pane is not self._runtime.panes.focused:
             message = f"The set-up command for {tree.branch} waits for your approval in its tab."
-            self._runtime.notify(message, "warning")
+            self._runtime.events.publish(Notice(message, "warning"))
 
     async def remove(self, folder: str, branch: str) -> tuple[Worktree, bool]:
         """Returns the worktree, and whether its branch was deleted with it."""

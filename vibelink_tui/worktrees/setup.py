@@ -51,7 +51,7 @@ class Setup:
 
 
 def is_setup(argv: Sequence[str]) -> bool:
-    return __name__ in argv[:4]
+    return not {__name__, "vibelink_tui.git.setup"}.isdisjoint(argv[:4])
 
 
 def _read_command(path: Path) -> str:

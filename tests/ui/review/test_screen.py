@@ -130,7 +130,7 @@ def test_a_pending_prefix_is_shown(server):
     outer.wait_for("? keys")
 
 
-def test_a_reply_cancelled_in_the_outbox_returns_to_its_answer(server):
+def test_a_reply_cancelled_in_the_stored_returns_to_its_answer(server):
     agent = FakeAgent(server, server.root)
     agent.prompt("hello", "--wait")
     agent.prompt("!hold")

@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Protocol, cast
 
 from vibelink_tui import __version__
+from vibelink_tui.base.background import spawn
 from vibelink_tui.commands.engine.dispatch import Reply, failure, run_in_server
 from vibelink_tui.ptys import processes
 from vibelink_tui.wire import frames
@@ -120,7 +121,7 @@ class Peer(asyncio.Protocol):
         elif kind == frames.REQUEST and self._command is None:
             request = self._request(body)
             self._abandon_on_close = not CommandLine(request.argv).is_report
-            self._command = self._runtime.spawn(self._serve(request))
+            self._command = spawn(self._serve(request))
         elif kind == frames.ATTACH and self._command is None:
             request = self._request(body[frames.SIZE_LENGTH :])
             self._attachment = self._attach(self, request, frames.decode_size(body))

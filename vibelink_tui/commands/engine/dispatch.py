@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
+from vibelink_tui.base.background import report_failure
 from vibelink_tui.base.text import printable
 from vibelink_tui.commands.engine.call import Call
 from vibelink_tui.commands.engine.output import Verbatim, plain
@@ -55,7 +56,7 @@ async def run_in_server(
     except VibeLinkError as error:
         return failure(error, as_json=line.json)
     except Exception as error:
-        runtime.report_failure(f"running `{' '.join(line.words[:2])}`", error)
+        report_failure(f"running `{' '.join(line.words[:2])}`", error)
         problem = f"Internal error: {type(error).__name__}: {error}. See {runtime.paths.log}."
         return failure(VibeLinkError(problem), as_json=line.json)
 

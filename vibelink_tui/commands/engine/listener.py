@@ -14,7 +14,7 @@ BACKLOG = 1024
 
 
 class Listener:
-    """Connections queue from the moment that it is made, and are answered from `serve` on."""
+    """HookMonitor queue from the moment that it is made, and are answered from `serve` on."""
 
     _server: asyncio.Server
     _new_peer: Callable[[], asyncio.Protocol]

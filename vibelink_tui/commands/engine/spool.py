@@ -5,6 +5,7 @@ import logging
 import os
 from typing import TYPE_CHECKING
 
+from vibelink_tui.base.notices import Notice
 from vibelink_tui.commands.engine.dispatch import run_in_server
 from vibelink_tui.wire import spool
 from vibelink_tui.wire.errors import InvalidArguments, NewerFormat, NotFound
@@ -34,10 +35,12 @@ class SpoolDrain:
             request = await asyncio.to_thread(spool.load, path)
         except NewerFormat as error:
             self._too_new.add(path)
-            self._runtime.notify(str(error), "error")
+            self._runtime.events.publish(Notice(str(error), "error"))
             return True
         except InvalidArguments:
-            self._runtime.notify(f"A damaged report was set aside as {set_aside(path)}.", "error")
+            self._runtime.events.publish(
+                Notice(f"A damaged report was set aside as {set_aside(path)}.", "error")
+            )
             return True
         reply = await run_in_server(self._runtime, request)
         if reply.status in _REFUSED:

@@ -123,7 +123,7 @@ def command(
 
 @cache
 def all_commands() -> Mapping[str, Command]:
-    package = importlib.import_module(__name__.rpartition(".")[0])
+    package = importlib.import_module("vibelink_tui.commands")
     for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
         importlib.import_module(module.name)
     return dict(sorted(_commands.items()))
@@ -132,7 +132,7 @@ def all_commands() -> Mapping[str, Command]:
 def find(words: Sequence[str]) -> Command | None:
     """The command that `words` begin with. A local one is found without importing the runtime."""
     names = (" ".join(words[:2]), " ".join(words[:1]))
-    module = f"{__name__.rpartition('.')[0]}.{names[1]}"
+    module = f"vibelink_tui.commands.{names[1]}"
     if names[0] not in _commands and names[1].isidentifier() and importlib.util.find_spec(module):
         importlib.import_module(module)
     if not any(name in _commands for name in names):

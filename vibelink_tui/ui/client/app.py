@@ -11,7 +11,7 @@ from textual.message_pump import MessagePump
 from textual.screen import Screen
 
 from vibelink_tui.panes.pane import Pane
-from vibelink_tui.panes.workspaces import Size
+from vibelink_tui.terminal.size import Size
 from vibelink_tui.ui.client.driver import driver_class
 from vibelink_tui.ui.main.screen import MainScreen
 from vibelink_tui.ui.widgets.private import GuardedApp, task_of

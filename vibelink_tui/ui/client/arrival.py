@@ -5,6 +5,7 @@ import os
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from vibelink_tui.base.background import spawn
 from vibelink_tui.commands.engine.dispatch import failure
 from vibelink_tui.commands.engine.runtime import Runtime
 from vibelink_tui.panes.launch import Launch
@@ -35,7 +36,7 @@ def admit(interface: "Interface", client: Client, request: Request) -> None:
     if request.argv or workspace.tab is None:
         interface.uncover()
         opening = _open_pane(runtime, client, request, workspace, is_new=workspace not in known)
-        interface.router.hold(runtime.spawn(opening))
+        interface.router.hold(spawn(opening))
 
 
 def _refuse_nesting(runtime: Runtime, request: Request) -> None:
@@ -55,7 +56,7 @@ def _workspace_for(runtime: Runtime, request: Request) -> Workspace:
     no_project = request.cwd in (request.env.get("HOME"), "/") or not os.path.isdir(request.cwd)
     if current is not None and no_project and not request.argv:
         return current
-    return runtime.projects.for_folder(request.cwd)
+    return runtime.workspace_service.for_folder(request.cwd)
 
 
 async def _open_pane(
@@ -72,4 +73,4 @@ async def _open_pane(
         except VibeLinkError as error:
             client.dismiss(failure(error, as_json=False))
             if is_new and workspace.tab is None:
-                await runtime.projects.delete(workspace)
+                await runtime.workspace_service.delete(workspace)

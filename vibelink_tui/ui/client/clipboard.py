@@ -7,6 +7,8 @@ import subprocess
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
+from vibelink_tui.base.background import spawn
+from vibelink_tui.base.notices import Notice
 from vibelink_tui.ui.client.connection import Client
 
 if TYPE_CHECKING:
@@ -34,7 +36,7 @@ class Clipboard:
         self.text = text
         if not self._sending:
             self._sending = True
-            self._interface.runtime.spawn(self._send_latest())
+            spawn(self._send_latest())
 
     async def _send_latest(self) -> None:
         """One at a time, so that the last copy wins and a flood of them starts no more programs."""
@@ -42,7 +44,7 @@ class Clipboard:
             sent = None
             while sent is not self.text and (client := self._interface.active):
                 sent = self.text
-                self._interface.runtime.notify(await _send(client, sent))
+                self._interface.runtime.events.publish(Notice(await _send(client, sent)))
         finally:
             self._sending = False
 

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 from vibelink_tui.commands.engine.control import Peer
 from vibelink_tui.commands.engine.dispatch import Reply
-from vibelink_tui.panes.workspaces import Size
 from vibelink_tui.restore.saved_layout import MAX_SIZE
 from vibelink_tui.terminal import (
     ColourReport,
@@ -21,6 +20,7 @@ from vibelink_tui.terminal import (
     OtherReply,
     downgrade_colours,
 )
+from vibelink_tui.terminal.size import Size
 from vibelink_tui.wire import frames
 from vibelink_tui.wire.errors import InvalidArguments, Unavailable
 

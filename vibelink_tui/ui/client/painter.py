@@ -7,9 +7,8 @@ draws panes only while a dialog overlaps them. Hidden panes are never drawn at a
 import asyncio
 from typing import TYPE_CHECKING
 
-from vibelink_tui.panes.events import PaneOutput
 from vibelink_tui.panes.layout import Rect
-from vibelink_tui.panes.pane import Pane
+from vibelink_tui.panes.pane import Pane, PaneOutput
 from vibelink_tui.terminal import Cursor, Line
 
 if TYPE_CHECKING:

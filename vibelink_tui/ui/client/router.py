@@ -9,6 +9,8 @@ from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
 from typing import TYPE_CHECKING
 
+from vibelink_tui.base.background import report_failure, spawn
+from vibelink_tui.base.notices import Notice
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.terminal import InputParser, Key, Mouse, Paste, encode, latin_equivalent
 from vibelink_tui.ui.client.connection import Client
@@ -74,7 +76,7 @@ class Router:
                 self._drain()
 
         self._holds += 1
-        self._runtime.spawn(wait())
+        spawn(wait())
 
     def _drain(self) -> None:
         while self._queue and not self._holds:
@@ -84,7 +86,7 @@ class Router:
             try:
                 self._route(client, event)
             except Exception as error:
-                self._runtime.report_failure("handling a key", error)
+                report_failure("handling a key", error)
         self._write_typed()
 
     def _route(self, client: Client, event: Input) -> None:
@@ -216,7 +218,7 @@ class Router:
             try:
                 pane.write(data, "user")
             except VibeLinkError as error:
-                self._runtime.notify(str(error), "warning")
+                self._runtime.events.publish(Notice(str(error), "warning"))
 
 
 def _read_key(raw: bytes) -> Key:

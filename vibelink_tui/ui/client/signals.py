@@ -3,9 +3,9 @@
 import time
 from typing import TYPE_CHECKING
 
+from vibelink_tui.base.notices import Notice
 from vibelink_tui.base.text import one_line
-from vibelink_tui.panes.events import PaneSignal
-from vibelink_tui.panes.pane import Pane
+from vibelink_tui.panes.pane import Pane, PaneSignal
 from vibelink_tui.terminal import Bell, ClipboardWrite, Focus, Notification, TitleChanged, encode
 
 if TYPE_CHECKING:
@@ -46,7 +46,9 @@ class Signals:
                 interface.display.refresh()
                 self._ring()
             case Notification(title, body) if pane.status is None:  # agents have the notifier
-                interface.runtime.notify(one_line(f"{title or pane.title}: {body}", 200))
+                interface.runtime.events.publish(
+                    Notice(one_line(f"{title or pane.title}: {body}", 200))
+                )
 
     def _ring(self) -> None:
         if time.monotonic() - self._rang_at > BELL_SECONDS:

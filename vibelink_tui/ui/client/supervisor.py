@@ -5,6 +5,7 @@ import time
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from vibelink_tui.base.background import report_failure, spawn
 from vibelink_tui.ui.client.app import VibeLinkApp
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ class Supervisor:
         self._task: asyncio.Task[None] | None = None
 
     async def start(self) -> None:
-        self._task = self._interface.runtime.spawn(self._keep_running())
+        self._task = spawn(self._keep_running())
         await self._first_ready.wait()
 
     async def stop(self) -> None:
@@ -37,7 +38,7 @@ class Supervisor:
             try:
                 await self._run_one()
             except Exception as error:
-                self._interface.runtime.report_failure("drawing the screen", error)
+                report_failure("drawing the screen", error)
             self._first_ready.set()  # even with no screen, commands and hooks must be served
             await asyncio.sleep(began + MIN_LIFE_SECONDS - time.monotonic())
 

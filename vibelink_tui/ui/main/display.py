@@ -4,17 +4,19 @@ import asyncio
 import time
 from typing import TYPE_CHECKING
 
-from vibelink_tui.panes import events
+from vibelink_tui.panes.events import LayoutChanged
 from vibelink_tui.panes.layout import Rect
-from vibelink_tui.panes.workspaces import Size
+from vibelink_tui.panes.pane import ForegroundChanged, StatusChanged
 from vibelink_tui.prompts.delivery import QueueChanged
+from vibelink_tui.review.events import ItemsChanged
+from vibelink_tui.terminal.size import Size
 from vibelink_tui.ui.main import sidebar
 
 if TYPE_CHECKING:
     from vibelink_tui.ui.interface import Interface
 
 LAZY_REFRESH_SECONDS = 0.1  # for what panes do, which may be much; what the user does shows at once
-_REDRAW_ON = (events.ItemsChanged, events.StatusChanged, events.ForegroundChanged, QueueChanged)
+_REDRAW_ON = (ItemsChanged, StatusChanged, ForegroundChanged, QueueChanged)
 
 
 class Display:
@@ -25,7 +27,7 @@ class Display:
         self._redraw_timer: asyncio.TimerHandle | None = None
         for kind in _REDRAW_ON:
             self._runtime.events.subscribe(kind, lambda _: self.refresh(lazily=True))
-        self._runtime.events.subscribe(events.LayoutChanged, lambda _: self.arrange())
+        self._runtime.events.subscribe(LayoutChanged, lambda _: self.arrange())
 
     @property
     def sidebar_open(self) -> bool:

@@ -47,7 +47,7 @@ def _left(interface: "Interface", width: int) -> Text:
         return _stopped(settings, pane, width)
     if problem := runtime.configuration.problem:
         return _message(runtime, problem, theme.BAD, width)
-    if pane and (adapter := runtime.connections.offer(pane)):
+    if pane and (adapter := runtime.hook_monitor.offer(pane)):
         keys = key_for(settings, "view connect") or "vibelink hooks install"
         offer = Text.assemble(
             (f"{one_line(adapter.name)} is not connected to Review.  ", theme.DIM),

@@ -4,8 +4,9 @@ import asyncio
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
-from vibelink_tui.panes.events import PaneClosed, PaneOutput, PaneStarted
-from vibelink_tui.panes.pane import Pane
+from vibelink_tui.base.notices import Notice
+from vibelink_tui.panes.events import PaneClosed, PaneStarted
+from vibelink_tui.panes.pane import Pane, PaneOutput
 from vibelink_tui.terminal import (
     AskSearch,
     Copy,
@@ -103,7 +104,7 @@ class Scrolling:
         def search(text: str | None) -> None:
             was_scrolled = pane in self._scrolled
             if text and not self.enter(pane).search(text, backward):
-                self._interface.runtime.notify(f"Not found: {text}")
+                self._interface.runtime.events.publish(Notice(f"Not found: {text}"))
                 if not was_scrolled:
                     self.leave(pane)
 

@@ -5,8 +5,8 @@ import time
 from collections import deque
 from typing import TYPE_CHECKING, Literal
 
+from vibelink_tui.base.notices import Level, Notice
 from vibelink_tui.base.text import printable
-from vibelink_tui.panes.events import Level, Notice
 from vibelink_tui.ui.widgets.bindings import key_for
 
 if TYPE_CHECKING:

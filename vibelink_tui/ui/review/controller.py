@@ -4,6 +4,8 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import replace
 
+from vibelink_tui.base.background import report_failure, spawn
+from vibelink_tui.base.notices import Notice
 from vibelink_tui.base.text import one_line
 from vibelink_tui.review.drafts import Draft
 from vibelink_tui.terminal import encode_key_name, encode_paste
@@ -114,9 +116,9 @@ class Controller:
                 yield
                 await session.catch_up()
             except VibeLinkError as error:
-                self._runtime.notify(str(error), "warning")
+                self._runtime.events.publish(Notice(str(error), "warning"))
             except Exception as error:
-                self._runtime.report_failure("handling input in Review", error)
+                report_failure("handling input in Review", error)
             session.host.repaint()
 
     def _to_list(self) -> None:
@@ -130,7 +132,7 @@ class Controller:
         if key in NEWLINE_KEYS:
             composer.insert("\n")
         elif key == EDITOR_KEY:
-            self._runtime.spawn(self._write_in_editor(composer))
+            spawn(self._write_in_editor(composer))
         elif key == "enter" and composer.place is None:
             await self._send(opened)
         elif key in ("enter", "escape", "ctrl+c"):

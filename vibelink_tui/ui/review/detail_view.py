@@ -81,7 +81,7 @@ def divider(opened: Opened, mode: Mode, width: int, hidden: tuple[int, int]) -> 
 def outgoing_rows(prompts: list[Prompt], width: int, *, with_text: bool) -> list[Text]:
     rows: list[Text] = []
     if len(prompts) > SHOWN_OUTGOING:
-        rows.append(Text(f"{len(prompts) - SHOWN_OUTGOING} earlier in the outbox", "dim"))
+        rows.append(Text(f"{len(prompts) - SHOWN_OUTGOING} earlier in the stored", "dim"))
     for prompt in prompts[-SHOWN_OUTGOING:]:
         mark, style = ("! ", "bold red") if is_stuck(prompt) else ("→ ", "bold cyan")
         reason = prompt.reason.removeprefix("paused: ")

@@ -6,7 +6,7 @@ from rich.text import Text
 from textual.geometry import Offset
 from textual.strip import Strip
 
-from vibelink_tui.panes.events import Notice
+from vibelink_tui.base.notices import Notice
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.review.items import Status
 from vibelink_tui.ui.document.pieces import shown, wrap

@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from rich.text import Text
 
+from vibelink_tui.base.background import spawn
 from vibelink_tui.commands.engine.runtime import Runtime
 from vibelink_tui.diffs.changes import TurnDiff
 from vibelink_tui.review import search
@@ -43,7 +44,7 @@ class Opened:
         self._loading: list[asyncio.Task[None]] = []
         self._page_of(self.tab).want_more()
         if entry.item:
-            self._loading.append(runtime.spawn(self._look_at_diff()))
+            self._loading.append(spawn(self._look_at_diff()))
 
     def close(self) -> None:
         for task in self._loading:
@@ -87,7 +88,7 @@ class Opened:
     def _page_of(self, tab: Tab) -> Page:
         if tab not in self._pages:
             page = self._pages[tab] = Page(Viewport(self._comment_rows), self._on_change)
-            self._loading.append(self._runtime.spawn(page.load(self._pieces(tab, page))))
+            self._loading.append(spawn(page.load(self._pieces(tab, page))))
         return self._pages[tab]
 
     async def _look_at_diff(self) -> None:

@@ -13,8 +13,10 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
+from vibelink_tui.base.background import report_failure
+from vibelink_tui.base.notices import Notice
 from vibelink_tui.commands.engine.runtime import Runtime
-from vibelink_tui.panes.events import FocusChanged, Notice
+from vibelink_tui.panes.events import FocusChanged
 from vibelink_tui.ui.review.controller import Controller
 from vibelink_tui.ui.review.frame import Frame, Painter
 from vibelink_tui.ui.review.session import Session
@@ -131,7 +133,7 @@ class ReviewScreen(FullScreen):
         try:
             frame = self._painter.paint(*interface.size, time.time(), notice, prefixed=prefixed)
         except Exception as error:
-            self.runtime.report_failure("drawing Review", error)
+            report_failure("drawing Review", error)
             return
         if frame.cursor:
             self.app.cursor_position = frame.cursor  # where an input method shows its candidates

@@ -3,19 +3,14 @@
 import asyncio
 from typing import Protocol
 
+from vibelink_tui.base.background import spawn
 from vibelink_tui.base.text import one_line
 from vibelink_tui.commands.engine.runtime import Runtime
-from vibelink_tui.panes.events import (
-    ItemsChanged,
-    LayoutChanged,
-    PaneExited,
-    PaneInput,
-    PaneOutput,
-    StatusChanged,
-)
-from vibelink_tui.panes.pane import Pane
+from vibelink_tui.panes.events import LayoutChanged, PaneExited
+from vibelink_tui.panes.pane import Pane, PaneInput, PaneOutput, StatusChanged
 from vibelink_tui.prompts.delivery import QueueChanged
 from vibelink_tui.prompts.queue import Prompt, PromptStatus
+from vibelink_tui.review.events import ItemsChanged
 from vibelink_tui.ui.review.composer import Composer
 from vibelink_tui.ui.review.editor import Editor
 from vibelink_tui.ui.review.entries import Entry
@@ -163,7 +158,7 @@ class Session:
     def _update_soon(self, _: object = None) -> None:
         if not (self._updating or self._closed):
             self._updating = True
-            self.runtime.spawn(self._update())
+            spawn(self._update())
 
     async def _update(self) -> None:
         async with self.lock:

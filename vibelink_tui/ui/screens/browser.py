@@ -11,6 +11,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Static
 
+from vibelink_tui.base.background import spawn
 from vibelink_tui.base.text import one_line, printable
 from vibelink_tui.browser import package
 from vibelink_tui.browser.activity import Action, Caller
@@ -70,11 +71,11 @@ class BrowserScreen(FullScreen):
         self.action_move(-WHEEL_ROWS)
 
     def action_toggle_pause(self) -> None:
-        self.runtime.spawn(self._service.set_paused(not self._service.paused))
+        spawn(self._service.set_paused(not self._service.paused))
 
     def action_install(self) -> None:
         if not self._service.connected:
-            self.runtime.spawn(self._service.bridge.install())
+            spawn(self._service.bridge.install())
 
     def action_copy_folder(self) -> None:
         if self._service.bridge.installed:

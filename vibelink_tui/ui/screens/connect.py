@@ -9,9 +9,10 @@ from rich.text import Text
 from textual.binding import Binding, BindingType
 
 from vibelink_tui.adapters.catalog import Adapter
+from vibelink_tui.base.notices import Notice
 from vibelink_tui.base.text import duration, one_line, printable
 from vibelink_tui.commands.engine.runtime import Runtime
-from vibelink_tui.hooks import Change, HookState, HookStatus, Plan, is_on_this_machine
+from vibelink_tui.hooks import Change, HookState, HookStatus, Plan
 from vibelink_tui.ui.widgets import theme
 from vibelink_tui.ui.widgets.list_detail import ListDetailScreen
 from vibelink_tui.wire.errors import VibeLinkError
@@ -37,13 +38,13 @@ class ConnectScreen(ListDetailScreen):
         self._plan: Plan | None = None  # the one on screen, and the only one that `y` applies
 
     async def on_mount(self) -> None:
-        self._env = await self.runtime.connections.environment_of(self._pane)
+        self._env = await self.runtime.hook_monitor.environment_of(self._pane)
         await self._reload()
 
     async def describe(self) -> None:
         status, self._plan = self._statuses[self.index], None
         try:
-            plan = await self.runtime.connections.plan(status.adapter, self._env)
+            plan = await self.runtime.hook_monitor.plan(status.adapter, self._env)
         except VibeLinkError as error:
             self.show_detail([Text(self.tidy(error))], [("n", "don't ask again")])
             return
@@ -65,27 +66,27 @@ class ConnectScreen(ListDetailScreen):
         if (plan := self._plan) is None:
             return
         try:
-            await self.runtime.connections.connect(plan, self._env)
+            await self.runtime.hook_monitor.connect(plan, self._env)
         except VibeLinkError as error:
             self._plan = None
             self.show_detail([Text(self.tidy(error), theme.BAD)], [])
             return
         # With something left for the user to do, the screen stays to say what.
         if plan.adapter.id == self._own and not plan.note:
-            self.runtime.notify(f"{plan.adapter.name} is connected.")
+            self.runtime.events.publish(Notice(f"{plan.adapter.name} is connected."))
             self.dismiss(None)
         else:
             await self._reload()
 
     async def action_decline(self) -> None:
         if self._statuses and not (status := self._statuses[self.index]).state.is_current:
-            await self.runtime.connections.decline(status.adapter)
+            await self.runtime.hook_monitor.decline(status.adapter)
             later = f"`vibelink hooks install {status.adapter.id}` connects it later."
-            self.runtime.notify(f"You will not be asked again. {later}")
+            self.runtime.events.publish(Notice(f"You will not be asked again. {later}"))
             self.dismiss(None)
 
     async def _reload(self) -> None:
-        connections = self.runtime.connections
+        connections = self.runtime.hook_monitor
         adapters = await asyncio.to_thread(self._adapters)
         self._statuses = [await connections.status(adapter, self._env) for adapter in adapters]
         await self.show_rows([_row(status) for status in self._statuses])
@@ -98,7 +99,7 @@ class ConnectScreen(ListDetailScreen):
             adapter
             for adapter in self.runtime.adapters
             if adapter.install
-            and (adapter.id == self._own or is_on_this_machine(adapter, self._env))
+            and (adapter.id == self._own or adapter.is_on_this_machine(self._env))
         ]
         return sorted(found, key=lambda adapter: adapter.id != self._own)
 

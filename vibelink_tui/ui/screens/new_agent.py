@@ -11,6 +11,7 @@ from textual.containers import Horizontal
 from textual.widget import Widget
 from textual.widgets import Input, Static, TextArea
 
+from vibelink_tui.base.background import spawn
 from vibelink_tui.base.text import one_line, printable
 from vibelink_tui.commands.engine.runtime import Runtime
 from vibelink_tui.starting.starter import Choice, Order, Starter
@@ -170,14 +171,14 @@ class NewAgentScreen(Dialog[None]):
         if self._names and not self._starting:
             self._starting = True
             self._say("Making the worktree…" if self._uses_worktree else "", failed=False)
-            self.runtime.spawn(self._start())  # not a worker: Esc must not leave it half done
+            spawn(self._start())  # not a worker: Esc must not leave it half done
 
     async def _start(self) -> None:
         runtime = self.runtime
         prompt = self._prompt.text.strip() or None
         branch = self._branch.value.strip() if self._uses_worktree else None
         try:
-            workspace = self._workspace or runtime.projects.for_folder(self._folder)
+            workspace = self._workspace or runtime.workspace_service.for_folder(self._folder)
             order = Order(self._names, workspace, self._folder, prompt, branch)
             started = await Starter(runtime).start(order)
         except VibeLinkError as error:

@@ -5,6 +5,7 @@ from itertools import islice
 
 from rich.text import Text
 
+from vibelink_tui.base.background import spawn
 from vibelink_tui.base.text import one_line
 from vibelink_tui.commands.engine.runtime import Runtime
 from vibelink_tui.panes.pane import Pane
@@ -33,7 +34,7 @@ class SearchAll(Picker[Found]):
         if self._search is not None:
             self._search.cancel()
         self.nothing = "Searching…" if query else ""
-        self._search = self.runtime.spawn(self._run(query)) if query else None
+        self._search = spawn(self._run(query)) if query else None
         return []
 
     def on_input_submitted(self) -> None:

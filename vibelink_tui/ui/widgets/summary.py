@@ -3,9 +3,9 @@
 import time
 from dataclasses import dataclass, replace
 
+from vibelink_tui.adapters.state import State
 from vibelink_tui.base.text import duration, one_line
 from vibelink_tui.commands.engine.runtime import Runtime
-from vibelink_tui.panes.agent_status import State
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.panes.workspaces import Tab
 from vibelink_tui.ui.widgets import theme

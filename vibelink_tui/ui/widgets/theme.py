@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from rich.style import Style
 from textual.theme import Theme
 
-from vibelink_tui.panes.agent_status import State
+from vibelink_tui.adapters.state import State
 
 PLAIN = Style()
 BOLD = Style(bold=True)

@@ -4,7 +4,7 @@ import os
 
 import psutil
 
-from vibelink_tui.agents.speaker import Lineage, Process
+from vibelink_tui.agents.speaker import Ancestry, Process
 from vibelink_tui.ptys import processes
 
 MAX_ANCESTORS = 32
@@ -26,7 +26,7 @@ def environment_of(pid: int) -> dict[str, str]:
         return {}
 
 
-def lineage_of(reporter: int, pane_pid: int | None) -> Lineage:
+def ancestry_of(reporter: int, pane_pid: int | None) -> Ancestry:
     ancestors: list[Process] = []
     try:
         process = psutil.Process(reporter)
@@ -35,10 +35,10 @@ def lineage_of(reporter: int, pane_pid: int | None) -> Lineage:
             on_terminal = os.getsid(process.pid) == pane_pid
             ancestors.append(Process(process.pid, tuple(process.cmdline()), on_terminal))
             if process.pid == pane_pid:
-                return Lineage(tuple(ancestors), inside=True)
+                return Ancestry(tuple(ancestors), inside=True)
     except (psutil.Error, OSError):
         pass  # an ancestor has just exited, or is another user's
-    return Lineage(tuple(ancestors))
+    return Ancestry(tuple(ancestors))
 
 
 def descendants(pid: int) -> list[Process]:

@@ -1,0 +1,33 @@
+"""The bus by which a lower package tells a higher one what has happened."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from vibelink_tui.base.background import report_failure
+
+Event = TypeVar("Event")
+
+
+class EventBus:
+    """Calls subscribers at once and in order. One that raises harms no other."""
+
+    def __init__(self) -> None:
+        self._subscribers: dict[type, tuple[Callable[[Any], object], ...]] = {}
+
+    def subscribe(
+        self, kind: type[Event], callback: Callable[[Event], object]
+    ) -> Callable[[], None]:
+        """Returns the function that ends the subscription."""
+        self._subscribers[kind] = (*self._subscribers.get(kind, ()), callback)
+
+        def unsubscribe() -> None:
+            self._subscribers[kind] = tuple(c for c in self._subscribers[kind] if c is not callback)
+
+        return unsubscribe
+
+    def publish(self, event: object) -> None:
+        for callback in self._subscribers.get(type(event), ()):
+            try:
+                callback(event)
+            except Exception as error:
+                report_failure(f"handling {type(event).__name__}", error)

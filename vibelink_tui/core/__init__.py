@@ -1,1 +1,0 @@
-"""Workspaces, layout, settings and pane state. No I/O; time is passed in."""

@@ -1,1 +1,0 @@
-"""The live things: ptys, panes, reports, prompt delivery, events, saving and restoring."""
