@@ -27,11 +27,11 @@ sys.exit(server.main(home, home))
 @pytest.mark.parametrize(
     ("place", "keys"),
     [
-        ("ui.canvas Canvas render_line", "\x02c"),
-        ("ui.stage Stage render_lines", "\x02%"),
+        ("ui.widgets.canvas Canvas render_line", "\x02c"),
+        ("ui.main.stage Stage render_lines", "\x02%"),
         ("ui.dialogs Picker compose", "\x02:"),
         ("ui.dialogs Picker action_move", "\x02:\x1b[B"),
-        ("runtime.panes Panes split", "\x02%"),
+        ("panes.panes Panes split", "\x02%"),
         ("terminal Terminal feed", "\r"),
         ("terminal Line ansi", "\r"),
     ],
