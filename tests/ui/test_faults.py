@@ -29,8 +29,8 @@ sys.exit(server.main(home, home))
     [
         ("ui.widgets.canvas Canvas render_line", "\x02c"),
         ("ui.main.stage Stage render_lines", "\x02%"),
-        ("ui.dialogs Picker compose", "\x02:"),
-        ("ui.dialogs Picker action_move", "\x02:\x1b[B"),
+        ("ui.widgets.dialogs Picker compose", "\x02:"),
+        ("ui.widgets.dialogs Picker action_move", "\x02:\x1b[B"),
         ("panes.panes Panes split", "\x02%"),
         ("terminal Terminal feed", "\r"),
         ("terminal Line ansi", "\r"),
