@@ -37,6 +37,7 @@ async def serve(paths: Paths) -> None:
     listener = Listener(paths)  # now, so that hooks of restored agents can queue
     runtime = Runtime(paths, parse_binding)
     interface = runtime.view = Interface(runtime)
+    runtime.audience.add(interface)
     spool = SpoolDrain(runtime)
     stop: asyncio.Queue[int] = asyncio.Queue()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):

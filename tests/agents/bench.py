@@ -5,7 +5,6 @@ import json
 import os
 import time
 from pathlib import Path
-from types import SimpleNamespace
 
 from vibelink_tui.commands.engine.runtime import Runtime
 from vibelink_tui.panes.events import TurnEnded, TurnStarted
@@ -45,7 +44,6 @@ class Bench:
         monkeypatch.setattr(processes, "started_at", lambda pid: self._raised)
         monkeypatch.setattr(os, "environ", {"HOME": str(self.home), "PATH": os.defpath})
         self.runtime = runtime = Runtime(Paths(str(folder), str(folder)), lambda binding: None)
-        runtime.view = SimpleNamespace(attached=False, is_looking_at=lambda pane_id: False)
         runtime.events.subscribe(StatusChanged, self._note_state)
         runtime.events.subscribe(TurnStarted, self.turn_events.append)
         runtime.events.subscribe(TurnEnded, self.turn_events.append)

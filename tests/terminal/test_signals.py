@@ -74,7 +74,7 @@ def test_a_program_can_follow_the_theme():
         ("\x07\x07", [Bell()]),
         (f"{E}]0;a;\n[b]\x9b\x07{E}]2;a;[b]{ST}", [TitleChanged("a;[b]")]),
         (f"{E}[22t{E}]2;vim\x07{E}[23t", [TitleChanged("vim"), TitleChanged("")]),
-        (f"{E}]7;file://host/a%20b{ST}", [DirectoryChanged("/a b")]),
+        (f"{E}]7;file://host/a%20b{ST}", [DirectoryChanged("/a b", "host")]),
         (f"{E}]7;file://host/a%00{ST}", []),
         (f"{E}]52;c;7ZWc\x07{E}]52;;YQ\x07", [ClipboardWrite("한"), ClipboardWrite("a")]),
         (f"{E}]52;c;!é\x07", []),

@@ -3,14 +3,14 @@
 import asyncio
 import contextlib
 import math
-import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
+from vibelink_tui.adapters.catalog import Adapters
 from vibelink_tui.adapters.evidence import Meaning, Source, Stamp
 from vibelink_tui.agents import payload, transcripts
 from vibelink_tui.agents.answers import Answer, Search
+from vibelink_tui.agents.filer import ItemFiler
 from vibelink_tui.agents.instance_history import Instance
 from vibelink_tui.agents.reports import Report
 from vibelink_tui.agents.state_machine import ANSWER_GRACE_SECONDS
@@ -18,21 +18,15 @@ from vibelink_tui.agents.tracker import Tracker
 from vibelink_tui.agents.turns import Ending, Turn
 from vibelink_tui.base.background import spawn
 from vibelink_tui.panes.agent_status import Outcome
+from vibelink_tui.panes.environment import Environment
 from vibelink_tui.ptys import processes
-from vibelink_tui.review.items import Kind, NewItem
+from vibelink_tui.ptys.processes import unix_time
 from vibelink_tui.wire.request import Request
-
-if TYPE_CHECKING:
-    from vibelink_tui.commands.engine.runtime import Runtime
 
 # Counted from the reporter's start, which waits no more than 1.65 s for its reply.
 SEARCH_SECONDS = 1.2
 MIN_SEARCH_SECONDS = 0.6  # a report that comes late still deserves a wait; at worst it is spooled
 REMEMBERED_KEYS = 256
-
-
-def unix_time(clock_time: float) -> float:
-    return time.time() - (processes.clock() - clock_time)
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,9 +50,17 @@ class Completion:
 
 class Completions:
     def __init__(
-        self, runtime: "Runtime", instance: Instance, tracker: Tracker, publish: Callable[[], None]
+        self,
+        filer: ItemFiler,
+        adapters: Adapters,
+        environment: Environment,
+        instance: Instance,
+        tracker: Tracker,
+        publish: Callable[[], None],
     ) -> None:
-        self._runtime = runtime
+        self._filer = filer
+        self._adapters = adapters
+        self._environment = environment
         self._instance = instance
         self._tracker = tracker
         self._machine = tracker.machine
@@ -160,8 +162,8 @@ class Completions:
             report = interim.report
         search = Search(
             report,
-            self._runtime.adapters,
-            self._runtime.environment.latest | request.env,
+            self._adapters,
+            self._environment.latest | request.env,
             request.cwd,
             prompt,
             self._previous,
@@ -183,9 +185,11 @@ class Completions:
         self._tracker.prompt_seen(answer.prompt)
         item_id, outcome = None, Outcome.UNREPORTED
         try:
-            item = self._item(completion.lasting_key, report.agent, turn, answer, stamp.time)
+            item = self._filer.item(
+                self._instance, completion.lasting_key, report.agent, turn, answer, stamp.time
+            )
             kept = payload.without(request.payload, report.rules.private)
-            item_id = await self._store(
+            item_id = await self._filer.file(
                 replace(item, payload=kept, payload_cut=request.payload_cut)
             )
             outcome = Outcome.FAILED if answer.failed else Outcome.ANSWERED
@@ -199,7 +203,9 @@ class Completions:
             agent = self._tracker.last_agent
             text = ending.message or await self._error_in_transcript()
             answer = Answer(text, failed=True, prompt=turn.prompt)
-            item_id = await self._store(self._item(turn.id, agent, turn, answer, ending.at))
+            item_id = await self._filer.file(
+                self._filer.item(self._instance, turn.id, agent, turn, answer, ending.at)
+            )
         finally:
             self._machine.turns.finish(turn, Outcome.FAILED, ending.at, item_id)
             self._publish()
@@ -211,30 +217,6 @@ class Completions:
             return ""
         last = await asyncio.to_thread(transcripts.read_last_turn, occupant.transcript)
         return last.error if last else ""
-
-    def _item(self, key: str, agent: str, turn: Turn, answer: Answer, at: float) -> NewItem:
-        instance, occupant = self._instance, self._tracker.occupant
-        workspace = self._runtime.workspaces.get(instance.workspace_id)
-        pane = self._runtime.panes.get(instance.pane_id)
-        delivered = self._runtime.delivery.prompt_of(instance.pane_id, turn.id, unix_time(at))
-        return NewItem(
-            key=f"{instance.id}/{key}",
-            kind=Kind.ERROR if answer.failed else Kind.ANSWER,
-            workspace_id=instance.workspace_id,
-            workspace_name=workspace.name if workspace else instance.workspace_name,
-            pane_id=instance.pane_id,
-            agent=agent,
-            prompt=answer.prompt or delivered,
-            text=answer.shown,
-            turn_id=turn.id,
-            cwd=(occupant and occupant.cwd) or (pane.cwd if pane else instance.cwd),
-            started_at=unix_time(turn.start.time) if turn.start else None,
-            created_at=unix_time(at),
-        )
-
-    async def _store(self, new: NewItem) -> str | None:
-        item = await self._runtime.inbox.file(new)
-        return item.id if item else None
 
     def _finish(
         self, turn: Turn, stamp: Stamp, outcome: Outcome, item_id: str | None, event: str = ""

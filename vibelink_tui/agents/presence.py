@@ -1,16 +1,13 @@
 """Notices an agent's process arriving in a pane and leaving it."""
 
 import os
-from typing import TYPE_CHECKING
 
 from vibelink_tui.adapters.catalog import Adapters
 from vibelink_tui.agents import process_tree
 from vibelink_tui.agents.speaker import Ancestry, Process, Run, run_of
 from vibelink_tui.agents.tracker import Tracker
+from vibelink_tui.panes.pane import Pane
 from vibelink_tui.ptys import processes
-
-if TYPE_CHECKING:
-    from vibelink_tui.panes.pane import Pane
 
 MAX_SEARCHES_PER_JOB = 3
 # A hook's own script ends with its report. A process that outlives one by this much is the agent.
@@ -18,7 +15,7 @@ OUTLIVES_HOOK_SECONDS = 0.5
 
 
 class AgentProcess:
-    def __init__(self, pane: "Pane", tracker: Tracker, adapters: Adapters) -> None:
+    def __init__(self, pane: Pane, tracker: Tracker, adapters: Adapters) -> None:
         self._pane = pane
         self._tracker = tracker
         self._adapters = adapters
@@ -70,15 +67,15 @@ class AgentProcess:
 
     def _check_still_there(self) -> None:
         if self._tracker.occupant is None:
-            self._host = self._wrapper = None
+            self._host = self._wrapper = self._pane.agent_pid = None
         elif (self._host and not process_tree.is_at_work(self._host)) or self._shell_is_back():
-            self._host = self._wrapper = None
+            self._host = self._wrapper = self._pane.agent_pid = None
             self._tracker.process_gone("exited, or was suspended", processes.clock())
 
     def reported_from(self, ancestry: Ancestry) -> None:
         """Learn from a report's ancestors which process the agent is."""
         if (occupant := self._tracker.occupant) and occupant.run:
-            occupant.cwd = _folder_of(occupant.run.pid) or occupant.cwd
+            self._pane.check_foreground()
         elif runs := ancestry.runs(self._adapters):
             self._recognise(runs[-1])
         elif ancestry.inside and self._host is None:
@@ -117,20 +114,16 @@ class AgentProcess:
             self._recognise(run)
 
     def _recognise(self, run: Run) -> None:
-        folder = _folder_of(run.pid)
+        self._pane.agent_pid = run.pid
+        self._pane.check_foreground()
         executable = run.command[0]
         if os.sep in executable:
-            executable = os.path.normpath(os.path.join(folder or os.sep, executable))
+            executable = os.path.normpath(os.path.join(self._pane.cwd, executable))
             if not os.access(executable, os.X_OK):  # a script that was handed to its interpreter
                 executable = run.adapter.program.executables[0]
         env = process_tree.environment_of(run.pid)
-        self._tracker.process_seen(run, executable, folder, env, processes.clock())
+        self._tracker.process_seen(run, executable, env, processes.clock())
         # The pane reports the end of its own program.
         self._host = None if run.pid == self._pane.pid else run.pid
         self._note_wrapper()
         self._plain_job = None
-
-
-def _folder_of(pid: int) -> str | None:
-    found = processes.name_and_folder(pid)
-    return found[1] if found and os.path.isdir(found[1]) else None

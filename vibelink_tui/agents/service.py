@@ -7,14 +7,15 @@ import time
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from vibelink_tui.adapters.catalog import Adapters
 from vibelink_tui.adapters.evidence import Meaning, Source, Stamp
 from vibelink_tui.adapters.rules import REPORTED_AS
 from vibelink_tui.adapters.state import State
 from vibelink_tui.agents import process_tree
 from vibelink_tui.agents.completions import Completion, Completions
 from vibelink_tui.agents.events import ReportReceived
+from vibelink_tui.agents.filer import ItemFiler
 from vibelink_tui.agents.instance_history import Instance, InstanceHistory
 from vibelink_tui.agents.payload import Payload
 from vibelink_tui.agents.reports import Report, interpret
@@ -22,16 +23,16 @@ from vibelink_tui.agents.speaker import Ancestry
 from vibelink_tui.agents.tracker import Occupant, Tracker
 from vibelink_tui.agents.watch import AgentWatch, new_turn_id
 from vibelink_tui.base.background import spawn
+from vibelink_tui.base.events import EventBus
 from vibelink_tui.base.notices import Notice
+from vibelink_tui.diffs.service import Diffs
+from vibelink_tui.panes.environment import Environment
 from vibelink_tui.panes.events import PaneClosed, PaneExited, PaneStarted
-from vibelink_tui.panes.pane import PaneInput, PaneOutput, PaneSignal
+from vibelink_tui.panes.pane import Pane, PaneInput, PaneOutput, PaneSignal
+from vibelink_tui.panes.workspaces import Workspaces
 from vibelink_tui.ptys import processes
 from vibelink_tui.wire.errors import Conflict, NewerFormat
 from vibelink_tui.wire.request import Request
-
-if TYPE_CHECKING:
-    from vibelink_tui.commands.engine.runtime import Runtime
-    from vibelink_tui.panes.pane import Pane
 
 HISTORY_NAME = "instances.jsonl"
 MAX_PAYLOAD_ON_LOOP = 64 * 1024  # bytes; a larger one is parsed in a thread
@@ -41,9 +42,23 @@ MAX_RETIRED = 32
 
 
 class Agents:
-    def __init__(self, runtime: "Runtime") -> None:
-        self._runtime = runtime
-        self.instances = InstanceHistory(runtime.data_dir / HISTORY_NAME)
+    def __init__(
+        self,
+        data_dir: Path,
+        events: EventBus,
+        workspaces: Workspaces,
+        filer: ItemFiler,
+        diffs: Diffs,
+        adapters: Adapters,
+        environment: Environment,
+    ) -> None:
+        self._events = events
+        self._workspaces = workspaces
+        self._filer = filer
+        self._diffs = diffs
+        self._adapters = adapters
+        self._environment = environment
+        self.instances = InstanceHistory(data_dir / HISTORY_NAME)
         self._watches: dict[str, AgentWatch] = {}  # by pane id
         self._retired: dict[str, Completions] = {}  # by instance id, for what the spool holds
         self._warned_of_sharing: set[str] = set()
@@ -51,12 +66,12 @@ class Agents:
     async def start(self) -> None:
         try:
             if moved := self.instances.load():
-                self._runtime.events.publish(
+                self._events.publish(
                     Notice(f"{HISTORY_NAME} was damaged; it is now {moved}.", "error")
                 )
         except (NewerFormat, OSError) as error:
-            self._runtime.events.publish(Notice(str(error), "error"))
-        subscribe = self._runtime.events.subscribe
+            self._events.publish(Notice(str(error), "error"))
+        subscribe = self._events.subscribe
         subscribe(PaneStarted, self._on_started)
         subscribe(PaneExited, self._on_exited)
         subscribe(PaneClosed, self._on_closed)
@@ -73,13 +88,13 @@ class Agents:
         if unfinished := [task for completions in everyone for task in completions.unfinished]:
             await asyncio.wait(unfinished)
 
-    def tracker(self, pane: "Pane") -> Tracker | None:
+    def tracker(self, pane: Pane) -> Tracker | None:
         """What is known about the pane's agent, after a fresh look."""
         if watch := self._watches.get(pane.id):
             watch.look()
         return watch.tracker if watch else None
 
-    def in_foreground(self, pane: "Pane") -> bool:
+    def in_foreground(self, pane: Pane) -> bool:
         """Whether keys typed into the pane right now would reach its agent."""
         if watch := self._watches.get(pane.id):
             watch.look()
@@ -100,13 +115,13 @@ class Agents:
         if watch and not request.spooled:
             ancestry = process_tree.ancestry_of(request.pid, watch.pane.pid)
         payload = await _parse(request)
-        adapter = self._runtime.adapters.get(agent)
+        adapter = self._adapters.get(agent)
         headless = watch is not None and watch.process.is_headless_job(ancestry)
         report = interpret(agent, adapter, state, payload, request.env, headless_pane=headless)
         if watch is None:
             completion = Completion(report, request, stamp)
             return await _file(self._completions_of_retired(instance), completion)
-        self._runtime.events.publish(ReportReceived(watch.pane, agent))
+        self._events.publish(ReportReceived(watch.pane, agent))
         if not self._admit(watch, report, ancestry, stamp):
             return None
         if ancestry.inside:
@@ -128,7 +143,7 @@ class Agents:
             )
             if watch.instance.id not in self._warned_of_sharing:
                 self._warned_of_sharing.add(watch.instance.id)
-                self._runtime.events.publish(Notice(problem, "warning"))
+                self._events.publish(Notice(problem, "warning"))
             raise Conflict(problem)
         if watch.live:
             watch.process.look()
@@ -147,21 +162,23 @@ class Agents:
         if watch.live and stamp.time >= watch.tracker.left_at:
             watch.process.reported_from(ancestry)
             occupant = watch.tracker.bind(report, ancestry, stamp)
-            _locate(occupant, report, self._runtime.environment.latest | completion.request.env)
+            _locate(occupant, report, self._environment.latest | completion.request.env)
             if not files or report.meaning is Meaning.INTERIM:
                 watch.tracker.report_seen(report, stamp, processes.clock())
                 watch.publish()
         return await _file(watch.completions, completion)
 
-    async def _snapshots_settled(self, pane: "Pane", stamp: Stamp) -> None:
+    async def _snapshots_settled(self, pane: Pane, stamp: Stamp) -> None:
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(min(1.0, stamp.time + SNAPSHOT_SECONDS - processes.clock())):
-                await self._runtime.diffs.settled(pane.id)
+                await self._diffs.settled(pane.id)
 
     def _completions_of_retired(self, instance: Instance) -> Completions:
         if instance.id not in self._retired:
-            tracker = Tracker(self._runtime.adapters, processes.clock(), new_turn_id)
-            self._retired[instance.id] = Completions(self._runtime, instance, tracker, lambda: None)
+            tracker = Tracker(self._adapters, processes.clock(), new_turn_id)
+            self._retired[instance.id] = Completions(
+                self._filer, self._adapters, self._environment, instance, tracker, lambda: None
+            )
             if len(self._retired) > MAX_RETIRED:
                 del self._retired[next(iter(self._retired))]
         return self._retired[instance.id]
@@ -169,10 +186,12 @@ class Agents:
     def _on_started(self, event: PaneStarted) -> None:
         pane = event.pane
         self._retire(pane)
-        workspace = self._runtime.workspaces.get(pane.workspace_id)
+        workspace = self._workspaces.get(pane.workspace_id)
         name = workspace.name if workspace else ""
         instance = Instance(pane.instance_id, pane.id, pane.workspace_id, name, pane.cwd)
-        watch = self._watches[pane.id] = AgentWatch(self._runtime, pane, instance)
+        watch = self._watches[pane.id] = AgentWatch(
+            self._events, self._filer, self._adapters, self._environment, pane, instance
+        )
         with self._writing_history():
             self.instances.begin(instance, time.time())
             spawn(asyncio.to_thread(self.instances.sync))
@@ -199,7 +218,7 @@ class Agents:
         if watch := self._watches.get(event.pane.id):
             watch.signal(event.signal)
 
-    def _retire(self, pane: "Pane") -> None:
+    def _retire(self, pane: Pane) -> None:
         if watch := self._watches.pop(pane.id, None):
             self._warned_of_sharing.discard(watch.instance.id)
             watch.retire()
@@ -209,7 +228,7 @@ class Agents:
         try:
             yield
         except OSError as error:
-            self._runtime.events.publish(
+            self._events.publish(
                 Notice(
                     f"Cannot write {HISTORY_NAME}: {error.strerror}. Answers that arrive while the "
                     "server is down may be lost; free some disk space.",

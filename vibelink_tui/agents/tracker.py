@@ -1,4 +1,4 @@
-"""Which agent is in one pane, and what it is doing. No I/O: the runtime brings the evidence."""
+"""Which agent is in one pane, and what it is doing. No I/O: its watch brings the evidence."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -32,7 +32,6 @@ class Occupant:
     adapter: Adapter | None
     run: Run | None = None  # its process, if an adapter recognised that
     executable: str | None = None  # what starts it again
-    cwd: str | None = None
     home_variables: Mapping[str, str] = field(default_factory=dict)
     started_up: bool = False
     loading: bool = False  # it has said that it is up, but is resuming a conversation
@@ -104,12 +103,9 @@ class Tracker:
             conversation=occupant.conversation,
             first_prompt=occupant.first_prompt,
             resume=occupant.resume,
-            cwd=occupant.cwd,
         )
 
-    def process_seen(
-        self, run: Run, executable: str, cwd: str | None, env: Mapping[str, str], now: float
-    ) -> None:
+    def process_seen(self, run: Run, executable: str, env: Mapping[str, str], now: float) -> None:
         if self.occupant and self.occupant.run:
             return
         if self._previous and self._previous.run and self._previous.run.pid == run.pid:
@@ -120,7 +116,7 @@ class Tracker:
         if occupant.adapter not in (None, run.adapter):
             occupant.conversation, occupant.started_up = None, False
         occupant.adapter, occupant.run = run.adapter, run
-        occupant.executable, occupant.cwd = executable, cwd
+        occupant.executable = executable
         occupant.home_variables = run.adapter.home_variables(env)
         occupant.conversation = occupant.conversation or run.resumes
         self.machine.note(Source.PROCESS, f"{run.adapter.name}, pid {run.pid}", "recognised", now)

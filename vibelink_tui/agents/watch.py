@@ -7,23 +7,24 @@ import asyncio
 import secrets
 import time
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
+from vibelink_tui.adapters.catalog import Adapters
 from vibelink_tui.agents import key_watch, turns
-from vibelink_tui.agents.completions import Completions, unix_time
+from vibelink_tui.agents.completions import Completions
 from vibelink_tui.agents.earlier_screen import EarlierScreen
+from vibelink_tui.agents.filer import ItemFiler
 from vibelink_tui.agents.instance_history import Instance
 from vibelink_tui.agents.presence import AgentProcess
 from vibelink_tui.agents.tracker import Tracker
 from vibelink_tui.base.background import report_failure
-from vibelink_tui.panes.agent_status import Outcome
+from vibelink_tui.base.events import EventBus
+from vibelink_tui.panes.agent_status import OpenTurn, Outcome
+from vibelink_tui.panes.environment import Environment
 from vibelink_tui.panes.events import TurnEnded, TurnPrompted, TurnStarted
+from vibelink_tui.panes.pane import Pane
 from vibelink_tui.ptys import processes
+from vibelink_tui.ptys.processes import unix_time
 from vibelink_tui.terminal import ProgramStatus, PromptMark, Signal, TitleChanged
-
-if TYPE_CHECKING:
-    from vibelink_tui.commands.engine.runtime import Runtime
-    from vibelink_tui.panes.pane import Pane
 
 LOOK_SECONDS = 0.2
 # After Enter in a shell: soon, before an agent renames its process; and again, for a slow start.
@@ -36,13 +37,23 @@ def new_turn_id() -> str:
 
 
 class AgentWatch:
-    def __init__(self, runtime: "Runtime", pane: "Pane", instance: Instance) -> None:
-        self._runtime = runtime
+    def __init__(
+        self,
+        events: EventBus,
+        filer: ItemFiler,
+        adapters: Adapters,
+        environment: Environment,
+        pane: Pane,
+        instance: Instance,
+    ) -> None:
+        self._events = events
         self.pane = pane
         self.instance = instance
-        self.tracker = Tracker(runtime.adapters, processes.clock(), new_turn_id)
-        self.process = AgentProcess(pane, self.tracker, runtime.adapters)
-        self.completions = Completions(runtime, instance, self.tracker, self.publish)
+        self.tracker = Tracker(adapters, processes.clock(), new_turn_id)
+        self.process = AgentProcess(pane, self.tracker, adapters)
+        self.completions = Completions(
+            filer, adapters, environment, instance, self.tracker, self.publish
+        )
         self._earlier_screen = EarlierScreen(pane.terminal)
         self._timers: dict[str, asyncio.TimerHandle] = {}
         self._since = (0.0, 0.0)  # on our clock and as Unix time, converted once
@@ -97,6 +108,7 @@ class AgentWatch:
         """The pane has closed, or has a new instance: no report can end a turn any more."""
         self.tracker.machine.turns.abort(Outcome.EXITED, processes.clock())
         self.publish()
+        self.pane.turn = None  # even one whose item is still being written
         self.cancel_timers()
 
     def cancel_timers(self) -> None:
@@ -122,18 +134,28 @@ class AgentWatch:
             self._after("again", min(looks) - processes.clock(), self.look)
 
     def _announce(self, change: turns.TurnChange) -> None:
-        publish, turn = self._runtime.events.publish, change.turn
+        publish, turn = self._events.publish, change.turn
         match change:
             case turns.Started():
                 at = unix_time(turn.start.time) if turn.start else time.time()
+                self.pane.turn = OpenTurn(turn.id, turn.prompt)
                 publish(TurnStarted(self.pane, turn.id, turn.prompt, at))
             case turns.Prompted():
+                if self._is_open(turn):
+                    self.pane.turn = OpenTurn(turn.id, turn.prompt)
                 publish(TurnPrompted(self.pane, turn.id, turn.prompt))
             case turns.Failed(ending=ending):
                 self.completions.file_unreported_failure(turn, ending)
             case turns.Ended(outcome=outcome, at=at):
-                publish(TurnEnded(self.pane, turn.id, outcome, turn.item_id, unix_time(at)))
+                if was_open := self._is_open(turn):
+                    self.pane.turn = None
+                publish(
+                    TurnEnded(self.pane, turn.id, outcome, turn.item_id, unix_time(at), was_open)
+                )
                 self.completions.turn_ended(outcome)
+
+    def _is_open(self, turn: turns.Turn) -> bool:
+        return self.pane.turn is not None and self.pane.turn.id == turn.id
 
     def _tick(self) -> None:
         self.tracker.machine.tick(processes.clock())

@@ -4,21 +4,20 @@ import asyncio
 import os
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from pathlib import Path
 
 from vibelink_tui.base.background import spawn
+from vibelink_tui.base.events import EventBus
 from vibelink_tui.base.findings import Finding
 from vibelink_tui.base.notices import Notice
 from vibelink_tui.browser.bridge import Bridge, Refusal
 from vibelink_tui.browser.control import Control, PausedBy
+from vibelink_tui.browser.link import Link
 from vibelink_tui.browser.pairing import extension_id_of
 from vibelink_tui.browser.policy import Policy
+from vibelink_tui.config.configuration import Configuration
 from vibelink_tui.panes.events import LayoutChanged, PaneClosed
 from vibelink_tui.wire.errors import VibeLinkError
-
-if TYPE_CHECKING:
-    from vibelink_tui.browser.link import Link
-    from vibelink_tui.commands.engine.runtime import Runtime
 
 AREA = "browser"
 PORT_VARIABLE = "VIBELINK_BRIDGE_PORT"
@@ -35,10 +34,11 @@ class BrowserChanged:
 
 
 class BrowserService:
-    def __init__(self, runtime: "Runtime") -> None:
-        self._runtime = runtime
+    def __init__(self, data_dir: Path, events: EventBus, configuration: Configuration) -> None:
+        self._events = events
+        self._configuration = configuration
         self.control = Control(self.policy, self._changed)
-        self.bridge = Bridge(runtime.data_dir, self._serve, self._changed)
+        self.bridge = Bridge(data_dir, self._serve, self._changed)
         self._shown = (False, False, False)
         self._reload_asked_of: str | None = None
         self._bad_port: str | None = None
@@ -61,7 +61,7 @@ class BrowserService:
         if self.bridge.pairing.paused:
             self.control.paused_by = self.control.paused_by or "vibelink"
         self._shown = (self.connected, self.paused, self.set_up)
-        self._runtime.events.subscribe(PaneClosed, self._release_tabs)
+        self._events.subscribe(PaneClosed, self._release_tabs)
 
     async def stop(self) -> None:
         await self.bridge.stop()
@@ -70,8 +70,8 @@ class BrowserService:
         await self.control.set_paused(paused)
 
     def policy(self) -> Policy:
-        settings = self._runtime.settings.browser
-        configuration = self._runtime.configuration
+        settings = self._configuration.settings.browser
+        configuration = self._configuration
         return Policy(
             settings.deny_sites,
             settings.allow_file_pages,
@@ -128,9 +128,9 @@ class BrowserService:
         if text.isdecimal() and int(text) <= 65535:
             return int(text)
         self._bad_port = text or None
-        return self._runtime.settings.browser.port
+        return self._configuration.settings.browser.port
 
-    async def _serve(self, link: "Link") -> None:
+    async def _serve(self, link: Link) -> None:
         # Chrome runs the old worker, even after a restart, until the extension is reloaded.
         build, unpacked = link.hello.build, not link.hello.uses_code
         outdated = build not in (None, self.bridge.build_id, self._reload_asked_of)
@@ -144,21 +144,20 @@ class BrowserService:
             spawn(tabs.release(event.pane.id))
 
     def _changed(self) -> None:
-        runtime = self._runtime
         _, was_paused, _ = self._shown
         if self.paused != was_paused:
             spawn(self.bridge.remember(paused=self.paused))
             if self.control.paused_by == "notice":
-                runtime.events.publish(
+                self._events.publish(
                     Notice(f"Browser Control was paused {PAUSE_CAUSES['notice']}.", "warning")
                 )
         if (shown := (self.connected, self.paused, self.set_up)) != self._shown:
             self._shown = shown
-            runtime.events.publish(LayoutChanged())
-        runtime.events.publish(BrowserChanged())
+            self._events.publish(LayoutChanged())
+        self._events.publish(BrowserChanged())
 
 
-async def _reload(link: "Link") -> None:
+async def _reload(link: Link) -> None:
     with suppress(VibeLinkError, TimeoutError):
         await asyncio.wait_for(link.request("reloadExtension"), timeout=5)
 

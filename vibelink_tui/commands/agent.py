@@ -4,13 +4,13 @@ import time
 from typing import Any
 
 from vibelink_tui.adapters.evidence import Evidence
-from vibelink_tui.agents.completions import unix_time
 from vibelink_tui.base.text import duration, iso_time
 from vibelink_tui.commands.engine.call import Call
 from vibelink_tui.commands.engine.output import fields, table
 from vibelink_tui.commands.engine.table import Json, command
 from vibelink_tui.commands.terminal import PaneFlag, WorkspaceFlag, pane_json
 from vibelink_tui.panes.pane import Pane
+from vibelink_tui.ptys.processes import unix_time
 
 _CLOCK = slice(len("2026-01-01T"), -1)
 

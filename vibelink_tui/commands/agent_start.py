@@ -7,7 +7,7 @@ from vibelink_tui.commands.engine.output import table
 from vibelink_tui.commands.engine.table import Flag, Json, Positional, Trailing, command
 from vibelink_tui.commands.terminal import FocusFlag, WorkspaceFlag, pane_json
 from vibelink_tui.commands.worktree import new_worktree_json
-from vibelink_tui.starting.starter import Order, Started, Starter
+from vibelink_tui.starting.starter import Order, Started
 from vibelink_tui.wire.errors import InvalidArguments
 
 
@@ -44,7 +44,7 @@ async def start(
     each in a new worktree on the branch WORKTREE-NAME, so that Review can compare them.
     """
     runtime = call.runtime
-    starter = Starter(runtime)
+    starter = runtime.starter
     if not name:
         raise InvalidArguments(f"Which agent? Choose from: {', '.join(starter.names)}.")
     first = workspace is None and not runtime.workspaces

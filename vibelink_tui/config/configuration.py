@@ -39,7 +39,7 @@ def configured_shell(
 
 class Configuration:
     def __init__(self, path: str, check_command: Callable[[str], object]) -> None:
-        self._path = path
+        self.path = path
         self._check_command = check_command
         self._stamp: object = ()
         self.settings = Settings()
@@ -48,11 +48,11 @@ class Configuration:
 
     def refresh(self) -> bool:
         """Read the file again if it has changed, and say whether it had."""
-        if (stamp := _stamp_of(Path(self._path))) == self._stamp:
+        if (stamp := _stamp_of(Path(self.path))) == self._stamp:
             return False
         self._stamp = stamp
         try:
-            self.settings, self.problem = load_settings(self._path, self._check_command), None
+            self.settings, self.problem = load_settings(self.path, self._check_command), None
             self.was_ever_good = True
         except VibeLinkError as error:
             self.problem = str(error)

@@ -5,18 +5,15 @@ import logging
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from vibelink_tui.base.background import spawn
+from vibelink_tui.base.events import EventBus
 from vibelink_tui.base.notices import Notice
-from vibelink_tui.config.configuration import SettingsChanged
+from vibelink_tui.config.configuration import Configuration, SettingsChanged
 from vibelink_tui.diffs.snapshot_worker import Snapshots
 from vibelink_tui.diffs.turn_history import History
 from vibelink_tui.diffs.turn_journal import Journal, Turn
 from vibelink_tui.wire.errors import NewerFormat
-
-if TYPE_CHECKING:
-    from vibelink_tui.commands.engine.runtime import Runtime
 
 log = logging.getLogger(__name__)
 
@@ -32,8 +29,11 @@ _MEGABYTE = 1 << 20
 
 
 class Retention:
-    def __init__(self, runtime: "Runtime", history: History, snapshots: Snapshots) -> None:
-        self._runtime = runtime
+    def __init__(
+        self, events: EventBus, configuration: Configuration, history: History, snapshots: Snapshots
+    ) -> None:
+        self._events = events
+        self._configuration = configuration
         self._history = history
         self._snapshots = snapshots
         self._journal = Journal(snapshots.folder / "turns.jsonl")
@@ -46,7 +46,7 @@ class Retention:
 
     @property
     def max_bytes(self) -> int:
-        return self._runtime.settings.snapshots.max_megabytes * _MEGABYTE
+        return self._configuration.settings.snapshots.max_megabytes * _MEGABYTE
 
     async def load(self) -> None:
         try:
@@ -54,18 +54,16 @@ class Retention:
             turns, damaged = await loop.run_in_executor(self._writer, self._journal.load)
         except (NewerFormat, OSError) as error:
             self.refusal = f"No snapshots are taken. {error}"
-            self._runtime.events.publish(Notice(self.refusal, "warning"))
+            self._events.publish(Notice(self.refusal, "warning"))
             return
         for turn in turns:
             stopped = replace(turn, ended_at=turn.started_at, problem=turn.problem or STOPPED)
             self._history.put(stopped if turn.ended_at is None else turn)
         if damaged:
             message = f"The list of snapshots was damaged, and is kept as {damaged}."
-            self._runtime.events.publish(
-                Notice(f"{message} Some older turns have no diff now.", "warning")
-            )
+            self._events.publish(Notice(f"{message} Some older turns have no diff now.", "warning"))
             await self._write()
-        self._runtime.events.subscribe(SettingsChanged, lambda _: self._prune_soon())
+        self._events.subscribe(SettingsChanged, lambda _: self._prune_soon())
         self._prune_soon()
 
     async def close(self) -> None:
@@ -110,7 +108,7 @@ class Retention:
     async def _prune(self) -> None:
         async with self._pruning:
             count = len(self._history)
-            max_age = self._runtime.settings.snapshots.max_age_days * _DAY
+            max_age = self._configuration.settings.snapshots.max_age_days * _DAY
             self._drop(self._history.expired(time.time() - max_age))
             try:
                 sizes = await self._snapshots.sizes()

@@ -6,9 +6,11 @@ import time
 from collections.abc import Coroutine
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from vibelink_tui.base.background import spawn
+from vibelink_tui.base.events import EventBus
+from vibelink_tui.config.configuration import Configuration
 from vibelink_tui.diffs.changes import TurnDiff
 from vibelink_tui.diffs.retention import Retention
 from vibelink_tui.diffs.snapshot_worker import Snapshots
@@ -16,12 +18,8 @@ from vibelink_tui.diffs.turn_history import History
 from vibelink_tui.diffs.turn_journal import Turn
 from vibelink_tui.git.checkout import Checkout, repository_key
 from vibelink_tui.panes.events import TurnEnded, TurnStarted
-from vibelink_tui.panes.pane import StatusChanged
+from vibelink_tui.panes.pane import Pane, StatusChanged
 from vibelink_tui.wire.errors import VibeLinkError
-
-if TYPE_CHECKING:
-    from vibelink_tui.commands.engine.runtime import Runtime
-    from vibelink_tui.panes.pane import Pane
 
 log = logging.getLogger(__name__)
 
@@ -52,18 +50,19 @@ class _Edge:
 
 
 class Diffs:
-    def __init__(self, runtime: "Runtime") -> None:
-        self._runtime = runtime
+    def __init__(self, data_dir: Path, events: EventBus, configuration: Configuration) -> None:
+        self._events = events
+        self._configuration = configuration
         self._history = History()
-        self._snapshots = Snapshots(runtime.data_dir)
-        self._retention = Retention(runtime, self._history, self._snapshots)
+        self._snapshots = Snapshots(data_dir)
+        self._retention = Retention(events, configuration, self._history, self._snapshots)
         self._pending: dict[asyncio.Task[None], tuple[str, _Edge]] = {}  # with the pane's id
 
     async def start(self) -> None:
         await self._retention.load()
-        self._runtime.events.subscribe(StatusChanged, self._on_status_changed)
-        self._runtime.events.subscribe(TurnStarted, self._on_turn_started)
-        self._runtime.events.subscribe(TurnEnded, self._on_turn_ended)
+        self._events.subscribe(StatusChanged, self._on_status_changed)
+        self._events.subscribe(TurnStarted, self._on_turn_started)
+        self._events.subscribe(TurnEnded, self._on_turn_ended)
 
     async def stop(self) -> None:
         if self._pending:
@@ -151,7 +150,7 @@ class Diffs:
     @property
     def _off(self) -> str | None:
         return self._retention.refusal or (
-            None if self._runtime.settings.snapshots.enabled else DISABLED
+            None if self._configuration.settings.snapshots.enabled else DISABLED
         )
 
     def _on_turn_started(self, event: TurnStarted) -> None:
@@ -169,12 +168,12 @@ class Diffs:
     def _is_ending(self, turn: Turn) -> bool:
         return any((e.turn_id, e.name) == (turn.id, "end") for _, e in self._pending.values())
 
-    def _follow(self, pane: "Pane", edge: _Edge, work: Coroutine[None, None, None]) -> None:
+    def _follow(self, pane: Pane, edge: _Edge, work: Coroutine[None, None, None]) -> None:
         task = spawn(work)
         self._pending[task] = pane.id, edge
         task.add_done_callback(self._pending.pop)
 
-    async def _record_start(self, pane: "Pane", edge: _Edge) -> None:
+    async def _record_start(self, pane: Pane, edge: _Edge) -> None:
         turn = self._history.get(edge.turn_id)
         assert turn, "a turn is pruned only after its end"
         if pane.status:  # it is set just after the turn is announced
@@ -248,9 +247,9 @@ class Diffs:
         return bool(self._history.others_at_work(window, window))
 
 
-def _folder_of(pane: "Pane") -> str:
+def _folder_of(pane: Pane) -> str:
     pane.check_foreground()
-    return (pane.status.cwd if pane.status else None) or pane.cwd
+    return pane.cwd
 
 
 def _checkout_covering(folder: str) -> Checkout:

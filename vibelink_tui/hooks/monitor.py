@@ -4,27 +4,38 @@ import asyncio
 import time
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from pathlib import Path
 
 import psutil
 
-from vibelink_tui.adapters.catalog import Adapter
+from vibelink_tui.adapters.catalog import Adapter, Adapters
 from vibelink_tui.agents.events import ReportReceived
 from vibelink_tui.base.background import report_failure, spawn
+from vibelink_tui.base.events import EventBus
 from vibelink_tui.hooks import History, HookStatus, Installer, Plan, hook_status
+from vibelink_tui.panes.environment import Environment
 from vibelink_tui.panes.events import FocusChanged, LayoutChanged, PaneClosed, PaneExited
 from vibelink_tui.panes.pane import Pane, StatusChanged
+from vibelink_tui.panes.panes import Panes
 from vibelink_tui.wire.errors import NewerFormat, VibeLinkError
-
-if TYPE_CHECKING:
-    from vibelink_tui.commands.engine.runtime import Runtime
 
 SAVE_SECONDS = 5.0  # the least time between two writes, however many events arrive
 
 
 class HookMonitor:
-    def __init__(self, runtime: "Runtime") -> None:
-        self._runtime = runtime
+    def __init__(
+        self,
+        data_dir: Path,
+        events: EventBus,
+        panes: Panes,
+        adapters: Adapters,
+        environment: Environment,
+    ) -> None:
+        self._data_dir = data_dir
+        self._events = events
+        self._panes = panes
+        self._adapters = adapters
+        self._environment = environment
         self._history = History()
         self._saved = History()
         self._may_save = True
@@ -35,12 +46,12 @@ class HookMonitor:
 
     async def start(self) -> None:
         try:
-            self._history = await asyncio.to_thread(History.load, self._runtime.data_dir)
+            self._history = await asyncio.to_thread(History.load, self._data_dir)
         except (NewerFormat, OSError) as error:
             self._may_save = False
             report_failure("reading the hook history", error)
         self._saved = self._history.copy()
-        events = self._runtime.events
+        events = self._events
         events.subscribe(ReportReceived, self._note_report)
         events.subscribe(StatusChanged, self._note_status)
         events.subscribe(PaneExited, lambda event: self._forget(event.pane))
@@ -58,7 +69,7 @@ class HookMonitor:
 
     async def environment_of(self, pane: Pane | None) -> Mapping[str, str]:
         """As the pane's agent has it, since a variable such as CODEX_HOME moves its files."""
-        usual = self._runtime.environment.for_pane()
+        usual = self._environment.for_pane()
         if pane is None or pane.status is None:
             return usual
         own = await asyncio.to_thread(_environment_of_process, pane.foreground_pid())
@@ -66,14 +77,14 @@ class HookMonitor:
 
     async def status(self, adapter: Adapter, env: Mapping[str, str]) -> HookStatus:
         seen = self._history.last_events.get(adapter.id)
-        return await asyncio.to_thread(hook_status, adapter, env, self._runtime.data_dir, seen)
+        return await asyncio.to_thread(hook_status, adapter, env, self._data_dir, seen)
 
     async def plan(self, adapter: Adapter, env: Mapping[str, str]) -> Plan:
-        return await asyncio.to_thread(Installer(self._runtime.data_dir, env).plan_install, adapter)
+        return await asyncio.to_thread(Installer(self._data_dir, env).plan_install, adapter)
 
     async def connect(self, plan: Plan, env: Mapping[str, str]) -> None:
         """Make the change that the user has been shown."""
-        await asyncio.to_thread(Installer(self._runtime.data_dir, env).apply, plan)
+        await asyncio.to_thread(Installer(self._data_dir, env).apply, plan)
         await self._review_offers()
 
     async def decline(self, adapter: Adapter) -> None:
@@ -86,7 +97,7 @@ class HookMonitor:
         self._reporters[event.pane.id] = event.agent
         if (offered := self.offer(event.pane)) and offered.id == event.agent:
             self._set_offer(event.pane, None)
-        if self._runtime.adapters.get(event.agent):
+        if self._adapters.get(event.agent):
             is_first = event.agent not in self._history.last_events
             self._history.last_events[event.agent] = time.time()
             if self._saver is None:
@@ -103,7 +114,7 @@ class HookMonitor:
 
     def _note_focus(self, _: FocusChanged) -> None:
         # The user may be back from running `hooks install` somewhere else.
-        pane = self._runtime.panes.get(self._runtime.workspaces.focused_pane_id)
+        pane = self._panes.focused
         if pane and self.offer(pane):
             spawn(self._review_offer(pane))
 
@@ -112,7 +123,7 @@ class HookMonitor:
         self._set_offer(pane, None)
 
     async def _review_offers(self) -> None:
-        for pane in [pane for pane in self._runtime.panes if self.offer(pane)]:
+        for pane in [pane for pane in self._panes if self.offer(pane)]:
             await self._review_offer(pane)
 
     async def _review_offer(self, pane: Pane) -> None:
@@ -126,7 +137,7 @@ class HookMonitor:
     def _candidate(self, pane: Pane) -> Adapter | None:
         if not (pane.alive and pane.status) or self._reporters.get(pane.id) == pane.status.agent:
             return None
-        adapter = self._runtime.adapters.get(pane.status.agent)
+        adapter = self._adapters.get(pane.status.agent)
         offerable = adapter and adapter.install and adapter.id not in self._history.declined
         return adapter if offerable else None
 
@@ -137,7 +148,7 @@ class HookMonitor:
             self._offers[pane.id] = adapter
         else:
             del self._offers[pane.id]
-        self._runtime.events.publish(LayoutChanged())
+        self._events.publish(LayoutChanged())
 
     async def _save_while_busy(self) -> None:
         try:
@@ -153,9 +164,9 @@ class HookMonitor:
                 return False
             self._saved = self._history.copy()
             try:
-                await asyncio.to_thread(self._saved.save, self._runtime.data_dir)
+                await asyncio.to_thread(self._saved.save, self._data_dir)
             except OSError as error:
-                problem = f"The hook history cannot be saved in {self._runtime.data_dir}"
+                problem = f"The hook history cannot be saved in {self._data_dir}"
                 report_failure("saving", VibeLinkError(f"{problem}: {error.strerror}."))
             return True
 

@@ -6,23 +6,23 @@ import signal
 import subprocess
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from vibelink_tui.adapters.state import State
 from vibelink_tui.base.background import spawn
+from vibelink_tui.base.events import EventBus
 from vibelink_tui.base.notices import Notice
 from vibelink_tui.base.text import one_line
-from vibelink_tui.config.configuration import SettingsChanged
+from vibelink_tui.config.configuration import Configuration, SettingsChanged
 from vibelink_tui.notifications.alerts import Alert, AlertKind, Message, merge, window_title
 from vibelink_tui.notifications.desktop import desktop_notification
 from vibelink_tui.panes.agent_status import Outcome
+from vibelink_tui.panes.audience import Audience
+from vibelink_tui.panes.environment import Environment
 from vibelink_tui.panes.events import TurnEnded
-from vibelink_tui.panes.pane import StatusChanged
+from vibelink_tui.panes.pane import Pane, StatusChanged
+from vibelink_tui.panes.workspaces import Workspaces
 from vibelink_tui.review.events import ItemFiled, ItemsChanged
-
-if TYPE_CHECKING:
-    from vibelink_tui.commands.engine.runtime import Runtime
-    from vibelink_tui.panes.pane import Pane
+from vibelink_tui.review.inbox import Inbox
 
 # The first alert of a burst waits this long, for its detail and for others close behind it.
 GATHER_SECONDS = 0.25
@@ -32,8 +32,21 @@ BELL = "\a"
 
 
 class Notifier:
-    def __init__(self, runtime: "Runtime") -> None:
-        self._runtime = runtime
+    def __init__(
+        self,
+        events: EventBus,
+        inbox: Inbox,
+        workspaces: Workspaces,
+        audience: Audience,
+        configuration: Configuration,
+        environment: Environment,
+    ) -> None:
+        self._events = events
+        self._inbox = inbox
+        self._workspaces = workspaces
+        self._audience = audience
+        self._configuration = configuration
+        self._environment = environment
         self._due: dict[str, Alert] = {}  # by pane: only its latest news counts
         self._announcer: asyncio.Task[None] | None = None
         self._commands: set[asyncio.Task[None]] = set()
@@ -41,7 +54,7 @@ class Notifier:
         self._title: str | None = None
 
     async def start(self) -> None:
-        subscribe = self._runtime.events.subscribe
+        subscribe = self._events.subscribe
         retitling = (StatusChanged, ItemsChanged, SettingsChanged)
         self._subscriptions = [
             subscribe(StatusChanged, self._on_status),
@@ -72,21 +85,21 @@ class Notifier:
             self._raise(self._about(event.pane, AlertKind.FINISHED))
 
     async def _on_item(self, event: ItemFiled) -> None:
-        item = await self._runtime.store.get(event.item_id)
+        item = await self._inbox.store.get(event.item_id)
         kind = AlertKind.FAILED if item.kind == "error" else AlertKind.FINISHED
         where = (item.workspace_id, item.workspace_name)
         self._raise(Alert(kind, item.pane_id, item.agent, *where, item.summary, item.id))
 
-    def _about(self, pane: "Pane", kind: AlertKind, detail: str = "") -> Alert:
-        workspace = self._runtime.workspaces.get(pane.workspace_id)
+    def _about(self, pane: Pane, kind: AlertKind, detail: str = "") -> Alert:
+        workspace = self._workspaces.get(pane.workspace_id)
         agent = pane.status.agent if pane.status else pane.title
         name = workspace.name if workspace else ""
         return Alert(kind, pane.id, agent, pane.workspace_id, name, detail)
 
     def _raise(self, alert: Alert) -> None:
-        settings = self._runtime.settings.notifications
+        settings = self._configuration.settings.notifications
         wanted = settings.on_waiting if alert.kind is AlertKind.WAITING else settings.on_finished
-        if not wanted or self._runtime.view.is_looking_at(alert.pane_id):
+        if not wanted or self._audience.is_looking_at(alert.pane_id):
             return
         earlier = self._due.get(alert.pane_id)
         if not (earlier and earlier.kind is AlertKind.WAITING) or alert.kind is AlertKind.WAITING:
@@ -96,26 +109,28 @@ class Notifier:
 
     async def _announce(self) -> None:
         """Tell at once, then stay quiet for a while, and tell what came meanwhile in one go."""
-        await asyncio.sleep(min(GATHER_SECONDS, self._runtime.settings.notifications.merge_seconds))
+        await asyncio.sleep(
+            min(GATHER_SECONDS, self._configuration.settings.notifications.merge_seconds)
+        )
         while self._due:
             due, self._due = self._due.values(), {}
-            if alerts := [a for a in due if not self._runtime.view.is_looking_at(a.pane_id)]:
+            if alerts := [a for a in due if not self._audience.is_looking_at(a.pane_id)]:
                 self._tell(merge(alerts))
-                await asyncio.sleep(self._runtime.settings.notifications.merge_seconds)
+                await asyncio.sleep(self._configuration.settings.notifications.merge_seconds)
 
     def _tell(self, message: Message) -> None:
-        runtime, settings = self._runtime, self._runtime.settings.notifications
+        settings = self._configuration.settings.notifications
         if settings.toast:
             text = f"{message.title} · {message.body}" if message.body else message.title
-            runtime.events.publish(
+            self._events.publish(
                 Notice(text, "info" if message.lead.kind is AlertKind.FINISHED else "warning")
             )
         if settings.desktop:
-            runtime.view.write(lambda env: desktop_notification(message.title, message.body, env))
+            self._audience.write(lambda env: desktop_notification(message.title, message.body, env))
         if settings.bell:
-            runtime.view.write(lambda _: BELL)
+            self._audience.write(lambda _: BELL)
         if settings.command and len(self._commands) < MAX_RUNNING_COMMANDS:
-            env = {**runtime.environment.for_pane(), **_facts(message, runtime.view.attached)}
+            env = {**self._environment.for_pane(), **_facts(message, self._audience.attached)}
             task = spawn(self._run_command(settings.command, env))
             self._commands.add(task)
             task.add_done_callback(self._commands.discard)
@@ -123,17 +138,17 @@ class Notifier:
     async def _run_command(self, argv: tuple[str, ...], env: Mapping[str, str]) -> None:
         if problem := await _run(argv, env):
             advice = "Check `notifications.command` in config.toml."
-            self._runtime.events.publish(
+            self._events.publish(
                 Notice(f"The notification command {argv[0]} {problem}. {advice}", "error")
             )
 
     def _retitle(self, _: object = None) -> None:
-        inbox = self._runtime.inbox
-        wanted = self._runtime.settings.notifications.title
+        inbox = self._inbox
+        wanted = self._configuration.settings.notifications.title
         title = window_title(len(inbox.waiting()), inbox.unread_count) if wanted else None
         if title != self._title:
             self._title = title
-            self._runtime.view.set_title(title)
+            self._audience.set_title(title)
 
 
 def _facts(message: Message, attached: bool) -> dict[str, str]:

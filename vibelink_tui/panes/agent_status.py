@@ -17,6 +17,12 @@ class Outcome(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
+class OpenTurn:
+    id: str
+    prompt: str = ""  # if a hook has told
+
+
+@dataclass(frozen=True, slots=True)
 class AgentStatus:
     agent: str
     state: State
@@ -27,7 +33,6 @@ class AgentStatus:
     conversation: str | None = None
     first_prompt: str = ""
     resume: tuple[str, ...] | None = None  # the command that reopens this very conversation
-    cwd: str | None = None
 
     @property
     def busy(self) -> bool:

@@ -51,11 +51,17 @@ class TurnEnded:
     outcome: Outcome
     item_id: str | None = None
     at: float = field(default_factory=time.time)  # when the evidence was raised
+    was_open: bool = True  # False if nothing but its end was seen
 
 
 @dataclass(frozen=True, slots=True)
 class LayoutChanged:
     """Something that the tabs, borders or status line show is different."""
+
+
+@dataclass(frozen=True, slots=True)
+class LayoutEdited:
+    """Someone changed the layout on purpose, so the machine is not going down."""
 
 
 @dataclass(frozen=True, slots=True)

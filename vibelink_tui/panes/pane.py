@@ -8,19 +8,18 @@ import signal
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
 from vibelink_tui.base.background import report_failure
-from vibelink_tui.panes.agent_status import AgentStatus
+from vibelink_tui.base.events import EventBus
+from vibelink_tui.panes.agent_status import AgentStatus, OpenTurn
 from vibelink_tui.panes.launch import Launch
+from vibelink_tui.panes.read_budget import ReadBudget
 from vibelink_tui.ptys import processes
 from vibelink_tui.ptys.pty import Pty
-from vibelink_tui.terminal import Colours, Reply, Signal, Terminal
+from vibelink_tui.terminal import Colours, DirectoryChanged, Reply, Signal, Terminal
 from vibelink_tui.terminal.size import Size
 from vibelink_tui.wire.errors import Conflict
-
-if TYPE_CHECKING:
-    from vibelink_tui.commands.engine.runtime import Runtime
 
 InputSource: TypeAlias = Literal["user", "script", "delivery"]
 
@@ -32,24 +31,34 @@ _PROMPT_TITLE = re.compile(r"[\w.-]+@[\w.-]+:")  # the "user@host: folder" that 
 
 class Pane:
     def __init__(
-        self, runtime: "Runtime", pane_id: str, workspace_id: str, launch: Launch, size: Size
+        self,
+        pane_id: str,
+        workspace_id: str,
+        launch: Launch,
+        terminal: Terminal,
+        events: EventBus,
+        budget: ReadBudget,
     ) -> None:
-        self._runtime = runtime
+        self._events = events
+        self._budget = budget
         self.id = pane_id
         self.workspace_id = workspace_id
         self.launch = launch
         self.name = launch.title  # given by the user, where `title` may be the program's
         self.instance_id = secrets.token_hex(16)
-        self.terminal = Terminal(size.cols, size.rows, runtime.settings.scrollback)
+        self.terminal = terminal
         self.first_own_line = 0  # a bookmark; lines above it are an earlier instance's
         self.pty: Pty | None = None
         self.status: AgentStatus | None = None
+        self.turn: OpenTurn | None = None
+        self.agent_pid: int | None = None  # its folder counts before that of a script around it
         self.cwd = launch.cwd
         self.job = launch.program  # the name of the foreground process
         self.last_keys = b""  # what the user last typed into this instance
         self.rang = False  # its bell, since it was last on show
         self.alive = False
         self._held_input: list[tuple[bytes, InputSource]] | None = None
+        self._told_folder: tuple[tuple[str, str] | None, str] | None = None
         self._foreground_check: asyncio.TimerHandle | None = None
 
     @property
@@ -96,18 +105,18 @@ class Pane:
             "VIBELINK_PANE_INSTANCE_ID": instance_id,
         }
         env = {**env, **self.launch.env, **own}
-        budget = self._runtime.panes.read_budget
-        return Pty(argv, cwd, env, self.size, self.show, budget), instance_id
+        return Pty(argv, cwd, env, self.size, self.show, self._budget.bytes_now), instance_id
 
     def adopt(self, pty: Pty, instance_id: str, cwd: str) -> None:
         self.pty, self.instance_id, self.cwd = pty, instance_id, cwd
         self.job, self.last_keys, self.alive = self.launch.program, b"", True
+        self.agent_pid = self._told_folder = None
         self._check_foreground_soon()
 
     def set_status(self, status: AgentStatus | None) -> None:
         if status != self.status:
             previous, self.status = self.status, status
-            self._runtime.events.publish(StatusChanged(self, previous))
+            self._events.publish(StatusChanged(self, previous))
 
     def write(self, data: bytes, source: InputSource) -> None:
         """Type into the pane."""
@@ -119,8 +128,8 @@ class Pane:
         self.pty.write(data)
         if source == "user":
             self.last_keys = data[-16:]
-            self._runtime.panes.note_typing()
-        self._runtime.events.publish(PaneInput(self, data, source))
+            self._budget.note_typing()
+        self._events.publish(PaneInput(self, data, source))
 
     @contextmanager
     def exclusive_input(self) -> Iterator[None]:
@@ -151,7 +160,7 @@ class Pane:
             if self.pty:
                 self.pty.resize(size)
             self.terminal.resize(size.cols, size.rows)
-            self._runtime.events.publish(PaneOutput(self))
+            self._events.publish(PaneOutput(self))
 
     def set_colours(self, colours: Colours) -> None:
         self._act_on(self.terminal.set_colours(colours))
@@ -172,7 +181,7 @@ class Pane:
             report_failure(f"drawing pane {self.id}", error)
         else:
             self._act_on(signals)
-        self._runtime.events.publish(PaneOutput(self))
+        self._events.publish(PaneOutput(self))
         self._check_foreground_soon()
 
     def clear_for_new_instance(self) -> None:
@@ -188,13 +197,29 @@ class Pane:
         if self._foreground_check is not None:
             self._foreground_check.cancel()
             self._foreground_check = None
-        for pid in (self.foreground_pid(), self.pid):
-            if pid and (found := processes.name_and_folder(pid)):
-                job, cwd = found[0], found[1] if os.path.isdir(found[1]) else self.cwd
-                if (job, cwd) != (self.job, self.cwd):
-                    self.job, self.cwd = job, cwd
-                    self._runtime.events.publish(ForegroundChanged(self))
-                return
+        if (foreground := self._foreground()) is None:
+            return
+        job, cwd = foreground
+        if self.agent_pid and (agent := processes.name_and_folder(self.agent_pid)):
+            cwd = agent[1]
+        elif self._told_folder and self._told_folder[0] == foreground:
+            cwd = self._told_folder[1]
+        if not os.path.isdir(cwd):
+            cwd = self.cwd
+        if (job, cwd) != (self.job, self.cwd):
+            self.job, self.cwd = job, cwd
+            self._events.publish(ForegroundChanged(self))
+
+    def _foreground(self) -> tuple[str, str] | None:
+        """The name and the folder of the job that has the terminal."""
+        pids = filter(None, (self.foreground_pid(), self.pid))
+        return next(filter(None, map(processes.name_and_folder, pids)), None)
+
+    def _take_folder(self, told: DirectoryChanged) -> None:
+        """OSC 7 sees through a pty wrapper. It holds until the job or its own folder changes."""
+        this_machine = ("", "localhost", os.uname().nodename.partition(".")[0].lower())
+        if told.host.partition(".")[0].lower() in this_machine and os.path.isdir(told.path):
+            self._told_folder = (self._foreground(), os.path.realpath(told.path))
 
     def _check_foreground_soon(self) -> None:
         # Output is the cue, so that an idle pane costs nothing.
@@ -208,8 +233,10 @@ class Pane:
         for raised in signals:
             if isinstance(raised, Reply):
                 self.report(raised.data)
+            elif isinstance(raised, DirectoryChanged):
+                self._take_folder(raised)
             else:
-                self._runtime.events.publish(PaneSignal(self, raised))
+                self._events.publish(PaneSignal(self, raised))
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,53 +4,62 @@ import asyncio
 import os
 import secrets
 import signal
-import time
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING
 
+from vibelink_tui.adapters.catalog import Adapters
+from vibelink_tui.base.events import EventBus
 from vibelink_tui.base.notices import Notice
-from vibelink_tui.config.configuration import SettingsChanged, configured_shell
+from vibelink_tui.config.configuration import Configuration, SettingsChanged, configured_shell
 from vibelink_tui.panes import first_run, layout
+from vibelink_tui.panes.audience import Audience
+from vibelink_tui.panes.environment import Environment
 from vibelink_tui.panes.events import (
     FocusChanged,
     LayoutChanged,
+    LayoutEdited,
     PaneClosed,
     PaneExited,
     PaneStarted,
 )
 from vibelink_tui.panes.launch import Launch
 from vibelink_tui.panes.pane import Pane
-from vibelink_tui.panes.workspaces import Tab, Workspace
+from vibelink_tui.panes.read_budget import ReadBudget
+from vibelink_tui.panes.workspaces import Tab, Workspace, Workspaces
 from vibelink_tui.ptys.pty import Pty
-from vibelink_tui.terminal import Colours
+from vibelink_tui.terminal import Colours, Terminal
 from vibelink_tui.terminal.size import Size
 from vibelink_tui.wire.errors import NotFound, Unavailable, VibeLinkError
 
-if TYPE_CHECKING:
-    from vibelink_tui.commands.engine.runtime import Runtime
-
 DEFAULT_SIZE = Size(120, 30)
-# A flood is parsed fastest in large pieces, but a key waits behind each piece.
-READ_BYTES = 128 * 1024
-READ_BYTES_WHILE_TYPING = 4 * 1024
-TYPING_SECONDS = 0.5
 _END_OF_INPUT = (b"\x04", b"\x1b[100;5u")  # Ctrl+D, plain and in the kitty protocol
 
 
 class Panes:
-    def __init__(self, runtime: "Runtime") -> None:
-        self._runtime = runtime
-        self._workspaces = runtime.workspaces
-        self._panes: dict[str, Pane] = {}
+    def __init__(
+        self,
+        workspaces: Workspaces,
+        events: EventBus,
+        configuration: Configuration,
+        environment: Environment,
+        adapters: Adapters,
+        audience: Audience,
+    ) -> None:
+        self._workspaces = workspaces
+        self._events = events
+        self._configuration = configuration
+        self._environment = environment
+        self._adapters = adapters
+        self._audience = audience
+        self._by_id: dict[str, Pane] = {}
         self._endings: set[asyncio.Task[None]] = set()
-        self._typing_until = 0.0
+        self._budget = ReadBudget()
         self._stopping = False
         self.stage = DEFAULT_SIZE  # the room that the latest client had for panes
         self.colours = Colours()
 
     async def start(self) -> None:
         asyncio.get_running_loop().add_signal_handler(signal.SIGCHLD, self._reap)
-        self._runtime.events.subscribe(SettingsChanged, self._apply_settings)
+        self._events.subscribe(SettingsChanged, self._apply_settings)
 
     async def stop(self) -> None:
         """End every process. No event says so, for the panes are to be restored as they were."""
@@ -58,18 +67,18 @@ class Panes:
         await asyncio.gather(*self._endings, *(pane.pty.end() for pane in self if pane.pty))
 
     def __iter__(self) -> Iterator[Pane]:
-        return iter(list(self._panes.values()))
+        return iter(list(self._by_id.values()))
 
     def __len__(self) -> int:
-        return len(self._panes)
+        return len(self._by_id)
 
     def __getitem__(self, pane_id: str) -> Pane:
-        if pane_id not in self._panes:
+        if pane_id not in self._by_id:
             raise NotFound(f"There is no pane {pane_id!r}. `vibelink terminal list` shows them.")
-        return self._panes[pane_id]
+        return self._by_id[pane_id]
 
     def get(self, pane_id: str | None) -> Pane | None:
-        return self._panes.get(pane_id or "")
+        return self._by_id.get(pane_id or "")
 
     @property
     def focused(self) -> Pane | None:
@@ -77,14 +86,13 @@ class Panes:
 
     def shell(self, cwd: str) -> Launch:
         """The user's shell. A mistake in the setting must not keep them from having one."""
-        runtime = self._runtime
-        environment, chosen = runtime.environment, None
+        environment, chosen = self._environment, None
         try:
             chosen = configured_shell(
-                runtime.settings, runtime.paths.config, cwd, environment.latest
+                self._configuration.settings, self._configuration.path, cwd, environment.latest
             )
         except VibeLinkError as error:
-            runtime.events.publish(Notice(str(error), "error"))
+            self._events.publish(Notice(str(error), "error"))
         return Launch(chosen or environment.default_shell(), cwd)
 
     def open(
@@ -98,7 +106,7 @@ class Panes:
     ) -> Pane:
         """Run `launch` in a new tab."""
         size = size or self.stage
-        pane = Pane(self._runtime, _new_id(), workspace.id, launch, size)
+        pane = self._new_pane(_new_id(), workspace.id, launch, size)
         self._start(pane, launch.argv, launch.cwd, caller_env)
         workspace.add_tab(Tab(pane.id, pane.id, size))
         return self._announce(pane, focus)
@@ -116,14 +124,15 @@ class Panes:
         planned = Tab(tab.root, tab.focused, tab.size)
         pane_id = _new_id()
         planned.split(beside.id, pane_id, across=across)
-        pane = Pane(self._runtime, pane_id, beside.workspace_id, launch, sizes(planned)[pane_id])
+        pane = self._new_pane(pane_id, beside.workspace_id, launch, sizes(planned)[pane_id])
         self._start(pane, launch.argv, launch.cwd, caller_env)
         tab.root, tab.zoomed = planned.root, False
         return self._announce(pane, focus)
 
-    def add_restored(self, pane: Pane) -> None:
-        """Take in a pane that is already in the layout and runs nothing yet."""
-        self._panes[pane.id] = pane
+    def add_restored(self, pane_id: str, workspace_id: str, launch: Launch, size: Size) -> Pane:
+        """Make a pane that is already in the layout and runs nothing yet."""
+        pane = self._by_id[pane_id] = self._new_pane(pane_id, workspace_id, launch, size)
+        return pane
 
     def revive(self, pane: Pane, argv: tuple[str, ...], cwd: str) -> None:
         """Start a restored pane below the text that it had."""
@@ -148,13 +157,13 @@ class Panes:
     def rename(self, pane: Pane, name: str) -> None:
         """A blank name goes back to the program's own title."""
         pane.name = name.strip() or None
-        self._runtime.saver.release()
-        self._runtime.events.publish(LayoutChanged())
+        self._events.publish(LayoutEdited())
+        self._events.publish(LayoutChanged())
 
     def focus(self, pane: Pane) -> None:
         self._workspaces.focus(pane.id)
         self.rearrange()
-        self._runtime.events.publish(FocusChanged())
+        self._events.publish(FocusChanged())
 
     def set_stage(self, size: Size) -> None:
         self.stage = size
@@ -167,36 +176,33 @@ class Panes:
 
     def rearrange(self) -> None:
         """Give every pane the size of its place, after any change to the layout."""
-        if self._workspaces.tab and self._runtime.view.attached:
+        if self._workspaces.tab and self._audience.attached:
             self._workspaces.tab.size = self.stage
         for workspace in self._workspaces:
             for tab in workspace.tabs:
                 for pane_id, size in sizes(tab).items():
-                    self._panes[pane_id].resize(size)
-        self._runtime.events.publish(LayoutChanged())
+                    self._by_id[pane_id].resize(size)
+        self._events.publish(LayoutChanged())
 
-    def note_typing(self) -> None:
-        self._typing_until = time.monotonic() + TYPING_SECONDS
-
-    def read_budget(self) -> int:
-        return READ_BYTES_WHILE_TYPING if time.monotonic() < self._typing_until else READ_BYTES
+    def _new_pane(self, pane_id: str, workspace_id: str, launch: Launch, size: Size) -> Pane:
+        terminal = Terminal(size.cols, size.rows, self._configuration.settings.scrollback)
+        return Pane(pane_id, workspace_id, launch, terminal, self._events, self._budget)
 
     def _start(
         self, pane: Pane, argv: tuple[str, ...], cwd: str, caller_env: Mapping[str, str] | None
     ) -> None:
-        runtime = self._runtime
         if self._stopping:
             raise Unavailable("The server is stopping.")
-        env = {**runtime.adapters.pane_environment(), **runtime.environment.for_pane(caller_env)}
+        env = {**self._adapters.pane_environment(), **self._environment.for_pane(caller_env)}
         pty, instance_id = pane.spawn(argv, cwd, env)
         if pane.pty is not None:
             self._retire(pane)
         pane.set_colours(self.colours)
         pane.adopt(pty, instance_id, cwd)
-        self._panes[pane.id] = pane
+        self._by_id[pane.id] = pane
 
     def _announce(self, pane: Pane, focus: bool) -> Pane:
-        self._runtime.events.publish(PaneStarted(pane))
+        self._events.publish(PaneStarted(pane))
         self.focus(pane if focus else self.focused or pane)
         return pane
 
@@ -212,15 +218,15 @@ class Panes:
     def _mark_exited(self, pane: Pane) -> None:
         if pane.alive:
             pane.alive = False
-            self._runtime.events.publish(PaneExited(pane))
+            self._events.publish(PaneExited(pane))
             pane.set_status(None)
 
     def _remove(self, pane: Pane, *, by_itself: bool = False) -> None:
-        if self._panes.pop(pane.id, None):
+        if self._by_id.pop(pane.id, None):
             self._workspaces.remove_pane(pane.id)
             self.rearrange()
-            self._runtime.events.publish(PaneClosed(pane, by_itself))
-            self._runtime.events.publish(FocusChanged())
+            self._events.publish(PaneClosed(pane, by_itself))
+            self._events.publish(FocusChanged())
 
     def _reap(self) -> None:
         for pane in self:
@@ -229,11 +235,11 @@ class Panes:
                 if _was_dismissed(pane):
                     self._remove(pane, by_itself=True)
                 else:
-                    self._runtime.events.publish(LayoutChanged())
+                    self._events.publish(LayoutChanged())
 
     def _apply_settings(self, _: SettingsChanged) -> None:
         for pane in self:
-            pane.terminal.set_scrollback(self._runtime.settings.scrollback)
+            pane.terminal.set_scrollback(self._configuration.settings.scrollback)
 
 
 def sizes(tab: Tab) -> dict[str, Size]:

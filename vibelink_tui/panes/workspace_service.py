@@ -4,20 +4,23 @@ import asyncio
 import os
 import secrets
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from vibelink_tui.panes.events import FocusChanged, LayoutChanged
-from vibelink_tui.panes.workspaces import Workspace
+from vibelink_tui.base.events import EventBus
+from vibelink_tui.panes.audience import Audience
+from vibelink_tui.panes.events import FocusChanged, LayoutChanged, LayoutEdited
+from vibelink_tui.panes.panes import Panes
+from vibelink_tui.panes.workspaces import Workspace, Workspaces
 from vibelink_tui.wire.errors import Conflict, InvalidArguments, NotFound
-
-if TYPE_CHECKING:
-    from vibelink_tui.commands.engine.runtime import Runtime
 
 
 class WorkspaceService:
-    def __init__(self, runtime: "Runtime") -> None:
-        self._runtime = runtime
-        self._workspaces = runtime.workspaces
+    def __init__(
+        self, workspaces: Workspaces, panes: Panes, events: EventBus, audience: Audience
+    ) -> None:
+        self._workspaces = workspaces
+        self._panes = panes
+        self._events = events
+        self._audience = audience
 
     def create(self, folder: str, name: str | None = None) -> Workspace:
         if not os.path.isdir(folder):
@@ -27,8 +30,8 @@ class WorkspaceService:
             name = self._workspaces.unused_name(os.path.basename(folder) or "root")
         workspace = Workspace("w" + secrets.token_hex(4), self._free_name(name), folder)
         self._workspaces.add(workspace)
-        self._runtime.saver.release()
-        self._runtime.events.publish(LayoutChanged())
+        self._events.publish(LayoutEdited())
+        self._events.publish(LayoutChanged())
         return workspace
 
     def for_folder(self, folder: str) -> Workspace:
@@ -49,29 +52,29 @@ class WorkspaceService:
 
     def show(self, workspace: Workspace) -> None:
         """Switch to a workspace. If someone is looking and it is empty, it gets a shell."""
-        panes = self._runtime.panes
+        panes = self._panes
         if workspace.tab is not None:
             panes.focus(panes[workspace.tab.focused])
-        elif self._runtime.view.attached:
+        elif self._audience.attached:
             panes.open(panes.shell(workspace.folder), workspace, focus=True)
         else:
             self._workspaces.current = workspace
-            self._runtime.events.publish(LayoutChanged())
-            self._runtime.events.publish(FocusChanged())
+            self._events.publish(LayoutChanged())
+            self._events.publish(FocusChanged())
 
     def rename(self, workspace: Workspace, name: str) -> None:
         workspace.name = self._free_name(name, but=workspace)
-        self._runtime.saver.release()
-        self._runtime.events.publish(LayoutChanged())
+        self._events.publish(LayoutEdited())
+        self._events.publish(LayoutChanged())
 
     async def delete(self, workspace: Workspace) -> None:
         """Close its panes and forget it. Its folder is not touched."""
-        panes = self._runtime.panes
+        panes = self._panes
         endings = [panes.close(panes[pane_id]) for pane_id in workspace.pane_ids]
         self._workspaces.remove(workspace)
-        self._runtime.saver.release()
+        self._events.publish(LayoutEdited())
         panes.rearrange()
-        self._runtime.events.publish(FocusChanged())
+        self._events.publish(FocusChanged())
         await asyncio.gather(*endings)
 
     def _free_name(self, name: str, but: Workspace | None = None) -> str:

@@ -4,10 +4,16 @@ import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from pathlib import Path
+from typing import Any
 
+from vibelink_tui.adapters.catalog import Adapters
 from vibelink_tui.agents.events import ReportReceived
+from vibelink_tui.agents.service import Agents
+from vibelink_tui.base.events import EventBus
 from vibelink_tui.base.notices import Notice
+from vibelink_tui.diffs.service import Diffs
 from vibelink_tui.panes.events import (
     PaneClosed,
     PaneExited,
@@ -16,16 +22,14 @@ from vibelink_tui.panes.events import (
     TurnPrompted,
     TurnStarted,
 )
-from vibelink_tui.panes.pane import PaneInput, PaneOutput, StatusChanged
+from vibelink_tui.panes.pane import Pane, PaneInput, PaneOutput, StatusChanged
+from vibelink_tui.panes.panes import Panes
 from vibelink_tui.prompts.pane_feeder import PaneFeeder
 from vibelink_tui.prompts.progress import PromptProgress
 from vibelink_tui.prompts.queue import Pause, Prompt, PromptStatus
 from vibelink_tui.prompts.stored_queue import QueueChanged, StoredQueue
+from vibelink_tui.prompts.writer import PromptWriter
 from vibelink_tui.wire.errors import Conflict, NotFound, Unavailable, VibeLinkError
-
-if TYPE_CHECKING:
-    from vibelink_tui.commands.engine.runtime import Runtime
-    from vibelink_tui.panes.pane import Pane
 
 __all__ = ["Delivery", "QueueChanged"]
 
@@ -42,15 +46,27 @@ _PANE_EVENTS: dict[type, Callable[[PaneFeeder, Any], None]] = {
 
 
 class Delivery:
-    def __init__(self, runtime: "Runtime") -> None:
-        self._runtime = runtime
-        self._stored = StoredQueue(runtime)
+    def __init__(
+        self,
+        data_dir: Path,
+        events: EventBus,
+        panes: Panes,
+        agents: Agents,
+        adapters: Adapters,
+        diffs: Diffs,
+    ) -> None:
+        self._events = events
+        self._panes = panes
+        self._adapters = adapters
+        self._diffs = diffs
+        self._stored = StoredQueue(data_dir, events)
+        self._new_writer = partial(PromptWriter, agents, adapters)
         self._feeders: dict[str, PaneFeeder] = {}
         self._subscriptions: list[Callable[[], None]] = []
 
     async def start(self) -> None:
         self._stored.open()
-        subscribe = self._runtime.events.subscribe
+        subscribe = self._events.subscribe
         self._subscriptions = [
             subscribe(PaneStarted, lambda event: self._feeder(event.pane).on_restart()),
             subscribe(PaneClosed, self._on_closed),
@@ -66,14 +82,14 @@ class Delivery:
             progress.close(Unavailable("The server stopped. Queued prompts go in when it is back."))
         await self._stored.close()
 
-    async def send(self, pane: "Pane", text: str) -> Prompt:
+    async def send(self, pane: Pane, text: str) -> Prompt:
         """Queue `text`, and return once it is confirmed, unconfirmed or held."""
         async with self.submit(pane, text, wants_answer=False) as progress:
             return await progress.at_rest()
 
     @asynccontextmanager
     async def submit(
-        self, pane: "Pane", text: str, *, wants_answer: bool
+        self, pane: Pane, text: str, *, wants_answer: bool
     ) -> AsyncIterator[PromptProgress]:
         """Queue `text` and follow it. Leaving early does not take it out of the queue."""
         prompt = self._stored.queue.add(pane.id, self._agent_in(pane), text, time.time())
@@ -81,9 +97,9 @@ class Delivery:
             await self._admit(pane, prompt)
             yield progress
 
-    async def send_first(self, pane: "Pane", text: str, agent: str) -> Prompt:
+    async def send_first(self, pane: Pane, text: str, agent: str) -> Prompt:
         """Queue `text` for an agent that has yet to start, and return at once."""
-        known = agent if self._runtime.adapters.get(agent) else ""
+        known = agent if self._adapters.get(agent) else ""
         prompt = self._stored.queue.add(pane.id, known, text, time.time())
         await self._admit(pane, prompt)
         return prompt
@@ -97,7 +113,7 @@ class Delivery:
         """What is not known to be delivered, oldest first. It outlives its pane."""
         return [
             prompt
-            if self._runtime.panes.get(prompt.pane_id)
+            if self._panes.get(prompt.pane_id)
             else replace(prompt, reason=Pause.CLOSED, paused=True)
             for prompt in self._stored.queue
             if pane_id in (None, prompt.pane_id)
@@ -113,14 +129,14 @@ class Delivery:
 
     async def release(self, pane_id: str) -> list[Prompt]:
         """End a pause, and take the user's word that the input box is empty."""
-        self._feeder(self._runtime.panes[pane_id]).release()
+        self._feeder(self._panes[pane_id]).release()
         await self._stored.save()
         return self.pending(pane_id)
 
-    async def resend(self, prompt_id: str, pane: "Pane | None" = None) -> Prompt:
+    async def resend(self, prompt_id: str, pane: Pane | None = None) -> Prompt:
         """Queue a prompt again, for its own pane or for another."""
         old = self._stored.queue.at_rest(prompt_id)
-        pane = pane or self._runtime.panes.get(old.pane_id)
+        pane = pane or self._panes.get(old.pane_id)
         if pane is None:
             raise NotFound(
                 f"The pane of prompt {prompt_id} was closed. "
@@ -133,7 +149,7 @@ class Delivery:
         await self._stored.save()
         return self._stored.queue.get(prompt_id) or prompt
 
-    def _agent_in(self, pane: "Pane") -> str:
+    def _agent_in(self, pane: Pane) -> str:
         """The name of the pane's agent, or "" for a program that may yet turn out to be one."""
         if not pane.alive:
             raise Conflict(f"Nothing runs in pane {pane.id}: {pane.ending}. Restart it first.")
@@ -144,7 +160,7 @@ class Delivery:
             )
         return pane.status.agent if pane.status else ""
 
-    async def _admit(self, pane: "Pane", prompt: Prompt) -> None:
+    async def _admit(self, pane: Pane, prompt: Prompt) -> None:
         self._stored.announce([prompt])
         try:
             await self._stored.save()
@@ -162,9 +178,11 @@ class Delivery:
             feeder.forget(prompt)
             feeder.advance()
 
-    def _feeder(self, pane: "Pane") -> PaneFeeder:
+    def _feeder(self, pane: Pane) -> PaneFeeder:
         if pane.id not in self._feeders:
-            self._feeders[pane.id] = PaneFeeder(self._runtime, self._stored, pane)
+            self._feeders[pane.id] = PaneFeeder(
+                self._events, self._diffs, self._stored, pane, self._new_writer
+            )
         return self._feeders[pane.id]
 
     def _route(self, event: Any) -> None:
@@ -177,4 +195,4 @@ class Delivery:
         if left := self.pending(event.pane.id):
             self._stored.announce(left)
             text = f"Prompts for the closed pane are kept in Review: {len(left)} not delivered."
-            self._runtime.events.publish(Notice(text, "warning"))
+            self._events.publish(Notice(text, "warning"))

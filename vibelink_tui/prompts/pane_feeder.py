@@ -2,24 +2,22 @@
 
 import asyncio
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from vibelink_tui.base.background import spawn
+from vibelink_tui.base.events import EventBus
 from vibelink_tui.base.notices import Notice
+from vibelink_tui.diffs.service import Diffs
 from vibelink_tui.panes.agent_status import Outcome
 from vibelink_tui.panes.events import TurnEnded, TurnPrompted, TurnStarted
-from vibelink_tui.panes.pane import PaneInput, StatusChanged
+from vibelink_tui.panes.pane import Pane, PaneInput, StatusChanged
 from vibelink_tui.prompts.attempt import CLOCK_SLACK_SECONDS, Attempt
 from vibelink_tui.prompts.queue import Doubt, Hold, Pause, Prompt, PromptStatus
 from vibelink_tui.prompts.stored_queue import StoredQueue
 from vibelink_tui.prompts.writer import PromptWriter
 from vibelink_tui.wire.errors import Conflict, VibeLinkError
-
-if TYPE_CHECKING:
-    from vibelink_tui.commands.engine.runtime import Runtime
-    from vibelink_tui.panes.pane import Pane
 
 CONFIRM_SECONDS = 5.0
 # A caller that waits for the answer gives a slow hook this much longer.
@@ -35,11 +33,20 @@ _PAUSES = {
 
 
 class PaneFeeder:
-    def __init__(self, runtime: "Runtime", stored: StoredQueue, pane: "Pane") -> None:
-        self._runtime = runtime
+    def __init__(
+        self,
+        events: EventBus,
+        diffs: Diffs,
+        stored: StoredQueue,
+        pane: Pane,
+        new_writer: Callable[[Pane], PromptWriter],
+    ) -> None:
+        self._events = events
+        self._diffs = diffs
         self._stored = stored
         self._pane = pane
-        self.writer = PromptWriter(runtime, pane)
+        self._new_writer = new_writer
+        self.writer = new_writer(pane)
         self._attempt: Attempt | None = None
         self._confirmed = asyncio.Event()
         self._worker: asyncio.Task[None] | None = None
@@ -79,7 +86,7 @@ class PaneFeeder:
 
     def on_restart(self) -> None:
         self.writer.wake()
-        self.writer, self._attempt = PromptWriter(self._runtime, self._pane), None
+        self.writer, self._attempt = self._new_writer(self._pane), None
         self.advance()
 
     def on_input(self, event: PaneInput) -> None:
@@ -101,7 +108,7 @@ class PaneFeeder:
                 asyncio.get_running_loop().call_later(LAST_WORD_SECONDS, progress.agent_gone)
 
     def on_turn_started(self, event: TurnStarted) -> None:
-        self.writer.on_turn_started(event.turn_id)
+        self.writer.on_turn_started()
         self.writer.on_prompt_taken(event.prompt)
         self._see_turn(event.turn_id, event.prompt, event.at)
 
@@ -110,9 +117,9 @@ class PaneFeeder:
         self._see_turn(event.turn_id, event.prompt, time.time())
 
     def on_turn_ended(self, event: TurnEnded) -> None:
-        if not self.writer.is_open(event.turn_id) and event.item_id:
+        if not event.was_open and event.item_id:
             self._see_turn(event.turn_id, "", event.at)  # The agent reports only its answers.
-        self.writer.on_turn_ended(event.turn_id, event.outcome)
+        self.writer.on_turn_ended(event.outcome)
         for progress in self._stored.followed_in(self._pane.id):
             if progress.turn_id == event.turn_id:
                 progress.end(event.outcome, event.item_id)
@@ -140,7 +147,7 @@ class PaneFeeder:
                 await self.writer.wait_out(hold)
                 continue
             self._explain(Hold.SETTLING)
-            await self._runtime.diffs.settled(self._pane.id)
+            await self._diffs.settled(self._pane.id)
             if (prompt := self._next()) is None or self._hold(prompt):
                 continue
             if obstacle := self._obstacle(prompt):
@@ -172,7 +179,7 @@ class PaneFeeder:
         try:
             await stored.save()
         except VibeLinkError as error:
-            self._runtime.events.publish(Notice(str(error), "error"))
+            self._events.publish(Notice(str(error), "error"))
             stored.move(prompt, PromptStatus.QUEUED)
             self._pause(Pause.UNSAVED, time.time())
             return
@@ -211,7 +218,7 @@ class PaneFeeder:
     def _doubt(self, attempt: Attempt, doubt: Doubt) -> None:
         prompt = self._stored.move(attempt.prompt, PromptStatus.UNCONFIRMED, doubt)
         self._pause(Pause.UNCONFIRMED, time.time())
-        self._runtime.events.publish(
+        self._events.publish(
             Notice(f"A prompt is unconfirmed: {doubt}. It is kept in Review.", "warning")
         )
         may_only_report_answers = attempt.entered_at and not self.writer.reports_turn_starts

@@ -3,16 +3,14 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from pathlib import Path
 
 from vibelink_tui.base.background import spawn
+from vibelink_tui.base.events import EventBus
 from vibelink_tui.base.notices import Notice
 from vibelink_tui.prompts.progress import PromptProgress
 from vibelink_tui.prompts.queue import Prompt, PromptQueue, PromptStatus
 from vibelink_tui.prompts.queue_file import Damaged, PromptFile
-
-if TYPE_CHECKING:
-    from vibelink_tui.commands.engine.runtime import Runtime
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,9 +22,9 @@ class QueueChanged:
 
 
 class StoredQueue:
-    def __init__(self, runtime: "Runtime") -> None:
-        self._runtime = runtime
-        self._file = PromptFile(runtime.data_dir)
+    def __init__(self, data_dir: Path, events: EventBus) -> None:
+        self._events = events
+        self._file = PromptFile(data_dir)
         self.queue = PromptQueue()
         self.followed: dict[str, PromptProgress] = {}
 
@@ -34,7 +32,7 @@ class StoredQueue:
         try:
             self.queue = self._file.load()
         except Damaged as error:
-            self._runtime.events.publish(Notice(str(error), "error"))
+            self._events.publish(Notice(str(error), "error"))
 
     async def close(self) -> None:
         await self._file.close()
@@ -56,7 +54,7 @@ class StoredQueue:
         for prompt in prompts:
             if progress := self.followed.get(prompt.id):
                 progress.update(prompt, turn_id)
-            self._runtime.events.publish(QueueChanged(prompt.pane_id, prompt))
+            self._events.publish(QueueChanged(prompt.pane_id, prompt))
 
     @contextmanager
     def follow(self, prompt: Prompt, *, wants_answer: bool) -> Iterator[PromptProgress]:

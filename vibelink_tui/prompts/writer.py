@@ -4,21 +4,19 @@ import asyncio
 import sys
 import time
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
+from vibelink_tui.adapters.catalog import Adapters
 from vibelink_tui.adapters.state import State
 from vibelink_tui.agents import process_tree
+from vibelink_tui.agents.service import Agents
 from vibelink_tui.panes.agent_status import AgentStatus, Outcome
+from vibelink_tui.panes.pane import Pane
 from vibelink_tui.prompts.attempt import Attempt
 from vibelink_tui.prompts.input_box import InputBox, read_input_box
 from vibelink_tui.prompts.queue import Doubt, Hold, agent_hold, as_typed
 from vibelink_tui.prompts.typed_text import Draft
 from vibelink_tui.terminal import InputParser, Key, Paste, encode_paste
 from vibelink_tui.terminal.events import PASTE_END, PASTE_START
-
-if TYPE_CHECKING:
-    from vibelink_tui.commands.engine.runtime import Runtime
-    from vibelink_tui.panes.pane import Pane
 
 # After a key or a change of state, the agent needs a moment to draw its box.
 SETTLE_SECONDS = 0.3
@@ -45,8 +43,9 @@ MAX_CANONICAL_LINE = 4095 if sys.platform == "linux" else 1023
 class PromptWriter:
     """Follows one run of one pane."""
 
-    def __init__(self, runtime: "Runtime", pane: "Pane") -> None:
-        self._runtime = runtime
+    def __init__(self, agents: Agents, adapters: Adapters, pane: Pane) -> None:
+        self._agents = agents
+        self._adapters = adapters
         self.pane = pane
         self.draft = Draft(lambda: read_input_box(pane.terminal) if pane.status else InputBox())
         self._saw_turn_start = False
@@ -56,7 +55,6 @@ class PromptWriter:
         self._watching_screen = False
         self._settled_at = 0.0
         self._submit_reported_by = 0.0
-        self._open_turn: str | None = None
         self._last_prompt = ""
         self._last_paste = ""
         self._disturbed = False
@@ -78,7 +76,7 @@ class PromptWriter:
         if self.draft.may_have_filled and self.pane.unread_input():
             self._unsettle(RECALL_SECONDS)
         # An idle agent's turn stays open a little, in case its answer is still on the way.
-        if self._open_turn or time.monotonic() < self._quiet_at:
+        if self.pane.turn or time.monotonic() < self._quiet_at:
             return Hold.SETTLING
         return Hold.DRAFT if self.draft.exists() and not self._is_pasted(text) else None
 
@@ -87,7 +85,7 @@ class PromptWriter:
         self._news.clear()
         self._watching_screen = hold in (Hold.DRAFT, Hold.BACKGROUND)
         remaining = self._quiet_at - time.monotonic()
-        timed = hold is Hold.SETTLING and (remaining > 0 or not self._open_turn)
+        timed = hold is Hold.SETTLING and (remaining > 0 or not self.pane.turn)
         with suppress(TimeoutError):
             async with asyncio.timeout(remaining if timed else None):
                 await self._news.wait()
@@ -104,7 +102,7 @@ class PromptWriter:
         return len(paste) > MAX_CANONICAL_LINE and self.pane.reads_by_line()
 
     def is_open(self, turn_id: str) -> bool:
-        return turn_id == self._open_turn
+        return self.pane.turn is not None and self.pane.turn.id == turn_id
 
     async def submit(self, attempt: Attempt) -> Doubt | None:
         """Paste a prompt and press Enter, or say why Enter was withheld. Check `hold` first."""
@@ -172,17 +170,15 @@ class PromptWriter:
             self._unsettle()
         self.wake()
 
-    def on_turn_started(self, turn_id: str) -> None:
-        self._open_turn, self._submit_reported_by = turn_id, 0.0
+    def on_turn_started(self) -> None:
+        self._submit_reported_by = 0.0
         self._saw_turn_start = True
 
     def on_prompt_taken(self, prompt: str) -> None:
         self._last_prompt = prompt or self._last_prompt
         self.draft.turn_started(prompt)
 
-    def on_turn_ended(self, turn_id: str, outcome: Outcome) -> None:
-        if turn_id == self._open_turn:
-            self._open_turn = None
+    def on_turn_ended(self, outcome: Outcome) -> None:
         self._submit_reported_by = 0.0
         # Claude Code puts the prompt back in the box after an early Esc.
         self.draft.turn_ended(self._last_prompt if outcome is Outcome.INTERRUPTED else "")
@@ -190,7 +186,7 @@ class PromptWriter:
 
     @property
     def _has_adapter(self) -> bool:
-        return bool(self.pane.status and self._runtime.adapters.get(self.pane.status.agent))
+        return bool(self.pane.status and self._adapters.get(self.pane.status.agent))
 
     @property
     def _quiet_at(self) -> float:
@@ -210,7 +206,7 @@ class PromptWriter:
             return Hold.NO_AGENT
         if (hold := agent_hold(self.pane.status)) is not None:
             return hold
-        reachable = self._runtime.agents.in_foreground(self.pane) and not self.at_shell_prompt
+        reachable = self._agents.in_foreground(self.pane) and not self.at_shell_prompt
         return None if reachable else Hold.BACKGROUND
 
     def _shell_in_foreground(self) -> int | None:

@@ -23,6 +23,10 @@ def clock() -> float:
     return time.time()
 
 
+def unix_time(clock_time: float) -> float:
+    return time.time() - (clock() - clock_time)
+
+
 def started_at(pid: int) -> float | None:
     """When a process began, to 10 ms on Linux, or None if it is gone."""
     try:

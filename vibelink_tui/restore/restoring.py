@@ -3,25 +3,22 @@
 import asyncio
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from vibelink_tui.base.events import EventBus
 from vibelink_tui.base.notices import Notice
 from vibelink_tui.base.text import printable
 from vibelink_tui.panes.events import PaneStarted
 from vibelink_tui.panes.launch import inside_shell
 from vibelink_tui.panes.pane import Pane
-from vibelink_tui.panes.panes import sizes
-from vibelink_tui.panes.workspaces import Workspace
+from vibelink_tui.panes.panes import Panes, sizes
+from vibelink_tui.panes.workspaces import Workspace, Workspaces
 from vibelink_tui.restore.saved_layout import DamagedLayout, SavedLayout, SavedPane
+from vibelink_tui.restore.scrollback import ScrollbackFiles
 from vibelink_tui.wire.errors import VibeLinkError
 from vibelink_tui.wire.files import set_aside
 
-if TYPE_CHECKING:
-    from vibelink_tui.commands.engine.runtime import Runtime
-    from vibelink_tui.restore.scrollback import ScrollbackFiles
 
-
-def load_layout(runtime: "Runtime", *candidates: Path) -> SavedLayout | None:
+def load_layout(events: EventBus, *candidates: Path) -> SavedLayout | None:
     """The first file that opens. A damaged one is set aside, and a newer one stops the start."""
     for path in candidates:
         try:
@@ -29,7 +26,7 @@ def load_layout(runtime: "Runtime", *candidates: Path) -> SavedLayout | None:
         except FileNotFoundError:
             continue
         except DamagedLayout as error:
-            runtime.events.publish(
+            events.publish(
                 Notice(
                     f"{path.name} was damaged ({error}) and is set aside as {set_aside(path)}. "
                     "The layout before it is restored, if there is one.",
@@ -39,47 +36,54 @@ def load_layout(runtime: "Runtime", *candidates: Path) -> SavedLayout | None:
     return None
 
 
-async def restore(runtime: "Runtime", saved: SavedLayout, scrollback: "ScrollbackFiles") -> None:
+async def restore(
+    saved: SavedLayout,
+    scrollback: ScrollbackFiles,
+    workspaces: Workspaces,
+    panes: Panes,
+    events: EventBus,
+) -> None:
     for workspace in saved.workspaces:
-        runtime.workspaces.add(workspace)
+        workspaces.add(workspace)
         if not os.path.isdir(workspace.folder):
             message = f"The folder of workspace {workspace.name}, {workspace.folder}, is gone."
-            runtime.events.publish(Notice(message, "error"))
+            events.publish(Notice(message, "error"))
         for tab in workspace.tabs:
             for pane_id, size in sizes(tab).items():
-                pane = Pane(runtime, pane_id, workspace.id, saved.panes[pane_id].launch, size)
+                pane = panes.add_restored(pane_id, workspace.id, saved.panes[pane_id].launch, size)
                 pane.cwd = saved.panes[pane_id].cwd
-                runtime.panes.add_restored(pane)
-    if current := runtime.workspaces.get(saved.current or ""):
-        runtime.workspaces.current = current
+    if current := workspaces.get(saved.current or ""):
+        workspaces.current = current
     for workspace in saved.workspaces:
         for pane_id in workspace.pane_ids:
-            pane = runtime.panes[pane_id]
+            pane = panes[pane_id]
             pane.terminal.feed(await asyncio.to_thread(scrollback.read, pane_id))
             pane.first_own_line = pane.terminal.bookmark(pane.terminal.screen_top)
-            _revive(runtime, pane, saved.panes[pane_id], workspace)
+            _revive(panes, events, pane, saved.panes[pane_id], workspace)
 
 
-def _revive(runtime: "Runtime", pane: Pane, saved: SavedPane, workspace: Workspace) -> None:
+def _revive(
+    panes: Panes, events: EventBus, pane: Pane, saved: SavedPane, workspace: Workspace
+) -> None:
     launch = saved.launch
     try:
         if saved.resume and os.path.isdir(saved.cwd):
             argv = inside_shell(launch.argv, saved.resume) if launch.is_shell else saved.resume
-            runtime.panes.revive(pane, argv, saved.cwd)
+            panes.revive(pane, argv, saved.cwd)
             return
         if launch.is_shell:
             folders = (saved.cwd, launch.cwd, workspace.folder, os.path.expanduser("~"), "/")
             folder = next(filter(os.path.isdir, folders))
             if folder != saved.cwd:
                 _say(pane, f"The folder {saved.cwd} is gone, so this shell opens in {folder}.")
-            runtime.panes.revive(pane, launch.argv, folder)
+            panes.revive(pane, launch.argv, folder)
             return
         if saved.resume:
             _say(pane, f"The folder {saved.cwd} is gone, so the conversation was not resumed.")
     except VibeLinkError as error:
         _say(pane, str(error))
     # Any other program may do harm if run unasked, so it waits for a key.
-    runtime.events.publish(PaneStarted(pane))
+    events.publish(PaneStarted(pane))
 
 
 def _say(pane: Pane, message: str) -> None:

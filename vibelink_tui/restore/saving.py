@@ -9,19 +9,25 @@ import os
 import time
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from pathlib import Path
 
 from vibelink_tui.base.background import report_failure, spawn
-from vibelink_tui.panes.events import LayoutChanged, PaneClosed, PaneExited, PaneStarted
+from vibelink_tui.base.events import EventBus
+from vibelink_tui.panes.events import (
+    LayoutChanged,
+    LayoutEdited,
+    PaneClosed,
+    PaneExited,
+    PaneStarted,
+)
 from vibelink_tui.panes.pane import ForegroundChanged, Pane, PaneOutput, StatusChanged
+from vibelink_tui.panes.panes import Panes
+from vibelink_tui.panes.workspaces import Workspaces
 from vibelink_tui.restore.restoring import load_layout, restore
 from vibelink_tui.restore.saved_layout import SavedLayout, SavedPane
 from vibelink_tui.restore.scrollback import ScrollbackFiles, recent_lines
 from vibelink_tui.wire.errors import VibeLinkError
 from vibelink_tui.wire.files import write_atomically
-
-if TYPE_CHECKING:
-    from vibelink_tui.commands.engine.runtime import Runtime
 
 LAYOUT_DELAY_SECONDS = 0.2
 GRACE_SECONDS = 5.0
@@ -30,11 +36,15 @@ SCROLLBACK_BUSY_SECONDS = 30.0  # how often a pane that never falls quiet is sav
 
 
 class Saver:
-    def __init__(self, runtime: "Runtime") -> None:
-        self._runtime = runtime
-        self._path = runtime.data_dir / "layout.json"
-        self._previous_path = runtime.data_dir / "layout.previous.json"
-        self._scrollback = ScrollbackFiles(runtime.data_dir / "scrollback")
+    def __init__(
+        self, data_dir: Path, events: EventBus, panes: Panes, workspaces: Workspaces
+    ) -> None:
+        self._events = events
+        self._panes = panes
+        self._workspaces = workspaces
+        self._path = data_dir / "layout.json"
+        self._previous_path = data_dir / "layout.previous.json"
+        self._scrollback = ScrollbackFiles(data_dir / "scrollback")
         self._lock = asyncio.Lock()
         self._restored = False
         self._written = b""
@@ -48,26 +58,26 @@ class Saver:
         self.stop_is_deliberate = False
 
     async def start(self) -> None:
-        runtime = self._runtime
-        if saved := load_layout(runtime, self._path, self._previous_path):
+        if saved := load_layout(self._events, self._path, self._previous_path):
             # Until an agent shows itself again, its conversation must stay in the saved layout.
             self._agents = {pane_id: pane for pane_id, pane in saved.panes.items() if pane.resume}
-            await restore(runtime, saved, self._scrollback)
+            await restore(saved, self._scrollback, self._workspaces, self._panes, self._events)
         self._restored = True
-        runtime.events.subscribe(LayoutChanged, self._save_layout_soon)
-        runtime.events.subscribe(ForegroundChanged, self._save_layout_soon)
-        runtime.events.subscribe(StatusChanged, self._note_status)
-        runtime.events.subscribe(PaneStarted, self.release)
-        runtime.events.subscribe(PaneExited, self._note_exit)
-        runtime.events.subscribe(PaneClosed, self._note_close)
-        runtime.events.subscribe(PaneOutput, self._note_output)
+        self._events.subscribe(LayoutChanged, self._save_layout_soon)
+        self._events.subscribe(ForegroundChanged, self._save_layout_soon)
+        self._events.subscribe(StatusChanged, self._note_status)
+        self._events.subscribe(LayoutEdited, self._release)
+        self._events.subscribe(PaneStarted, self._release)
+        self._events.subscribe(PaneExited, self._note_exit)
+        self._events.subscribe(PaneClosed, self._note_close)
+        self._events.subscribe(PaneOutput, self._note_output)
 
     async def stop(self) -> None:
         if not self._restored:
             return
         self._restored = False
         if self.stop_is_deliberate or not self._held:
-            for pane in self._runtime.panes:
+            for pane in self._panes:
                 pane.check_foreground()
             await self._save_layout()
         for pane in list(self._unsaved_since):
@@ -90,10 +100,10 @@ class Saver:
             return
         self._forget_if_gone(pane)
         if status.resume:
-            agent = SavedPane(pane.launch, status.cwd or pane.cwd, status.resume)
+            agent = SavedPane(pane.launch, pane.cwd, status.resume)
             if self._agents.get(pane.id) != agent:
                 self._agents[pane.id] = agent
-                self.release()
+                self._release()
 
     def _note_exit(self, event: PaneExited) -> None:
         if event.pane.exit_code is not None:  # it ended by itself, and was not closed
@@ -105,14 +115,14 @@ class Saver:
         self._unsaved_since.pop(event.pane, None)
         self._noisy.discard(event.pane)
         if not event.by_itself:
-            self.release()
+            self._release()
 
     def _forget_if_gone(self, pane: Pane) -> None:
         if pane.id in self._agent_gone:
             self._agent_gone.remove(pane.id)
             self._agents.pop(pane.id, None)
 
-    def release(self, _: object = None) -> None:
+    def _release(self, _: object = None) -> None:
         """Someone is at work, so this is no shutdown, and what they did must not wait."""
         self._held_until = 0.0
         self._save_layout_soon()
@@ -135,8 +145,8 @@ class Saver:
 
     async def _save_layout(self) -> None:
         async with self._lock:
-            workspaces = self._runtime.workspaces
-            panes = {pane.id: self._saved(pane) for pane in self._runtime.panes}
+            workspaces = self._workspaces
+            panes = {pane.id: self._saved(pane) for pane in self._panes}
             current = workspaces.current.id if workspaces.current else None
             data = SavedLayout(list(workspaces), current, panes).encode()
             if data != self._written:

@@ -3,22 +3,25 @@
 from collections import deque
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from pathlib import Path
+from typing import Literal, NamedTuple
 
 from vibelink_tui.adapters.state import State
+from vibelink_tui.base.events import EventBus
 from vibelink_tui.base.notices import Notice
 from vibelink_tui.diffs.changes import TurnDiff
-from vibelink_tui.panes.events import PaneExited, TurnEnded, TurnPrompted, TurnStarted
+from vibelink_tui.diffs.service import Diffs
+from vibelink_tui.panes.audience import Audience
+from vibelink_tui.panes.pane import Pane
+from vibelink_tui.panes.panes import Panes
+from vibelink_tui.panes.workspaces import Workspaces
 from vibelink_tui.review.database import StorageError
 from vibelink_tui.review.draft_saver import DraftSaver
 from vibelink_tui.review.events import ItemFiled, ItemsChanged
 from vibelink_tui.review.items import Item, NewItem, Query, Status, Unread
 from vibelink_tui.review.store import ReviewStore
 from vibelink_tui.wire.errors import Conflict, StaleTarget
-
-if TYPE_CHECKING:
-    from vibelink_tui.commands.engine.runtime import Runtime
-    from vibelink_tui.panes.pane import Pane
+from vibelink_tui.worktrees.branches import Branches
 
 DATABASE_NAME = "review.db"
 UNDO_DEPTH = 100
@@ -31,26 +34,34 @@ class _Need(NamedTuple):
     since: float | None
 
 
-def _need_of(pane: "Pane") -> _Need:
+def _need_of(pane: Pane) -> _Need:
     return _Need(pane.id, pane.status.since if pane.status else None)
 
 
 class Inbox:
-    def __init__(self, runtime: "Runtime") -> None:
-        self._runtime = runtime
-        self.store = ReviewStore(runtime.data_dir / DATABASE_NAME, self._on_damage)
+    def __init__(
+        self,
+        data_dir: Path,
+        panes: Panes,
+        workspaces: Workspaces,
+        branches: Branches,
+        diffs: Diffs,
+        audience: Audience,
+        events: EventBus,
+    ) -> None:
+        self._panes = panes
+        self._workspaces = workspaces
+        self._branches = branches
+        self._diffs = diffs
+        self._audience = audience
+        self._events = events
+        self.store = ReviewStore(data_dir / DATABASE_NAME, self._on_damage)
         self.drafts = DraftSaver(self.store, self._complain)
         self._unread: dict[str, Unread] = {}  # by pane id
-        self._prompts: dict[str, str] = {}  # of the turns in progress, by pane id
         self._undo: deque[dict[str, Status]] = deque(maxlen=UNDO_DEPTH)
         self._round: list[_Need] = []  # what `go_to_next` has just been to
 
     async def start(self) -> None:
-        events = self._runtime.events
-        events.subscribe(TurnStarted, self._remember_prompt)
-        events.subscribe(TurnPrompted, self._remember_prompt)
-        events.subscribe(TurnEnded, self._forget_prompt)
-        events.subscribe(PaneExited, self._forget_prompt)
         try:
             await self._recount()
         except StorageError as error:
@@ -62,14 +73,14 @@ class Inbox:
 
     async def file(self, new: NewItem) -> Item | None:
         """Put a finished turn in Review. None means that it was already there."""
-        if self._runtime.view.is_looking_at(new.pane_id):
+        if self._audience.is_looking_at(new.pane_id):
             new = replace(new, status=Status.READ)
         if new.branch is None and new.cwd:
-            new = replace(new, branch=await self._runtime.branches.read(new.cwd))
+            new = replace(new, branch=await self._branches.read(new.cwd))
         item = await self.store.add(new)
         if item is not None:
             await self._recount()
-            self._runtime.events.publish(ItemFiled(item.id))
+            self._events.publish(ItemFiled(item.id))
         return item
 
     @property
@@ -81,22 +92,18 @@ class Inbox:
             return None
         return "failed" if unread.failed else "unread"
 
-    def prompt_of(self, pane_id: str) -> str:
-        """What the pane's agent is working on, if a hook has told."""
-        return self._prompts.get(pane_id, "")
-
-    def waiting(self) -> list["Pane"]:
+    def waiting(self) -> list[Pane]:
         """The panes whose agents wait for the user, longest wait first."""
         since = {
             pane: pane.status.since
-            for pane in self._runtime.panes
+            for pane in self._panes
             if pane.alive and pane.status and pane.status.state is State.WAITING
         }
         return sorted(since, key=since.__getitem__)
 
-    def next_pane_needing_me(self) -> "Pane | None":
+    def next_pane_needing_me(self) -> Pane | None:
         """The most urgent other pane. Asked again from there, it goes round all of them."""
-        panes, here = self._runtime.panes, self._runtime.workspaces.focused_pane_id
+        panes, here = self._panes, self._workspaces.focused_pane_id
         unread = [pane for pane in panes if pane.id in self._unread]
         unread.sort(key=lambda pane: self._unread[pane.id].since)
         visits = {need: number for number, need in enumerate(self._round_so_far())}
@@ -107,20 +114,20 @@ class Inbox:
             default=None,
         )
 
-    async def go_to_next(self) -> "Pane | None":
+    async def go_to_next(self) -> Pane | None:
         """Focus the next pane that needs the user. Going there reads its answers."""
         if (pane := self.next_pane_needing_me()) is None:
             return None
         others = (need for need in self._round_so_far() if need.pane_id != pane.id)
         self._round = [*others, _need_of(pane)]
-        self._runtime.panes.focus(pane)
+        self._panes.focus(pane)
         if pane.id in self._unread:
             unread = Query(statuses=(Status.UNREAD,), pane_id=pane.id)
             await self.mark(await self.store.ids_matching(unread), Status.READ)
         return pane
 
-    def pane_to_reply_to(self, pane_id: str, agent: str) -> "Pane":
-        if (pane := self._runtime.panes.get(pane_id)) is None:
+    def pane_to_reply_to(self, pane_id: str, agent: str) -> Pane:
+        if (pane := self._panes.get(pane_id)) is None:
             raise StaleTarget(f"That {agent} pane has been closed, so it cannot take a reply.")
         if pane.status and pane.status.agent != agent:
             raise Conflict(
@@ -131,8 +138,8 @@ class Inbox:
     async def diff(self, item: Item, *, since_done: bool = False) -> TurnDiff:
         """What the item's turn changed, or all turns since its pane's work was last done."""
         if not since_done:
-            return await self._runtime.diffs.of_turn(item.turn_id)
-        return await self._runtime.diffs.since(await self.store.last_done_turn(item), item.turn_id)
+            return await self._diffs.of_turn(item.turn_id)
+        return await self._diffs.since(await self.store.last_done_turn(item), item.turn_id)
 
     async def mark(self, item_ids: Iterable[str], status: Status) -> None:
         previous = await self._change(dict.fromkeys(item_ids, status))
@@ -146,7 +153,7 @@ class Inbox:
 
     def _round_so_far(self) -> list[_Need]:
         """A round ends when the user goes somewhere else by other means."""
-        here = self._runtime.workspaces.focused_pane_id
+        here = self._workspaces.focused_pane_id
         return self._round if self._round and self._round[-1].pane_id == here else []
 
     async def _change(self, statuses: Mapping[str, Status]) -> dict[str, Status]:
@@ -156,13 +163,7 @@ class Inbox:
 
     async def _recount(self) -> None:
         self._unread = await self.store.unread()
-        self._runtime.events.publish(ItemsChanged())
-
-    def _remember_prompt(self, event: TurnStarted | TurnPrompted) -> None:
-        self._prompts[event.pane.id] = event.prompt
-
-    def _forget_prompt(self, event: TurnEnded | PaneExited) -> None:
-        self._prompts.pop(event.pane.id, None)
+        self._events.publish(ItemsChanged())
 
     def _on_damage(self, message: str) -> None:
         self._unread.clear()
@@ -170,4 +171,4 @@ class Inbox:
         self._complain(message)
 
     def _complain(self, message: str) -> None:
-        self._runtime.events.publish(Notice(message, "error"))
+        self._events.publish(Notice(message, "error"))

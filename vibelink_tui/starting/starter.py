@@ -5,22 +5,24 @@ import os
 import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
-from vibelink_tui.adapters.catalog import Adapter
+from vibelink_tui.adapters.catalog import Adapter, Adapters
 from vibelink_tui.base.background import spawn
+from vibelink_tui.config.configuration import Configuration
 from vibelink_tui.config.settings import Profile
+from vibelink_tui.diffs.service import Diffs
 from vibelink_tui.panes import first_run
+from vibelink_tui.panes.environment import Environment
 from vibelink_tui.panes.launch import Launch
-from vibelink_tui.panes.workspaces import Workspace
+from vibelink_tui.panes.pane import Pane
+from vibelink_tui.panes.panes import Panes
+from vibelink_tui.panes.workspaces import Workspace, Workspaces
+from vibelink_tui.prompts.delivery import Delivery
 from vibelink_tui.wire.errors import InvalidArguments, NotFound
 from vibelink_tui.worktrees.branch_names import suggest_branch, unused_branches
 from vibelink_tui.worktrees.repository import Repository
-from vibelink_tui.worktrees.service import NewWorktree
-
-if TYPE_CHECKING:
-    from vibelink_tui.commands.engine.runtime import Runtime
-    from vibelink_tui.panes.pane import Pane
+from vibelink_tui.worktrees.service import NewWorktree, Worktrees
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,18 +58,35 @@ class Order:
 @dataclass(frozen=True, slots=True)
 class Started:
     choice: Choice
-    pane: "Pane"
+    pane: Pane
     worktree: NewWorktree | None
     first_prompt: Literal["argument", "queued"] | None
 
 
 class Starter:
-    def __init__(self, runtime: "Runtime") -> None:
-        self._runtime = runtime
+    def __init__(
+        self,
+        panes: Panes,
+        workspaces: Workspaces,
+        worktrees: Worktrees,
+        diffs: Diffs,
+        delivery: Delivery,
+        adapters: Adapters,
+        configuration: Configuration,
+        environment: Environment,
+    ) -> None:
+        self._panes = panes
+        self._workspaces = workspaces
+        self._worktrees = worktrees
+        self._diffs = diffs
+        self._delivery = delivery
+        self._adapters = adapters
+        self._configuration = configuration
+        self._environment = environment
 
     async def choices(self) -> list[Choice]:
         """What can be started with the latest client's PATH, profiles first."""
-        env = self._runtime.environment.for_pane()
+        env = self._environment.for_pane()
 
         def installed(name: str) -> Choice | None:
             try:
@@ -79,19 +98,19 @@ class Starter:
 
     @property
     def names(self) -> list[str]:
-        adapters = [adapter.id for adapter in self._runtime.adapters]
-        return list(dict.fromkeys([*self._runtime.settings.profiles, *adapters]))
+        adapters = [adapter.id for adapter in self._adapters]
+        return list(dict.fromkeys([*self._configuration.settings.profiles, *adapters]))
 
     async def start(self, order: Order) -> list[Started]:
         if order.prompt is not None and not order.prompt.strip():
             raise InvalidArguments("The prompt is empty. Leave --prompt out to start without one.")
-        env = self._runtime.environment.for_pane(order.caller_env)
+        env = self._environment.for_pane(order.caller_env)
         choices = await asyncio.to_thread(lambda: [self._choose(name, env) for name in order.names])
         trees: Sequence[NewWorktree | None] = [None]
         if order.branch is not None or len(choices) > 1:
             branches = await asyncio.to_thread(_branches_for, order)
-            trees = await self._runtime.worktrees.create(order.folder, branches)
-        if self._runtime.workspaces.get(order.workspace.id) is None:
+            trees = await self._worktrees.create(order.folder, branches)
+        if self._workspaces.get(order.workspace.id) is None:
             raise NotFound(f"The workspace {order.workspace.name} was deleted meanwhile.")
         return [
             await self._open(order, choice, tree, focus=order.focus and number == 0)
@@ -101,7 +120,6 @@ class Starter:
     async def _open(
         self, order: Order, choice: Choice, tree: NewWorktree | None, *, focus: bool
     ) -> Started:
-        runtime = self._runtime
         argv, passed = choice.argv(order.args, order.prompt)
         folder, kept = str(tree.folder) if tree else order.folder, None
         if tree and tree.setup:
@@ -114,19 +132,19 @@ class Starter:
             rerun_argv=choice.argv(order.args, None)[0],
             first_run=kept,
         )
-        pane = runtime.panes.open(launch, order.workspace, focus=focus, caller_env=order.caller_env)
-        spawn(runtime.diffs.warm_up(launch.cwd))
+        pane = self._panes.open(launch, order.workspace, focus=focus, caller_env=order.caller_env)
+        spawn(self._diffs.warm_up(launch.cwd))
         if tree:
-            runtime.worktrees.announce_approval(tree, pane)
+            self._worktrees.announce_approval(tree, pane)
         if order.prompt is None or passed:
             return Started(choice, pane, tree, "argument" if passed else None)
         agent = choice.adapter.id if choice.adapter else choice.name
-        await runtime.delivery.send_first(pane, order.prompt, agent)
+        await self._delivery.send_first(pane, order.prompt, agent)
         return Started(choice, pane, tree, "queued")
 
     def _choose(self, name: str, env: Mapping[str, str]) -> Choice:
-        adapters = self._runtime.adapters
-        profile = self._runtime.settings.profiles.get(name)
+        adapters = self._adapters
+        profile = self._configuration.settings.profiles.get(name)
         adapter = adapters.get(profile.agent if profile and profile.agent else name)
         env = {**env, **profile.env} if profile else env
         if profile and profile.command:

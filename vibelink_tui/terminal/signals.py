@@ -43,6 +43,7 @@ class PromptMark:
 @dataclass(frozen=True, slots=True)
 class DirectoryChanged:
     path: str
+    host: str = ""  # another machine's, under ssh
 
 
 @dataclass(frozen=True, slots=True)

@@ -22,7 +22,7 @@ MAX_QUERIES = 256  # in one string
 
 ST = "\x1b\\"
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
-_FILE_URL = re.compile(r"(?:file|kitty-shell-cwd)://[^/]*(/.*)")
+_FILE_URL = re.compile(r"(?:file|kitty-shell-cwd)://([^/]*)(/.*)")
 _CONEMU_COMMAND = re.compile(r"\d+(;|$)")  # OSC 9 also carries progress bars and the like
 _PUNCTUATION = "!\"#$%&'()*+,/:;<=>?@[\\]^`{|}"
 _CAPABILITIES = {"TN": "xterm-256color", "Co": "256", "colors": "256", "RGB": "8", "Tc": ""}
@@ -51,9 +51,9 @@ def _set_title(device: Device, body: str) -> None:
 
 def _set_directory(device: Device, body: str) -> None:
     if len(body) <= MAX_TEXT_LENGTH and (match := _FILE_URL.fullmatch(body)):
-        path = unquote(match[1]) if body.startswith("file") else match[1]
+        path = unquote(match[2]) if body.startswith("file") else match[2]
         if not _CONTROLS.search(path):
-            device.signals.append(DirectoryChanged(path))
+            device.signals.append(DirectoryChanged(path, match[1]))
 
 
 def _set_link(device: Device, body: str) -> None:

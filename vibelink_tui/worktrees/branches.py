@@ -1,16 +1,13 @@
 """The branch of each folder on show, for code that must not wait for the disk."""
 
 import asyncio
-from typing import TYPE_CHECKING
 
 from vibelink_tui.base.background import spawn
+from vibelink_tui.base.events import EventBus
 from vibelink_tui.git.checkout import Checkout
 from vibelink_tui.panes.events import FocusChanged, LayoutChanged, TurnEnded
 from vibelink_tui.panes.pane import PaneOutput
 from vibelink_tui.wire.errors import VibeLinkError
-
-if TYPE_CHECKING:
-    from vibelink_tui.commands.engine.runtime import Runtime
 
 # Nothing is polled. A branch is looked up again this long after a sign of activity.
 _RECHECK_SECONDS = 1.0
@@ -18,14 +15,14 @@ _MAX_FOLDERS = 200
 
 
 class Branches:
-    def __init__(self, runtime: "Runtime") -> None:
-        self._runtime = runtime
+    def __init__(self, events: EventBus) -> None:
+        self._events = events
         self._known: dict[str, str | None] = {}  # the one asked for longest ago first
         self._recheck: asyncio.TimerHandle | None = None
 
     async def start(self) -> None:
         for activity in (PaneOutput, TurnEnded, FocusChanged):
-            self._runtime.events.subscribe(activity, self._on_activity)
+            self._events.subscribe(activity, self._on_activity)
 
     async def stop(self) -> None:
         if self._recheck:
@@ -59,7 +56,7 @@ class Branches:
         changes = {f: branch for f, branch in found.items() if self._known.get(f, branch) != branch}
         if changes:
             self._known.update(changes)
-            self._runtime.events.publish(LayoutChanged())
+            self._events.publish(LayoutChanged())
 
 
 def _branch_of(folder: str) -> str | None:

@@ -1,23 +1,21 @@
-"""Worktrees as the runtime sees them: prepared for use, and in use by panes."""
+"""Worktrees as the server sees them: prepared for use, and in use by panes."""
 
 import asyncio
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from vibelink_tui.base.events import EventBus
 from vibelink_tui.base.notices import Notice
 from vibelink_tui.panes.launch import Launch
+from vibelink_tui.panes.pane import Pane
+from vibelink_tui.panes.panes import Panes
 from vibelink_tui.panes.workspaces import Workspace
 from vibelink_tui.ptys import processes
 from vibelink_tui.wire.errors import Conflict
 from vibelink_tui.worktrees.repository import INCLUDE_FILE, Repository, Worktree
 from vibelink_tui.worktrees.setup import Setup, is_setup
-
-if TYPE_CHECKING:
-    from vibelink_tui.commands.engine.runtime import Runtime
-    from vibelink_tui.panes.pane import Pane
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,8 +29,10 @@ class NewWorktree:
 
 
 class Worktrees:
-    def __init__(self, runtime: "Runtime") -> None:
-        self._runtime = runtime
+    def __init__(self, data_dir: Path, panes: Panes, events: EventBus) -> None:
+        self._data_dir = data_dir
+        self._panes = panes
+        self._events = events
         self._lock = asyncio.Lock()  # git's own worktree commands do not exclude each other
 
     async def of(self, folder: str) -> list[Worktree]:
@@ -45,7 +45,7 @@ class Worktrees:
         for tree in made:
             if names := ", ".join(tree.not_copied[:3]):
                 message = f"Not copied to {tree.branch}, though {INCLUDE_FILE} lists it: {names}"
-                self._runtime.events.publish(Notice(message, "warning"))
+                self._events.publish(Notice(message, "warning"))
         return made
 
     def open_setup(
@@ -55,19 +55,19 @@ class Worktrees:
         *,
         focus: bool,
         caller_env: Mapping[str, str] | None,
-    ) -> "Pane | None":
+    ) -> Pane | None:
         """Run the project's set-up command, if it has one, in a tab of its own."""
         if tree.setup is None:
             return None
         launch = Launch(tree.setup.argv(), str(tree.path), title=f"set-up {tree.branch}")
-        pane = self._runtime.panes.open(launch, workspace, focus=focus, caller_env=caller_env)
+        pane = self._panes.open(launch, workspace, focus=focus, caller_env=caller_env)
         self.announce_approval(tree, pane)
         return pane
 
-    def announce_approval(self, tree: NewWorktree, pane: "Pane") -> None:
-        if tree.setup and not tree.setup.approved and pane is not self._runtime.panes.focused:
+    def announce_approval(self, tree: NewWorktree, pane: Pane) -> None:
+        if tree.setup and not tree.setup.approved and pane is not self._panes.focused:
             message = f"The set-up command for {tree.branch} waits for your approval in its tab."
-            self._runtime.events.publish(Notice(message, "warning"))
+            self._events.publish(Notice(message, "warning"))
 
     async def remove(self, folder: str, branch: str) -> tuple[Worktree, bool]:
         """Returns the worktree, and whether its branch was deleted with it."""
@@ -83,39 +83,33 @@ class Worktrees:
                 )
             return tree, await asyncio.to_thread(repository.remove, tree)
 
-    def panes_in(self, path: Path) -> "list[Pane]":
+    def panes_in(self, path: Path) -> list[Pane]:
         return [
             pane
-            for pane in self._runtime.panes
+            for pane in self._panes
             if any(Path(os.path.realpath(f)).is_relative_to(path) for f in _folders_of(pane))
         ]
 
     def _create(self, folder: str, branches: Sequence[str]) -> list[NewWorktree]:
         repository = Repository.around(folder)
-        setup = Setup.of(repository.checkout, self._runtime.data_dir / "approved-setups")
+        setup = Setup.of(repository.checkout, self._data_dir / "approved-setups")
         for branch in branches:
             repository.check_can_create(branch)
         inner = os.path.relpath(os.path.realpath(folder), repository.checkout.root)
         made = []
         for branch in branches:
-            path = repository.create(branch, self._runtime.data_dir / "worktrees").path
+            path = repository.create(branch, self._data_dir / "worktrees").path
             copied, not_copied = repository.copy_included(path)
             start = path / inner if (path / inner).is_dir() else path
             made.append(NewWorktree(branch, path, start, copied, not_copied, setup))
         return made
 
 
-def _folders_of(pane: "Pane") -> list[str]:
+def _folders_of(pane: Pane) -> list[str]:
     """Every folder that the pane works in, or would work in after a restart."""
     launch = pane.launch
     if not pane.alive and is_setup(launch.rerun_argv or launch.argv):
         return []
     pane.check_foreground()
-    own = processes.name_and_folder(pane.pid) if pane.pid else None
-    folders = (
-        pane.cwd,
-        own[1] if own else None,
-        pane.status.cwd if pane.status else None,
-        None if launch.is_shell else launch.cwd,
-    )
-    return [folder for folder in folders if folder]
+    jobs = map(processes.name_and_folder, filter(None, (pane.pid, pane.foreground_pid())))
+    return [pane.cwd, *(job[1] for job in jobs if job), *([] if launch.is_shell else [launch.cwd])]

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Protocol
 
+from vibelink_tui.agents.filer import ItemFiler
 from vibelink_tui.agents.service import Agents
 from vibelink_tui.base.background import report_failure
 from vibelink_tui.base.events import EventBus
@@ -17,6 +18,7 @@ from vibelink_tui.config.settings import Settings
 from vibelink_tui.diffs.service import Diffs
 from vibelink_tui.hooks.monitor import HookMonitor
 from vibelink_tui.notifications.notifier import Notifier
+from vibelink_tui.panes.audience import Audience
 from vibelink_tui.panes.environment import Environment
 from vibelink_tui.panes.panes import Panes
 from vibelink_tui.panes.view import View
@@ -26,6 +28,7 @@ from vibelink_tui.prompts.delivery import Delivery
 from vibelink_tui.restore.saving import Saver
 from vibelink_tui.review.inbox import Inbox
 from vibelink_tui.review.store import ReviewStore
+from vibelink_tui.starting.starter import Starter
 from vibelink_tui.wire.paths import Paths
 from vibelink_tui.worktrees.branches import Branches
 from vibelink_tui.worktrees.service import Worktrees
@@ -52,19 +55,34 @@ class Runtime:
         self.environment = Environment(paths, os.environ)
         self._adapter_folder = AdapterFolder(Path(paths.config_dir))
         self.adapters = self._adapter_folder.adapters
-        self.workspaces = Workspaces()
-        self.workspace_service = WorkspaceService(self)
-        self.panes = Panes(self)
-        self.inbox = Inbox(self)
-        self.branches = Branches(self)
-        self.diffs = Diffs(self)
-        self.worktrees = Worktrees(self)
-        self.agents = Agents(self)
-        self.hook_monitor = HookMonitor(self)
-        self.delivery = Delivery(self)
-        self.notifier = Notifier(self)
-        self.browser = BrowserService(self)
-        self.saver = Saver(self)
+        data_dir, events, configuration = self.data_dir, self.events, self.configuration
+        adapters, environment = self.adapters, self.environment
+        audience = self.audience = Audience()
+        workspaces = self.workspaces = Workspaces()
+        panes = self.panes = Panes(
+            workspaces, events, configuration, environment, adapters, audience
+        )
+        self.workspace_service = WorkspaceService(workspaces, panes, events, audience)
+        branches = self.branches = Branches(events)
+        diffs = self.diffs = Diffs(data_dir, events, configuration)
+        worktrees = self.worktrees = Worktrees(data_dir, panes, events)
+        inbox = self.inbox = Inbox(data_dir, panes, workspaces, branches, diffs, audience, events)
+
+        def delivered_prompt(pane_id: str, turn_id: str, at: float) -> str:
+            return self.delivery.prompt_of(pane_id, turn_id, at)
+
+        filer = ItemFiler(inbox, panes, workspaces, delivered_prompt)
+        agents = self.agents = Agents(
+            data_dir, events, workspaces, filer, diffs, adapters, environment
+        )
+        self.hook_monitor = HookMonitor(data_dir, events, panes, adapters, environment)
+        self.delivery: Delivery = Delivery(data_dir, events, panes, agents, adapters, diffs)
+        self.starter = Starter(
+            panes, workspaces, worktrees, diffs, self.delivery, adapters, configuration, environment
+        )
+        self.notifier = Notifier(events, inbox, workspaces, audience, configuration, environment)
+        self.browser = BrowserService(data_dir, events, configuration)
+        self.saver = Saver(data_dir, events, panes, workspaces)
         # The saver restores the panes, so it starts last. They stop in reverse, which saves the
         # layout before any pane is ended.
         self._services: tuple[Service, ...] = (

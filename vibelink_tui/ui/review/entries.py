@@ -83,9 +83,9 @@ def waiting_entry(runtime: Runtime, pane: Pane, status: AgentStatus) -> Entry:
         agent=status.agent,
         workspace_id=pane.workspace_id,
         workspace=workspace.name if workspace else "",
-        branch=runtime.branches.of(status.cwd or pane.cwd),
+        branch=runtime.branches.of(pane.cwd),
         summary=status.detail or "waiting for you",
-        prompt=runtime.inbox.prompt_of(pane.id),
+        prompt=pane.turn.prompt if pane.turn else "",
         time=status.since,
     )
 
