@@ -293,7 +293,7 @@ async def test_a_conversation_is_resumed_only_once_it_is_on_disk(bench):
     await bench.hook(claude("UserPromptSubmit", prompt="fix it"))
     status = bench.pane.status
     assert status.resume[1:] == ("--model", "x", "--resume", "s1")
-    assert (status.first_prompt, status.cwd) == ("fix it", str(bench.home))
+    assert (status.first_prompt, bench.pane.cwd) == ("fix it", str(bench.home))
 
 
 async def test_an_answer_that_is_flushed_while_the_hook_waits_is_found(anyone, monkeypatch):
