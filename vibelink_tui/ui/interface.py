@@ -9,15 +9,18 @@ from typing import Any
 
 from textual.screen import Screen
 
-from vibelink_tui.base.notices import Notice
+from vibelink_tui.base.notices import Level, Notice
 from vibelink_tui.base.text import one_line
 from vibelink_tui.commands.engine.control import Peer
 from vibelink_tui.commands.engine.dispatch import Reply
 from vibelink_tui.commands.engine.runtime import Runtime
 from vibelink_tui.config.configuration import SettingsChanged
 from vibelink_tui.panes.events import FocusChanged, PaneClosed
+from vibelink_tui.panes.pane import Pane
+from vibelink_tui.panes.workspaces import Workspace
 from vibelink_tui.terminal.size import Size
 from vibelink_tui.ui.actions import Actions
+from vibelink_tui.ui.catalog import ScreenCatalog
 from vibelink_tui.ui.client.app import VibeLinkApp
 from vibelink_tui.ui.client.arrival import admit
 from vibelink_tui.ui.client.clipboard import Clipboard
@@ -30,6 +33,7 @@ from vibelink_tui.ui.main.display import Display
 from vibelink_tui.ui.main.scrolling import Scrolling
 from vibelink_tui.ui.main.toasts import Toasts
 from vibelink_tui.ui.widgets.private import app_context
+from vibelink_tui.ui.widgets.summary import Summaries
 from vibelink_tui.wire.errors import Unavailable
 from vibelink_tui.wire.request import Request
 
@@ -39,6 +43,9 @@ class Interface:
 
     def __init__(self, runtime: Runtime) -> None:
         self.runtime = runtime
+        self.events = runtime.events
+        summaries = Summaries(runtime.panes, runtime.workspaces, runtime.inbox, runtime.branches)
+        self._screens = ScreenCatalog(runtime, summaries)
         self.clients: list[Client] = []  # the one that typed last is last
         self.size = Size(80, 24)
         self._title: str | None = None
@@ -78,7 +85,12 @@ class Interface:
         return pane_id == focused and self.has_focus and not self.covered
 
     def open(self, name: str) -> None:
-        self.actions.open(name)
+        if name not in ("review", "new-agent", "connect", "browser", "skills"):
+            self.actions.open(name)
+            return
+        self.uncover()
+        with self.in_app():
+            self.push(getattr(self._screens, name.replace("-", "_"))())
 
     def copy(self, text: str) -> None:
         self.clipboard.copy(text)
@@ -98,6 +110,39 @@ class Interface:
         if title is not None or self._title is not None:
             self._title = title
             self.write(lambda _: f"\x1b]2;{one_line(title or 'VibeLink')}\x1b\\")
+
+    # The view, as a screen knows it.
+
+    @property
+    def prefix_pending(self) -> bool:
+        return self.router.prefix_pending
+
+    @property
+    def pane(self) -> Pane | None:
+        return self.runtime.panes.focused
+
+    @property
+    def workspace(self) -> Workspace | None:
+        return self.runtime.workspaces.current
+
+    def go_to(self, pane: Pane) -> None:
+        self.runtime.panes.focus(pane)
+
+    @property
+    def notice(self) -> Notice | None:
+        return self.toasts.current
+
+    def tell(self, text: str, level: Level = "info") -> None:
+        self.events.publish(Notice(text, level))
+
+    def clear_notice(self) -> None:
+        self.toasts.clear()
+
+    def capture_keys(self, pane: Pane, on_leave: Callable[[], None]) -> None:
+        self.router.capture(pane, on_leave)
+
+    def release_keys(self) -> None:
+        self.router.release()
 
     # Clients.
 

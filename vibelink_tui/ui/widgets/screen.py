@@ -1,13 +1,18 @@
 """What every screen of ours is built on."""
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, TypeAlias, TypeVar
 
 from rich.text import Text
 from textual import events
 from textual.binding import Binding, BindingType
 from textual.screen import ModalScreen, Screen
 
+from vibelink_tui.base.events import EventBus
+from vibelink_tui.base.notices import Level, Notice
+from vibelink_tui.panes.pane import Pane
+from vibelink_tui.panes.workspaces import Workspace
+from vibelink_tui.terminal.size import Size
 from vibelink_tui.ui.widgets import theme
 from vibelink_tui.ui.widgets.canvas import clickable
 from vibelink_tui.ui.widgets.private import context_of
@@ -18,6 +23,52 @@ if TYPE_CHECKING:
 
 Event = TypeVar("Event")
 Result = TypeVar("Result")
+AnyScreen: TypeAlias = Screen[Any]
+
+
+class ScreenHost(Protocol):
+    """What a screen may ask of the view that shows it."""
+
+    @property
+    def events(self) -> EventBus: ...
+
+    @property
+    def size(self) -> Size: ...
+
+    @property
+    def attached(self) -> bool: ...
+
+    @property
+    def prefix_pending(self) -> bool: ...
+
+    @property
+    def pane(self) -> Pane | None:
+        """The pane that has the focus in this view."""
+
+    @property
+    def workspace(self) -> Workspace | None: ...
+
+    def go_to(self, pane: Pane) -> None: ...
+
+    @property
+    def notice(self) -> Notice | None:
+        """The message on show."""
+
+    def tell(self, text: str, level: Level = "info") -> None:
+        """Show a message in this view alone."""
+
+    def clear_notice(self) -> None: ...
+
+    def copy(self, text: str) -> None:
+        """Put text on the user's clipboard, and say how that went."""
+
+    async def edit(self, text: str) -> str | None:
+        """Let the user change text in their editor. None if they did not."""
+
+    def capture_keys(self, pane: Pane, on_leave: Callable[[], None]) -> None:
+        """Send keys to `pane`, unchanged, although a screen covers it. The prefix ends that."""
+
+    def release_keys(self) -> None: ...
 
 
 def key_hints(hints: Iterable[tuple[str, str]], width: int = 1000) -> Text:
@@ -34,10 +85,14 @@ def key_hints(hints: Iterable[tuple[str, str]], width: int = 1000) -> Text:
 class SizedScreen(Screen[Result]):
     app: "VibeLinkApp"
 
+    @property
+    def view(self) -> ScreenHost:
+        return self.app.interface
+
     def on_resize(self, event: events.Resize) -> None:
         # A layout sends its screen a Resize of its own, which can supersede a newer one.
         if event.size != self.app.size:
-            self.app.set_size(self.app.interface.size)
+            self.app.set_size(self.view.size)
 
 
 class _Listening(SizedScreen[Result]):
@@ -48,14 +103,14 @@ class _Listening(SizedScreen[Result]):
         self._subscriptions: list[Callable[[], None]] = []
 
     def listen(self, kind: type[Event], callback: Callable[[Event], object]) -> None:
-        """Follow a runtime event for as long as this screen is mounted."""
+        """Follow an event of the server for as long as this screen is mounted."""
 
         def in_context(event: Event) -> None:
             if self.is_attached:
                 with context_of(self):
                     callback(event)
 
-        self._subscriptions.append(self.runtime.events.subscribe(kind, in_context))
+        self._subscriptions.append(self.view.events.subscribe(kind, in_context))
 
     def on_unmount(self) -> None:
         while self._subscriptions:

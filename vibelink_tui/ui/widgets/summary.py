@@ -1,15 +1,21 @@
 """A pane or a tab in a few words, as the tab bar, the borders and the sidebar all show it."""
 
+import os
 import time
 from dataclasses import dataclass, replace
+
+from rich.text import Text
 
 from vibelink_tui.adapters.state import State
 from vibelink_tui.base.text import duration, one_line
 from vibelink_tui.commands.engine.runtime import Runtime
 from vibelink_tui.panes.pane import Pane
-from vibelink_tui.panes.workspaces import Tab
+from vibelink_tui.panes.panes import Panes
+from vibelink_tui.panes.workspaces import Tab, Workspace, Workspaces
+from vibelink_tui.review.inbox import Inbox
 from vibelink_tui.ui.widgets import theme
 from vibelink_tui.ui.widgets.theme import Mark
+from vibelink_tui.worktrees.branches import Branches
 
 MAX_WORDS = 80  # characters; titles and prompts can be of any length
 NO_MARK_URGENCY = 9
@@ -30,51 +36,83 @@ class Summary:
         return self.mark.urgency if self.mark else NO_MARK_URGENCY
 
 
+class Summaries:
+    def __init__(
+        self, panes: Panes, workspaces: Workspaces, inbox: Inbox, branches: Branches
+    ) -> None:
+        self._panes = panes
+        self._workspaces = workspaces
+        self._inbox = inbox
+        self._branches = branches
+
+    def of_pane(self, pane: Pane) -> Summary:
+        review = self._inbox.mark_of(pane.id)
+        review_mark = {"failed": theme.FAILED, "unread": theme.UNREAD, None: None}[review]
+        if (status := pane.status) is None:
+            title = one_line(pane.title, MAX_WORDS)
+            if pane.alive and pane.rang and not review_mark:
+                return Summary(pane.id, title, theme.BELL, theme.BELL.word)
+            if pane.alive:
+                return Summary(pane.id, title, review_mark)
+            if pane.exit_code is None:
+                return Summary(pane.id, title, review_mark or theme.STOPPED, "stopped")
+            mark = theme.FAILED if pane.exit_code else review_mark or theme.STOPPED
+            return Summary(pane.id, title, mark, f"exit {pane.exit_code}")
+        mark = theme.STATE_MARKS[status.state]
+        return Summary(
+            pane.id,
+            one_line(status.agent, MAX_WORDS),
+            (review_mark or mark) if status.state is State.IDLE else mark,
+            status.state.value,
+            duration(time.time() - status.since),
+            one_line(pane.name or self._topic(pane, status.first_prompt), MAX_WORDS),
+            named=bool(pane.name),
+        )
+
+    def of_tab(self, tab: Tab) -> Summary:
+        """A tab speaks for its most urgent pane, under the name that the user gave it."""
+        panes = [self._panes[pane_id] for pane_id in tab.pane_ids]
+        summaries = [self.of_pane(pane) for pane in panes]
+        lead = min(summaries, key=lambda each: (each.urgency, each.pane_id != tab.focused))
+        if (name := self.naming_pane(tab).name) is None:
+            return lead
+        name = one_line(name, MAX_WORDS)
+        return replace(lead, topic=name, named=True) if lead.age else replace(lead, name=name)
+
+    def naming_pane(self, tab: Tab) -> Pane:
+        """The pane whose name is the tab's."""
+        panes = (self._panes[pane_id] for pane_id in tab.pane_ids)
+        return next((pane for pane in panes if pane.name), self._panes[tab.focused])
+
+    def agents_of(self, workspace: Workspace) -> list[Summary]:
+        """The most urgent first."""
+        summaries = (self.of_pane(self._panes[pane_id]) for pane_id in workspace.pane_ids)
+        return sorted((each for each in summaries if each.mark), key=lambda each: each.urgency)
+
+    def place_of(self, workspace: Workspace) -> Text:
+        if not os.path.isdir(workspace.folder):
+            return Text("folder is gone", theme.BAD)
+        return Text(one_line(self._branches.of(workspace.folder) or ""), theme.DIM)
+
+    def _topic(self, pane: Pane, first_prompt: str) -> str:
+        """The pane's branch if it is its own. Agents that share one differ by their prompts."""
+        branch = self._branches.of(pane.cwd) or ""
+        workspace = self._workspaces.get(pane.workspace_id)
+        shared = workspace is not None and branch == (self._branches.of(workspace.folder) or "")
+        return first_prompt[: MAX_WORDS * 2] or branch if shared else branch or first_prompt
+
+
+def _of(runtime: Runtime) -> Summaries:
+    return Summaries(runtime.panes, runtime.workspaces, runtime.inbox, runtime.branches)
+
+
 def summarise_pane(runtime: Runtime, pane: Pane) -> Summary:
-    review = runtime.inbox.mark_of(pane.id)
-    review_mark = {"failed": theme.FAILED, "unread": theme.UNREAD, None: None}[review]
-    if (status := pane.status) is None:
-        title = one_line(pane.title, MAX_WORDS)
-        if pane.alive and pane.rang and not review_mark:
-            return Summary(pane.id, title, theme.BELL, theme.BELL.word)
-        if pane.alive:
-            return Summary(pane.id, title, review_mark)
-        if pane.exit_code is None:
-            return Summary(pane.id, title, review_mark or theme.STOPPED, "stopped")
-        mark = theme.FAILED if pane.exit_code else review_mark or theme.STOPPED
-        return Summary(pane.id, title, mark, f"exit {pane.exit_code}")
-    mark = theme.STATE_MARKS[status.state]
-    return Summary(
-        pane.id,
-        one_line(status.agent, MAX_WORDS),
-        (review_mark or mark) if status.state is State.IDLE else mark,
-        status.state.value,
-        duration(time.time() - status.since),
-        one_line(pane.name or _topic(runtime, pane, status.first_prompt), MAX_WORDS),
-        named=bool(pane.name),
-    )
+    return _of(runtime).of_pane(pane)
 
 
 def summarise_tab(runtime: Runtime, tab: Tab) -> Summary:
-    """A tab speaks for its most urgent pane, under the name that the user gave it."""
-    panes = [runtime.panes[pane_id] for pane_id in tab.pane_ids]
-    summaries = [summarise_pane(runtime, pane) for pane in panes]
-    lead = min(summaries, key=lambda each: (each.urgency, each.pane_id != tab.focused))
-    if (name := naming_pane(runtime, tab).name) is None:
-        return lead
-    name = one_line(name, MAX_WORDS)
-    return replace(lead, topic=name, named=True) if lead.age else replace(lead, name=name)
+    return _of(runtime).of_tab(tab)
 
 
 def naming_pane(runtime: Runtime, tab: Tab) -> Pane:
-    """The pane whose name is the tab's."""
-    panes = (runtime.panes[pane_id] for pane_id in tab.pane_ids)
-    return next((pane for pane in panes if pane.name), runtime.panes[tab.focused])
-
-
-def _topic(runtime: Runtime, pane: Pane, first_prompt: str) -> str:
-    """The branch if the pane has one of its own; agents that share one differ by their prompts."""
-    branch = runtime.branches.of(pane.cwd) or ""
-    workspace = runtime.workspaces.get(pane.workspace_id)
-    shared = workspace is not None and branch == (runtime.branches.of(workspace.folder) or "")
-    return first_prompt[: MAX_WORDS * 2] or branch if shared else branch or first_prompt
+    return _of(runtime).naming_pane(tab)
