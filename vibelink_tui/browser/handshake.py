@@ -6,7 +6,7 @@ import logging
 import socket
 from contextlib import suppress
 from http import HTTPStatus
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from websockets.asyncio.server import Server, ServerConnection, serve
 from websockets.exceptions import ConnectionClosed
@@ -16,9 +16,6 @@ from vibelink_tui.browser.frames import CLOSE_REFUSED, MAX_FRAME_BYTES, Hello
 from vibelink_tui.browser.link import Link
 from vibelink_tui.browser.pairing import Exchange, extension_id_of, new_secret
 from vibelink_tui.wire.errors import Denied, VibeLinkError
-
-if TYPE_CHECKING:
-    from vibelink_tui.browser.bridge import Bridge
 
 HANDSHAKE_SECONDS = 5
 MAX_STRANGER_BYTES = 64 * 1024
@@ -32,9 +29,19 @@ _quiet.setLevel(logging.CRITICAL)
 log = logging.getLogger(__name__)
 
 
+class Admissions(Protocol):
+    """Decides who is let in, and takes over those who are. A refusal is raised as `Denied`."""
+
+    def check_origin(self, origin: str) -> str: ...
+    def secret_for(self, hello: Hello) -> str: ...
+    def note_refusal(self, origin: str, reason: str) -> None: ...
+    async def admit(self, origin: str, link: Link) -> None: ...
+    async def run(self, link: Link) -> None: ...
+
+
 class Doorkeeper:
-    def __init__(self, bridge: "Bridge") -> None:
-        self._bridge = bridge
+    def __init__(self, admissions: Admissions) -> None:
+        self._admissions = admissions
         self._strangers: list[ServerConnection] = []
 
     async def serve(self, listener: socket.socket) -> Server:
@@ -82,9 +89,9 @@ class Doorkeeper:
     def _check_origin(self, connection: ServerConnection, request: Request) -> Response | None:
         origin = _origin_of(request)
         try:
-            self._bridge.check_origin(origin)
+            self._admissions.check_origin(origin)
         except Denied as refusal:
-            self._bridge.note_refusal(origin, str(refusal))
+            self._admissions.note_refusal(origin, str(refusal))
             return connection.respond(HTTPStatus.FORBIDDEN, "Refused.\n")
         return None
 
@@ -95,9 +102,9 @@ class Doorkeeper:
             link = Link(connection, await self._identify(connection, origin))
             with suppress(ValueError):
                 self._strangers.remove(connection)
-            await self._bridge.admit(origin, link)
+            await self._admissions.admit(origin, link)
         except VibeLinkError as refusal:
-            self._bridge.note_refusal(origin, str(refusal))
+            self._admissions.note_refusal(origin, str(refusal))
             await connection.close(
                 CLOSE_REFUSED, str(refusal).encode()[:120].decode(errors="ignore")
             )
@@ -106,7 +113,7 @@ class Doorkeeper:
             if link.hello.nonce is not None:
                 with suppress(ConnectionClosed):
                     await _send(connection, type="welcome")
-            await self._bridge.run(link)
+            await self._admissions.run(link)
         except Exception:
             log.exception("The connection to Chrome failed")
 
@@ -123,7 +130,7 @@ class Doorkeeper:
 
     async def _prove(self, connection: ServerConnection, origin: str, hello: Hello) -> bool:
         exchange = Exchange(
-            secret=self._bridge.secret_for(hello),
+            secret=self._admissions.secret_for(hello),
             port=connection.local_address[1],
             extension_id=extension_id_of(origin) or "",
             extension_nonce=hello.nonce or "",
