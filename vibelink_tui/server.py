@@ -38,7 +38,7 @@ async def serve(paths: Paths) -> None:
     runtime = Runtime(paths, parse_binding)
     interface = runtime.view = Interface(runtime)
     runtime.audience.add(interface)
-    spool = SpoolDrain(runtime)
+    spool = SpoolDrain(paths.spool, runtime.dispatcher, runtime.events)
     stop: asyncio.Queue[int] = asyncio.Queue()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         loop.add_signal_handler(number, stop.put_nowait, number)
@@ -47,7 +47,7 @@ async def serve(paths: Paths) -> None:
         await runtime.start()
         await spool.drain()
         await interface.start()
-        await listener.serve(lambda: Peer(runtime, interface.attach))
+        await listener.serve(lambda: Peer(runtime.dispatcher, interface.attach))
         _settle()
         housekeeping = spawn(_keep_house(runtime, listener, spool))
         runtime.saver.stop_is_deliberate = await stop.get() == signal.SIGINT

@@ -4,7 +4,7 @@ import os
 import sys
 
 from vibelink_tui import __version__
-from vibelink_tui.wire.argv import CommandLine
+from vibelink_tui.wire.argv import REPORT_VALUE_FLAGS, CommandLine
 from vibelink_tui.wire.errors import VibeLinkError
 from vibelink_tui.wire.paths import Paths
 
@@ -15,6 +15,8 @@ def main(paths: Paths | None = None) -> int:
     """Run the command line. A pane's launcher passes the `paths` of its own server."""
     argv = sys.argv[1:]
     line = CommandLine(argv)
+    if line.is_report:
+        line = CommandLine(argv, REPORT_VALUE_FLAGS)
     paths = paths or Paths.from_environment(os.environ)
     try:
         return _run(argv, line, paths)

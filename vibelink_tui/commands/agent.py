@@ -3,13 +3,17 @@
 import time
 from typing import Any
 
+from vibelink_tui.adapters.catalog import Adapters
 from vibelink_tui.adapters.evidence import Evidence
+from vibelink_tui.agents.service import Agents
 from vibelink_tui.base.text import duration, iso_time
 from vibelink_tui.commands.engine.call import Call
 from vibelink_tui.commands.engine.output import fields, table
 from vibelink_tui.commands.engine.table import Json, command
+from vibelink_tui.commands.engine.targets import Targets
 from vibelink_tui.commands.terminal import PaneFlag, WorkspaceFlag, pane_json
 from vibelink_tui.panes.pane import Pane
+from vibelink_tui.panes.panes import Panes
 from vibelink_tui.ptys.processes import unix_time
 
 _CLOCK = slice(len("2026-01-01T"), -1)
@@ -55,15 +59,15 @@ def _render_explanation(result: dict[str, Any]) -> str:
 
 
 @command("agent list", examples=["agent list", "agent list --workspace api"], render=_render_list)
-async def list_agents(call: Call, workspace: WorkspaceFlag = None) -> Json:
+async def list_agents(targets: Targets, panes: Panes, workspace: WorkspaceFlag = None) -> Json:
     """List the panes that run an agent, in every workspace."""
-    only = call.workspace(workspace).id if workspace else None
-    panes = (pane for pane in call.runtime.panes if only in (None, pane.workspace_id))
-    return [_agent_json(pane) for pane in panes if pane.status]
+    only = targets.workspace(workspace).id if workspace else None
+    near = (pane for pane in panes if only in (None, pane.workspace_id))
+    return [_agent_json(pane) for pane in near if pane.status]
 
 
 @command("agent kinds", examples=["agent kinds"], render=_render_adapters)
-async def kinds(call: Call) -> Json:
+async def kinds(call: Call, adapters: Adapters) -> Json:
     """List the agents that have an adapter, and where each is installed."""
     return [
         {
@@ -72,15 +76,15 @@ async def kinds(call: Call) -> Json:
             "executable": adapter.find_executable(call.env),
             "adapter": str(adapter.folder),
         }
-        for adapter in call.runtime.adapters
+        for adapter in adapters
     ]
 
 
 @command("agent explain", examples=["agent explain --pane claude"], render=_render_explanation)
-async def explain(call: Call, pane: PaneFlag = None) -> Json:
+async def explain(targets: Targets, agents: Agents, pane: PaneFlag = None) -> Json:
     """Show the evidence behind a pane's state, oldest first."""
-    target = call.pane(pane, or_focused=True)
-    tracker = call.runtime.agents.tracker(target)
+    target = targets.pane(pane, or_focused=True)
+    tracker = agents.tracker(target)
     return _agent_json(target) | {
         "hooksSeen": bool(tracker and tracker.occupant and tracker.occupant.hooked),
         "reason": _evidence_json(tracker.machine.reason) if tracker else None,

@@ -5,9 +5,12 @@ from typing import Annotated, Any
 from vibelink_tui.commands.engine.call import Call
 from vibelink_tui.commands.engine.output import table
 from vibelink_tui.commands.engine.table import Flag, Json, Positional, Trailing, command
+from vibelink_tui.commands.engine.targets import Targets
 from vibelink_tui.commands.terminal import FocusFlag, WorkspaceFlag, pane_json
 from vibelink_tui.commands.worktree import new_worktree_json
-from vibelink_tui.starting.starter import Order, Started
+from vibelink_tui.panes.workspace_service import WorkspaceService
+from vibelink_tui.panes.workspaces import Workspaces
+from vibelink_tui.starting.starter import Order, Started, Starter
 from vibelink_tui.wire.errors import InvalidArguments
 
 
@@ -30,6 +33,10 @@ def _render(result: dict[str, Any] | list[dict[str, Any]]) -> str:
 )
 async def start(
     call: Call,
+    targets: Targets,
+    workspaces: Workspaces,
+    workspace_service: WorkspaceService,
+    starter: Starter,
     name: Annotated[list[str], Positional("Agents or profiles; several get a worktree each")],
     args: Annotated[list[str], Trailing("More arguments for the agent")],
     prompt: Annotated[str | None, Flag("The first prompt", stdin=True)] = None,
@@ -43,25 +50,23 @@ async def start(
     One name gives the pane, and several give a list of panes. Several agents get the same prompt,
     each in a new worktree on the branch WORKTREE-NAME, so that Review can compare them.
     """
-    runtime = call.runtime
-    starter = runtime.starter
     if not name:
         raise InvalidArguments(f"Which agent? Choose from: {', '.join(starter.names)}.")
-    first = workspace is None and not runtime.workspaces
+    first = workspace is None and not workspaces
     given = str(call.path(cwd or "."))
-    place = runtime.workspace_service.create(given) if first else call.workspace(workspace)
+    place = workspace_service.create(given) if first else targets.workspace(workspace)
     folder = given if cwd else place.folder
-    if not cwd and (here := call.calling_pane) and here.workspace_id == place.id:
+    if not cwd and (here := targets.calling_pane) and here.workspace_id == place.id:
         here.check_foreground()
         folder = here.cwd
     order = Order(
-        name, place, folder, prompt, worktree, args, call.takes_focus(focus), call.caller_env
+        name, place, folder, prompt, worktree, args, targets.takes_focus(focus), call.caller_env
     )
     try:
         started = [_started_json(each) for each in await starter.start(order)]
     finally:
-        if first and not place.tabs and runtime.workspaces.get(place.id):
-            await runtime.workspace_service.delete(place)
+        if first and not place.tabs and workspaces.get(place.id):
+            await workspace_service.delete(place)
     return started[0] if len(started) == 1 else started
 
 

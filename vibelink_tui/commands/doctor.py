@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -9,13 +10,18 @@ from typing import Any
 from vibelink_tui import __version__
 from vibelink_tui.adapters.catalog import Adapters
 from vibelink_tui.base.findings import Finding
+from vibelink_tui.base.notices import Problems
 from vibelink_tui.base.text import duration, iso_time, one_line
+from vibelink_tui.browser.service import BrowserService
 from vibelink_tui.commands.engine.call import Call
 from vibelink_tui.commands.engine.parsing import parse_binding
+from vibelink_tui.commands.engine.services import Absence, Uptime
 from vibelink_tui.commands.engine.table import Json, command
 from vibelink_tui.commands.hooks import hook_findings
 from vibelink_tui.commands.skill import skill_findings
 from vibelink_tui.config.configuration import load_settings
+from vibelink_tui.panes.environment import Environment
+from vibelink_tui.panes.workspaces import Workspace, Workspaces
 from vibelink_tui.wire import spool
 from vibelink_tui.wire.client import NoServer
 from vibelink_tui.wire.errors import VibeLinkError
@@ -36,43 +42,54 @@ def _render(result: dict[str, Any]) -> str:
 
 
 @command("doctor", needs_server=False, timeout=30, render=_render)
-async def doctor(call: Call) -> Json:
+async def doctor(
+    call: Call,
+    absence: Absence | None,
+    uptime: Uptime | None,
+    workspaces: Workspaces | None,
+    environment: Environment | None,
+    browser: BrowserService | None,
+    problems: Problems | None,
+) -> Json:
     """Check the server, the terminal, the hooks and the browser bridge."""
+    pane_ids = [pane_id for each in workspaces or () for pane_id in each.pane_ids]
+    # Inside a pane the caller's variables are ours, and say nothing of the user's terminal.
+    inside = call.env.get("VIBELINK_PANE_ID") in pane_ids
     findings = [
-        *_server(call),
-        *_terminal(call),
+        *([_no_server(absence.error)] if absence else []),
+        *(_server(call, uptime, len(pane_ids)) if uptime else []),
+        *_lost_folders(workspaces or ()),
+        *_terminal(environment.latest if environment and inside else call.env),
         *await asyncio.to_thread(_on_disk, call),
-        *(call.runtime.browser.findings() if call.has_runtime else []),
-        *_failures(call),
+        *(browser.findings() if browser else []),
+        *_failures(call, list(problems or ())),
     ]
     return {"ok": all(each.ok for each in findings), "findings": list(map(asdict, findings))}
 
 
-def _server(call: Call) -> list[Finding]:
-    if not call.has_runtime:
-        if isinstance(call.server, NoServer):
-            return [Finding("server", False, "It is not running.", "Run `vibelink`.")]
-        return [Finding("server", False, str(call.server), "Run `vibelink server restart`.")]
-    runtime = call.runtime
-    age = duration(time.time() - runtime.started_at)
-    found = [
-        Finding("server", True, f"VibeLink {__version__}, up {age}, {len(runtime.panes)} panes.")
-    ]
+def _no_server(reason: VibeLinkError) -> Finding:
+    if isinstance(reason, NoServer):
+        return Finding("server", False, "It is not running.", "Run `vibelink`.")
+    return Finding("server", False, str(reason), "Run `vibelink server restart`.")
+
+
+def _server(call: Call, uptime: Uptime, pane_count: int) -> Iterator[Finding]:
+    age = duration(time.time() - uptime.started_at)
+    yield Finding("server", True, f"VibeLink {__version__}, up {age}, {pane_count} panes.")
     if call.request.version != __version__:
         text = f"The server is {__version__}, and this command is {call.request.version}."
-        found.append(Finding("server", False, text, "Run `vibelink server restart`."))
-    for workspace in runtime.workspaces:
+        yield Finding("server", False, text, "Run `vibelink server restart`.")
+
+
+def _lost_folders(workspaces: Iterable[Workspace]) -> Iterator[Finding]:
+    for workspace in workspaces:
         if not Path(workspace.folder).is_dir():
             text = f"The folder of {workspace.name}, {workspace.folder}, is gone."
             fix = f"Put it back, or run `vibelink workspace delete {workspace.id}`."
-            found.append(Finding("workspace", False, text, fix))
-    return found
+            yield Finding("workspace", False, text, fix)
 
 
-def _terminal(call: Call) -> list[Finding]:
-    # Inside a pane the caller's variables are ours, and say nothing of the user's terminal.
-    inside = call.has_runtime and call.calling_pane is not None
-    env = call.runtime.environment.latest if inside else call.env
+def _terminal(env: Mapping[str, str]) -> list[Finding]:
     term = env.get("TERM", "")
     if term in ("", "dumb"):
         return [Finding("terminal", False, "TERM is not set.", "Set TERM=xterm-256color.")]
@@ -103,7 +120,7 @@ def _on_disk(call: Call) -> list[Finding]:
     return [config, *adapters, *hook_findings(call), *skill_findings(call)]
 
 
-def _failures(call: Call) -> list[Finding]:
+def _failures(call: Call, problems: list[tuple[float, str]]) -> list[Finding]:
     found = []
     if waiting := len(spool.waiting(call.paths.spool)):
         text = f"{waiting} answers are spooled and not yet in Review."
@@ -119,7 +136,6 @@ def _failures(call: Call) -> list[Finding]:
         else:
             fix = f"Check the hook's flags. {call.paths.hook_log} has more."
             found.append(Finding("failure", False, line, fix))
-    if call.has_runtime:
-        for at, text in list(call.runtime.problems)[-SHOWN_FAILURES:]:
-            found.append(Finding("failure", False, f"{iso_time(at)} {text}"))
+    for at, text in problems[-SHOWN_FAILURES:]:
+        found.append(Finding("failure", False, f"{iso_time(at)} {text}"))
     return found or [Finding("failure", True, "None lately.")]

@@ -7,10 +7,12 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Annotated, Any
 
+from vibelink_tui.base.events import EventBus
 from vibelink_tui.base.notices import Notice
 from vibelink_tui.base.text import iso_time
 from vibelink_tui.commands.engine.call import Call
 from vibelink_tui.commands.engine.table import Flag, Json, command
+from vibelink_tui.commands.engine.targets import Targets
 from vibelink_tui.panes.events import (
     PaneClosed,
     PaneExited,
@@ -125,6 +127,8 @@ def _kinds(wanted: list[str]) -> list[type]:
 )
 async def follow(
     call: Call,
+    targets: Targets,
+    events: EventBus,
     types: Annotated[list[str], Flag("Only this type or family, such as turn", name="type")],
     pane: Annotated[str | None, Flag("Only the events of this pane")] = None,
 ) -> Json:
@@ -132,10 +136,10 @@ async def follow(
 
     The first line, of type `listening`, says that nothing after it will be missed.
     """
-    feed = _Feed(call.pane(pane).id if pane else None)
+    feed = _Feed(targets.pane(pane).id if pane else None)
     with ExitStack() as subscriptions:
         for kind in _kinds(types):
-            subscriptions.callback(call.runtime.events.subscribe(kind, feed.add))
+            subscriptions.callback(events.subscribe(kind, feed.add))
         await call.write(_line("listening", {}))
         while True:
             await call.write(await feed.take())

@@ -7,10 +7,13 @@ from vibelink_tui.base.text import iso_time, one_line
 from vibelink_tui.commands.engine.call import Call
 from vibelink_tui.commands.engine.output import table
 from vibelink_tui.commands.engine.table import Flag, Json, Positional, command
+from vibelink_tui.commands.engine.targets import Targets
 from vibelink_tui.commands.terminal import PaneFlag
 from vibelink_tui.panes.pane import Pane
+from vibelink_tui.prompts.delivery import Delivery
 from vibelink_tui.prompts.queue import Prompt, PromptStatus
 from vibelink_tui.review.export import item_json
+from vibelink_tui.review.inbox import Inbox
 from vibelink_tui.wire.errors import Conflict, TimedOut
 
 LISTED_CHARACTERS = 60
@@ -57,11 +60,19 @@ def _delivery_json(prompt: Prompt) -> dict[str, object]:
     }
 
 
-async def deliver(call: Call, pane: Pane, text: str, wait: bool) -> Json:
+async def deliver(
+    call: Call,
+    targets: Targets,
+    inbox: Inbox,
+    delivery: Delivery,
+    pane: Pane,
+    text: str,
+    wait: bool,
+) -> Json:
     """How `text` fared or, with `wait`, the Review item of the turn that it started."""
-    if wait and pane is call.calling_pane and pane.status and pane.status.busy:
+    if wait and pane is targets.calling_pane and pane.status and pane.status.busy:
         raise Conflict("An agent cannot wait for its own answer. Give --pane another pane.")
-    async with call.runtime.delivery.submit(pane, text, wants_answer=wait) as progress:
+    async with delivery.submit(pane, text, wants_answer=wait) as progress:
         if not wait:
             return _delivery_json(await progress.at_rest(call.timeout))
         try:
@@ -71,7 +82,7 @@ async def deliver(call: Call, pane: Pane, text: str, wait: bool) -> Json:
             if progress.prompt.status is PromptStatus.DELIVERED:
                 where = "The prompt was delivered, and its answer will be in Review."
             raise TimedOut(f"No answer came in {call.timeout:g} s. {where}") from None
-    item = await call.runtime.store.get(item_id)
+    item = await inbox.store.get(item_id)
     return {**item_json(item, text=True), "delivery": PromptStatus.DELIVERED.value}
 
 
@@ -86,6 +97,9 @@ async def deliver(call: Call, pane: Pane, text: str, wait: bool) -> Json:
 )
 async def prompt(
     call: Call,
+    targets: Targets,
+    inbox: Inbox,
+    delivery: Delivery,
     text: Annotated[str, Flag("The prompt", stdin=True)],
     pane: PaneFlag = None,
     wait: Annotated[bool, Flag("Print the answer of the turn that it starts")] = False,
@@ -95,31 +109,33 @@ async def prompt(
     It waits in a queue while the agent starts, works or asks something, and while you have a
     half-typed draft in its pane. It is never typed into a dialog or a shell.
     """
-    return await deliver(call, call.pane(pane), text, wait)
+    return await deliver(call, targets, inbox, delivery, targets.pane(pane), text, wait)
 
 
 @command("queue list", examples=["queue list --pane reviewer"], render=_render_queue)
 async def list_(
-    call: Call, pane: Annotated[str | None, Flag("Only those for this pane")] = None
+    targets: Targets,
+    delivery: Delivery,
+    pane: Annotated[str | None, Flag("Only those for this pane")] = None,
 ) -> Json:
     """List the prompts that are queued or unconfirmed, and why."""
-    pending = call.runtime.delivery.pending(call.pane(pane).id if pane else None)
+    pending = delivery.pending(targets.pane(pane).id if pane else None)
     return [prompt_json(prompt) for prompt in pending]
 
 
 @command("queue cancel", examples=["queue cancel 4"], render=lambda p: f"Cancelled {p['id']}.")
-async def cancel(call: Call, id: _PromptId) -> Json:
+async def cancel(delivery: Delivery, id: _PromptId) -> Json:
     """Take a prompt out of the queue."""
-    return prompt_json(await call.runtime.delivery.cancel(id))
+    return prompt_json(await delivery.cancel(id))
 
 
 @command("queue release", examples=["queue release --pane reviewer"], render=_render_queue)
-async def release(call: Call, pane: PaneFlag = None) -> Json:
+async def release(targets: Targets, delivery: Delivery, pane: PaneFlag = None) -> Json:
     """Let a pane's paused prompts go in.
 
     It also tells VibeLink that the pane's input box holds no draft.
     """
-    released = await call.runtime.delivery.release(call.pane(pane).id)
+    released = await delivery.release(targets.pane(pane).id)
     return [prompt_json(prompt) for prompt in released]
 
 
@@ -129,9 +145,10 @@ async def release(call: Call, pane: PaneFlag = None) -> Json:
     render=lambda prompt: f"Prompt {prompt['id']} is queued again.",
 )
 async def resend(
-    call: Call,
+    targets: Targets,
+    delivery: Delivery,
     id: _PromptId,
     pane: Annotated[str | None, Flag("Send it to this pane instead")] = None,
 ) -> Json:
     """Queue an unconfirmed prompt again. Look at its pane first: the agent may have it."""
-    return prompt_json(await call.runtime.delivery.resend(id, call.pane(pane) if pane else None))
+    return prompt_json(await delivery.resend(id, targets.pane(pane) if pane else None))

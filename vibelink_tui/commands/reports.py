@@ -3,10 +3,13 @@
 from typing import Annotated, Literal
 
 from vibelink_tui.agents.instance_history import Instance
+from vibelink_tui.agents.service import Agents
 from vibelink_tui.agents.tracker import MAX_AGENT_NAME_LENGTH
 from vibelink_tui.commands.engine.call import Call
 from vibelink_tui.commands.engine.output import silent
 from vibelink_tui.commands.engine.table import Flag, Json, command
+from vibelink_tui.commands.engine.targets import Targets
+from vibelink_tui.panes.panes import Panes
 from vibelink_tui.wire.errors import InvalidArguments, NotFound, StaleTarget
 
 _Agent = Annotated[str, Flag("Any short name for the agent")]
@@ -25,6 +28,9 @@ _HookStdin = Annotated[bool, Flag("Read the hook's payload from standard input")
 )
 async def state(
     call: Call,
+    targets: Targets,
+    panes: Panes,
+    agents: Agents,
     agent_id: _Agent,
     state: Annotated[Literal["bind", "working", "waiting", "idle"], Flag("What the agent does")],
     workspace: _Workspace = None,
@@ -38,7 +44,13 @@ async def state(
     Without --json it prints nothing and exits 0 whatever happens; `doctor` shows failures.
     """
     return await _report(
-        call, _instance(call, workspace, pane, pane_instance_id), agent_id, state, seq
+        call,
+        panes,
+        agents,
+        _instance(call, targets, panes, agents, workspace, pane, pane_instance_id),
+        agent_id,
+        state,
+        seq,
     )
 
 
@@ -49,6 +61,9 @@ async def state(
 )
 async def complete(
     call: Call,
+    targets: Targets,
+    panes: Panes,
+    agents: Agents,
     agent_id: _Agent,
     workspace: _Workspace = None,
     pane: _Pane = None,
@@ -62,17 +77,31 @@ async def complete(
     session_id. Without --json it prints nothing and exits 0 whatever happens.
     """
     return await _report(
-        call, _instance(call, workspace, pane, pane_instance_id), agent_id, None, seq
+        call,
+        panes,
+        agents,
+        _instance(call, targets, panes, agents, workspace, pane, pane_instance_id),
+        agent_id,
+        None,
+        seq,
     )
 
 
-async def _report(call: Call, instance: Instance, agent: str, state: str | None, seq: int) -> Json:
+async def _report(
+    call: Call,
+    panes: Panes,
+    agents: Agents,
+    instance: Instance,
+    agent: str,
+    state: str | None,
+    seq: int,
+) -> Json:
     if not (agent.strip() and agent.isprintable() and len(agent) <= MAX_AGENT_NAME_LENGTH):
         raise InvalidArguments(
             f"--agent-id must be a name of 1 to {MAX_AGENT_NAME_LENGTH} printable characters."
         )
-    item_id = await call.runtime.agents.report(instance, agent, state, seq, call.request)
-    pane = call.runtime.panes.get(instance.pane_id)
+    item_id = await agents.report(instance, agent, state, seq, call.request)
+    pane = panes.get(instance.pane_id)
     status = pane.status if pane else None
     return {
         "paneId": instance.pane_id,
@@ -82,7 +111,15 @@ async def _report(call: Call, instance: Instance, agent: str, state: str | None,
     }
 
 
-def _instance(call: Call, workspace: str | None, pane: str | None, given: str | None) -> Instance:
+def _instance(
+    call: Call,
+    targets: Targets,
+    panes: Panes,
+    agents: Agents,
+    workspace: str | None,
+    pane: str | None,
+    given: str | None,
+) -> Instance:
     """The instance that all three ids name, provided that it was the pane's latest in time."""
     own_pane = call.env.get("VIBELINK_PANE_ID")
     if workspace is None and pane in (None, own_pane):
@@ -93,29 +130,29 @@ def _instance(call: Call, workspace: str | None, pane: str | None, given: str | 
         raise InvalidArguments(
             "A report needs --pane and --pane-instance-id, or the variables that a pane has."
         )
-    instance = call.runtime.agents.instances.get(given)
-    pane_id = instance.pane_id if instance and instance.pane_id == pane else call.pane(pane).id
-    if instance is None or instance.pane_id != pane_id or not _is_current(call, instance):
+    instance = agents.instances.get(given)
+    pane_id = instance.pane_id if instance and instance.pane_id == pane else targets.pane(pane).id
+    if instance is None or instance.pane_id != pane_id or not _is_current(call, panes, instance):
         raise StaleTarget(
             f"That is not the instance that pane {pane_id} runs now. Nothing changed."
         )
-    if workspace is not None and not _names_workspace(call, workspace, instance):
+    if workspace is not None and not _names_workspace(targets, workspace, instance):
         raise StaleTarget(f"Pane {pane_id} is not in workspace {workspace!r}. Nothing changed.")
     return instance
 
 
-def _is_current(call: Call, instance: Instance) -> bool:
+def _is_current(call: Call, panes: Panes, instance: Instance) -> bool:
     if call.request.spooled or instance.ended_at is not None:
         # An agent's last answer may still be on its way when its pane closes.
         return instance.was_latest_at(call.request.raised_at)
-    pane = call.runtime.panes.get(instance.pane_id)
+    pane = panes.get(instance.pane_id)
     return pane is not None and pane.instance_id == instance.id
 
 
-def _names_workspace(call: Call, selector: str, instance: Instance) -> bool:
+def _names_workspace(targets: Targets, selector: str, instance: Instance) -> bool:
     if selector == instance.workspace_id:  # it may have been deleted since
         return True
     try:
-        return call.workspace(selector).id == instance.workspace_id
+        return targets.workspace(selector).id == instance.workspace_id
     except NotFound:
         return False

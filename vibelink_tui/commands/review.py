@@ -8,8 +8,11 @@ from vibelink_tui.base.text import printable
 from vibelink_tui.commands.engine.call import Call
 from vibelink_tui.commands.engine.output import Verbatim, table
 from vibelink_tui.commands.engine.table import Flag, Json, Positional, command
+from vibelink_tui.commands.engine.targets import Targets
 from vibelink_tui.commands.prompt import deliver, render_delivery
+from vibelink_tui.prompts.delivery import Delivery
 from vibelink_tui.review.export import CUT_NOTE, item_json, item_markdown
+from vibelink_tui.review.inbox import Inbox
 from vibelink_tui.review.items import Item, Query, Status
 from vibelink_tui.wire import envelope
 from vibelink_tui.wire.errors import Conflict, InvalidArguments, NotFound
@@ -66,7 +69,8 @@ def _render_status(item: Mapping[str, Any]) -> str:
     render=_render_list,
 )
 async def list_items(
-    call: Call,
+    targets: Targets,
+    inbox: Inbox,
     status: StatusFilter = None,
     search: Search = "",
     agent: AgentFilter = None,
@@ -77,17 +81,17 @@ async def list_items(
     """List the agents' answers and failures, newest first."""
     if limit < 0:
         raise InvalidArguments("--limit cannot be negative.")
-    query = await _query(call, status, search, agent, workspace, pane)
-    return [item_json(item) for item in await call.runtime.store.find(query, limit)]
+    query = await _query(targets, inbox, status, search, agent, workspace, pane)
+    return [item_json(item) for item in await inbox.store.find(query, limit)]
 
 
 @command("review show", examples=["review show 12"], render=_render_item)
-async def show(call: Call, id: Id) -> Json:
+async def show(inbox: Inbox, id: Id) -> Json:
     """Print an item's answer.
 
     With --json, also its prompt and the hook's payload. The item's status does not change.
     """
-    store = call.runtime.store
+    store = inbox.store
     item, payload = await store.get(id), await store.payload(id)
     return {**item_json(item, text=True), "payload": payload.decode(errors="replace")}
 
@@ -99,13 +103,13 @@ async def show(call: Call, id: Id) -> Json:
     timeout=60,
 )
 async def diff(
-    call: Call,
+    inbox: Inbox,
     id: Id,
     since_done: Annotated[bool, Flag("Start after the pane's last item marked done")] = False,
 ) -> Json:
     """Print what an item's turn changed, as a unified diff."""
-    item = await call.runtime.store.get(id)
-    changes = await call.runtime.inbox.diff(item, since_done=since_done)
+    item = await inbox.store.get(id)
+    changes = await inbox.diff(item, since_done=since_done)
     files = [
         {
             "path": file.path,
@@ -133,37 +137,39 @@ async def diff(
 )
 async def reply(
     call: Call,
+    targets: Targets,
+    inbox: Inbox,
+    delivery: Delivery,
     id: Id,
     text: Annotated[str, Flag("The prompt; - reads standard input", stdin=True)],
     wait: Annotated[bool, Flag("Wait for the answer to it, and print that")] = False,
 ) -> Json:
     """Send a prompt to the agent that gave an answer, as `agent prompt` does."""
-    inbox = call.runtime.inbox
     item = await inbox.store.get(id)
     pane = inbox.pane_to_reply_to(item.pane_id, item.agent)
     if item.status is Status.UNREAD:
         await inbox.mark([item.id], Status.READ)
-    return await deliver(call, pane, text, wait)
+    return await deliver(call, targets, inbox, delivery, pane, text, wait)
 
 
 @command("review done", examples=["review done 12"], render=_render_status)
-async def done(call: Call, id: Id) -> Json:
+async def done(inbox: Inbox, id: Id) -> Json:
     """Mark an item as done."""
-    return await _mark(call, id, Status.DONE)
+    return await _mark(inbox, id, Status.DONE)
 
 
 @command("review unread", examples=["review unread 12"], render=_render_status)
-async def unread(call: Call, id: Id) -> Json:
+async def unread(inbox: Inbox, id: Id) -> Json:
     """Mark an item as unread."""
-    return await _mark(call, id, Status.UNREAD)
+    return await _mark(inbox, id, Status.UNREAD)
 
 
 @command("review undo", examples=["review undo"], render=_render_list)
-async def undo(call: Call) -> Json:
+async def undo(inbox: Inbox) -> Json:
     """Take back the last marking as done."""
-    if not (item_ids := await call.runtime.inbox.undo_done()):
+    if not (item_ids := await inbox.undo_done()):
         raise Conflict("There is nothing to undo. `vibelink review unread ID` reopens any item.")
-    return [item_json(item) for item in await call.runtime.store.several(item_ids)]
+    return [item_json(item) for item in await inbox.store.several(item_ids)]
 
 
 @command(
@@ -174,6 +180,8 @@ async def undo(call: Call) -> Json:
 )
 async def export(
     call: Call,
+    targets: Targets,
+    inbox: Inbox,
     ids: Annotated[list[str], Positional("The items (default: all that match)", name="id")],
     format: Annotated[
         Literal["markdown", "json"] | None, Flag("Default: markdown, or json with --json")
@@ -186,17 +194,17 @@ async def export(
     pane: PaneFilter = None,
 ) -> Json:
     """Print items with their prompts and whole answers, newest first."""
-    query = await _query(call, status, search, agent, workspace, pane)
+    query = await _query(targets, inbox, status, search, agent, workspace, pane)
     as_json = format == "json" or (call.json and format is None)
-    named = [await call.runtime.store.get(each) for each in ids or ()]  # fails before any output
+    named = [await inbox.store.get(each) for each in ids or ()]  # fails before any output
     # There may be more than fits in memory, so the output is written item by item.
     shape = ["@"] if as_json else {"text": "@"}
     whole = envelope.success(shape) if call.json else '["@"]\n' if as_json else "@"
     opening, _, closing = whole.partition('"@"' if as_json else "@")
     await call.write(opening)
     first = True
-    async for item in _exported(call, named, query):
-        patch = (await call.runtime.inbox.diff(item)).patch if diff else ""
+    async for item in _exported(inbox, named, query):
+        patch = (await inbox.diff(item)).patch if diff else ""
         if as_json:
             record = item_json(item, text=True) | ({"patch": patch} if diff else {})
             await call.write(("" if first else ",") + envelope.json_line(record)[:-1])
@@ -208,24 +216,25 @@ async def export(
     return None
 
 
-async def _exported(call: Call, named: list[Item], query: Query) -> AsyncIterator[Item]:
+async def _exported(inbox: Inbox, named: list[Item], query: Query) -> AsyncIterator[Item]:
     for item in named:
         yield item
-    store, before = call.runtime.store, None
+    store, before = inbox.store, None
     while not named and (page := await store.find(query, EXPORT_PAGE, before)):
         for item in page:
             yield await store.get(item.id)
         before = page[-1].position
 
 
-async def _mark(call: Call, item_id: str, status: Status) -> Json:
-    await call.runtime.inbox.mark([item_id], status)
-    (item,) = await call.runtime.store.several([item_id])
+async def _mark(inbox: Inbox, item_id: str, status: Status) -> Json:
+    await inbox.mark([item_id], status)
+    (item,) = await inbox.store.several([item_id])
     return item_json(item)
 
 
 async def _query(
-    call: Call,
+    targets: Targets,
+    inbox: Inbox,
     status: Status | None,
     words: str,
     agent: str | None,
@@ -233,21 +242,21 @@ async def _query(
     pane: str | None,
 ) -> Query:
     """Items outlive their workspaces and panes, so those need not exist any more."""
-    workspace_id = await _workspace_id(call, workspace) if workspace else None
+    workspace_id = await _workspace_id(targets, inbox, workspace) if workspace else None
     try:
-        pane_id = call.pane(pane).id if pane else None
+        pane_id = targets.pane(pane).id if pane else None
     except NotFound:
-        if not await call.runtime.store.find(Query(pane_id=pane), 1):
+        if not await inbox.store.find(Query(pane_id=pane), 1):
             raise
         pane_id = pane
     return Query(words, (status,) if status else tuple(Status), agent, workspace_id, pane_id)
 
 
-async def _workspace_id(call: Call, selector: str) -> str:
+async def _workspace_id(targets: Targets, inbox: Inbox, selector: str) -> str:
     try:
-        return call.workspace(selector).id
+        return targets.workspace(selector).id
     except NotFound:
-        for workspace_id, name in (await call.runtime.store.facets()).workspaces.items():
+        for workspace_id, name in (await inbox.store.facets()).workspaces.items():
             if selector.casefold() in (workspace_id.casefold(), name.casefold()):
                 return workspace_id
         raise

@@ -3,6 +3,7 @@
 import os
 
 from vibelink_tui.commands.engine.call import Call
+from vibelink_tui.commands.engine.services import Absence
 from vibelink_tui.commands.engine.table import Json, command
 from vibelink_tui.wire import daemon
 from vibelink_tui.wire.errors import Conflict
@@ -22,23 +23,23 @@ def start(call: Call) -> Json:
 
 
 @command("server stop", local=True, timeout=daemon.STOP_SECONDS, render=_describe)
-def stop(call: Call) -> Json:
+def stop(call: Call, absence: Absence | None) -> Json:
     """Save the layout, end every pane and stop the server."""
-    _outlive_the_pane(call)
+    _outlive_the_pane(call, absence)
     return {"state": "stopped", "pid": daemon.stop(call.paths, call.timeout or daemon.STOP_SECONDS)}
 
 
 @command("server restart", local=True, timeout=daemon.START_SECONDS, render=_describe)
-def restart(call: Call) -> Json:
+def restart(call: Call, absence: Absence | None) -> Json:
     """Stop the server and start it again. Shells reopen and agents resume."""
-    _outlive_the_pane(call)
+    _outlive_the_pane(call, absence)
     daemon.stop(call.paths)
     return start(call)
 
 
-def _outlive_the_pane(call: Call) -> None:
+def _outlive_the_pane(call: Call, absence: Absence | None) -> None:
     """Stopping ends every process of a pane, and this may be one: go on in a session of our own."""
-    if call.has_runtime:
+    if absence is None:
         raise Conflict("The server cannot do this to itself. Run it in a shell.")
     if "VIBELINK_PANE_ID" in call.env:
         if child := os.fork():

@@ -6,30 +6,42 @@ from vibelink_tui import __version__
 from vibelink_tui.base.text import iso_time
 from vibelink_tui.commands.engine.call import Call
 from vibelink_tui.commands.engine.parsing import parse_binding
+from vibelink_tui.commands.engine.services import Uptime
 from vibelink_tui.commands.engine.table import Json, command
-from vibelink_tui.config.configuration import configured_shell, load_settings
+from vibelink_tui.config.configuration import Configuration, configured_shell, load_settings
+from vibelink_tui.panes.panes import Panes
+from vibelink_tui.panes.view import View
+from vibelink_tui.panes.workspaces import Workspaces
+from vibelink_tui.review.inbox import Inbox
 
 
 @command("status", examples=["--json status"])
-async def status(call: Call) -> Json:
+async def status(
+    call: Call,
+    panes: Panes,
+    workspaces: Workspaces,
+    view: View,
+    configuration: Configuration,
+    inbox: Inbox,
+    uptime: Uptime,
+) -> Json:
     """Show the running server."""
-    runtime = call.runtime
     return {
         "state": "running",
         "pid": os.getpid(),
         "version": __version__,
         "clientVersion": call.request.version,
-        "startedAt": iso_time(runtime.started_at),
+        "startedAt": iso_time(uptime.started_at),
         "socket": call.paths.socket,
         "dataDir": call.paths.data_dir,
         "config": call.paths.config,
-        "configProblem": runtime.configuration.problem,
-        "attached": runtime.view.attached,
-        "workspaces": len(runtime.workspaces),
-        "panes": len(runtime.panes),
-        "focusedPaneId": runtime.workspaces.focused_pane_id,
-        "waiting": len(runtime.inbox.waiting()),
-        "unread": runtime.inbox.unread_count,
+        "configProblem": configuration.problem,
+        "attached": view.attached,
+        "workspaces": len(workspaces),
+        "panes": len(panes),
+        "focusedPaneId": workspaces.focused_pane_id,
+        "waiting": len(inbox.waiting()),
+        "unread": inbox.unread_count,
     }
 
 

@@ -8,8 +8,13 @@ from vibelink_tui.base.text import iso_time
 from vibelink_tui.commands.engine.call import Call
 from vibelink_tui.commands.engine.output import silent, table
 from vibelink_tui.commands.engine.table import Flag, Json, Trailing, command
+from vibelink_tui.commands.engine.targets import Targets
 from vibelink_tui.panes.launch import Launch
 from vibelink_tui.panes.pane import Pane
+from vibelink_tui.panes.panes import Panes
+from vibelink_tui.panes.view import View
+from vibelink_tui.panes.workspace_service import WorkspaceService
+from vibelink_tui.panes.workspaces import Workspaces
 from vibelink_tui.restore.saved_layout import MAX_SIZE
 from vibelink_tui.terminal.size import Size
 from vibelink_tui.wire.errors import InvalidArguments
@@ -70,6 +75,10 @@ def _condition(pane: dict[str, Any]) -> object:
 )
 async def create(
     call: Call,
+    targets: Targets,
+    panes: Panes,
+    workspaces: Workspaces,
+    workspace_service: WorkspaceService,
     args: _Arguments,
     program: _Program = None,
     cwd: _Folder = None,
@@ -80,27 +89,26 @@ async def create(
     focus: FocusFlag = False,
 ) -> Json:
     """Open a new tab."""
-    runtime = call.runtime
-    stage = runtime.panes.stage
+    stage = panes.stage
     size = Size(stage.cols if cols is None else cols, stage.rows if rows is None else rows)
     if (cols, rows) != (None, None) and not all(MIN_SIZE <= cells <= MAX_SIZE for cells in size):
         raise InvalidArguments(f"--cols and --rows must be from {MIN_SIZE} to {MAX_SIZE}.")
-    first = workspace is None and not runtime.workspaces
+    first = workspace is None and not workspaces
     place = (
-        runtime.workspace_service.create(str(call.path(cwd or ".")))
+        workspace_service.create(str(call.path(cwd or ".")))
         if first
-        else call.workspace(workspace)
+        else targets.workspace(workspace)
     )
-    here = call.calling_pane
-    folder = _folder_of(call, here) if here and here.workspace_id == place.id else place.folder
-    launch = _launch(call, program, args, cwd or folder, title)
+    here = targets.calling_pane
+    folder = _folder_of(targets, here) if here and here.workspace_id == place.id else place.folder
+    launch = _launch(call, panes, program, args, cwd or folder, title)
     try:
-        pane = runtime.panes.open(
-            launch, place, focus=call.takes_focus(focus), size=size, caller_env=call.caller_env
+        pane = panes.open(
+            launch, place, focus=targets.takes_focus(focus), size=size, caller_env=call.caller_env
         )
     except Exception:
         if first:
-            await runtime.workspace_service.delete(place)
+            await workspace_service.delete(place)
         raise
     return pane_json(pane)
 
@@ -113,6 +121,8 @@ async def create(
 )
 async def split(
     call: Call,
+    targets: Targets,
+    panes: Panes,
     args: _Arguments,
     direction: Annotated[Literal["right", "down"], Flag("Where the new pane goes")] = "right",
     program: _Program = None,
@@ -122,13 +132,13 @@ async def split(
     focus: FocusFlag = False,
 ) -> Json:
     """Split the pane."""
-    beside = call.pane(pane, or_focused=True)
-    launch = _launch(call, program, args, cwd or _folder_of(call, beside), title)
-    opened = call.runtime.panes.split(
+    beside = targets.pane(pane, or_focused=True)
+    launch = _launch(call, panes, program, args, cwd or _folder_of(targets, beside), title)
+    opened = panes.split(
         launch,
         beside,
         across=direction == "right",
-        focus=call.takes_focus(focus),
+        focus=targets.takes_focus(focus),
         caller_env=call.caller_env,
     )
     return pane_json(opened)
@@ -137,72 +147,78 @@ async def split(
 @command("terminal list", examples=["--json terminal list"], render=_render_list)
 async def list_panes(
     call: Call,
+    targets: Targets,
+    panes: Panes,
+    workspaces: Workspaces,
     workspace: WorkspaceFlag = None,
     everywhere: Annotated[bool, Flag("Every workspace, even from a pane", name="all")] = False,
 ) -> Json:
     """List the panes."""
-    runtime = call.runtime
     narrowed = workspace is not None or (call.env.get("VIBELINK_SESSION_ID") and not everywhere)
-    places = [call.workspace(workspace)] if narrowed else runtime.workspaces
-    return [pane_json(runtime.panes[pane_id]) for place in places for pane_id in place.pane_ids]
+    places = [targets.workspace(workspace)] if narrowed else workspaces
+    return [pane_json(panes[pane_id]) for place in places for pane_id in place.pane_ids]
 
 
 @command("terminal show", examples=["terminal show --pane web"])
-async def show(call: Call, pane: PaneFlag = None) -> Json:
+async def show(targets: Targets, pane: PaneFlag = None) -> Json:
     """Describe a pane."""
-    return pane_json(call.pane(pane, or_focused=True))
+    return pane_json(targets.pane(pane, or_focused=True))
 
 
 @command("terminal rename", examples=["terminal rename --title fix-login"], render=silent)
 async def rename(
-    call: Call,
+    targets: Targets,
+    panes: Panes,
     title: Annotated[str, Flag("The new name; empty goes back to the program's own")],
     pane: PaneFlag = None,
 ) -> Json:
     """Name a pane, and so its tab."""
-    renamed = call.pane(pane)
-    call.runtime.panes.rename(renamed, title)
+    renamed = targets.pane(pane)
+    panes.rename(renamed, title)
     return pane_json(renamed)
 
 
 @command("terminal restart", examples=["terminal restart --pane web"], render=silent)
-async def restart(call: Call, pane: PaneFlag = None) -> Json:
+async def restart(call: Call, targets: Targets, panes: Panes, pane: PaneFlag = None) -> Json:
     """Run a pane's program again, as a new instance."""
-    restarted = call.pane(pane)
-    call.runtime.panes.restart(restarted, call.caller_env)
+    restarted = targets.pane(pane)
+    panes.restart(restarted, call.caller_env)
     return pane_json(restarted)
 
 
 @command("terminal close", examples=["terminal close --pane web"], render=silent)
 async def close(
     call: Call,
+    targets: Targets,
+    panes: Panes,
+    view: View,
     pane: PaneFlag = None,
     confirm: Annotated[bool, Flag("Accepted, and not needed: only the key asks first")] = False,
 ) -> Json:
     """Close a pane and end its processes. No file is deleted."""
-    closed = call.pane(pane)
-    if call.from_keys and closed is call.runtime.panes.focused:
-        call.runtime.view.open("close")  # which asks first if the pane is busy
+    closed = targets.pane(pane)
+    if call.from_keys and closed is panes.focused:
+        view.open("close")  # which asks first if the pane is busy
         return None
-    await call.runtime.panes.close(closed)
+    await panes.close(closed)
     return {**pane_json(closed), "closed": closed.id}
 
 
-def _folder_of(call: Call, pane: Pane) -> str:
+def _folder_of(targets: Targets, pane: Pane) -> str:
     """Where the pane works, or its workspace's folder if that has been deleted."""
     pane.check_foreground()
-    return pane.cwd if os.path.isdir(pane.cwd) else call.workspace(pane.workspace_id).folder
+    return pane.cwd if os.path.isdir(pane.cwd) else targets.workspace(pane.workspace_id).folder
 
 
 def _launch(
-    call: Call, program: str | None, args: list[str], folder: str, title: str | None
+    call: Call, panes: Panes, program: str | None, args: list[str], folder: str, title: str | None
 ) -> Launch:
     folder = str(call.path(folder))
     if program == "":
         raise InvalidArguments("--program is empty. Leave it out for a shell.")
     argv = [program, *args] if program else args
     if not argv:
-        return replace(call.runtime.panes.shell(folder), title=title)
+        return replace(panes.shell(folder), title=title)
     if "/" in argv[0] and call.path(argv[0]).exists():
         argv[0] = str(call.path(argv[0]))
     return Launch(tuple(argv), folder, title=title)

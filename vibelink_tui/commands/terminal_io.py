@@ -5,11 +5,14 @@ from contextlib import ExitStack
 from typing import Annotated, Any, Literal
 
 from vibelink_tui.adapters.state import State
+from vibelink_tui.base.events import EventBus
 from vibelink_tui.commands.engine.call import Call
 from vibelink_tui.commands.engine.output import Verbatim, silent
 from vibelink_tui.commands.engine.table import Flag, Json, command
+from vibelink_tui.commands.engine.targets import Targets
 from vibelink_tui.commands.terminal import PaneFlag, pane_json
 from vibelink_tui.panes.pane import Pane
+from vibelink_tui.panes.panes import Panes
 from vibelink_tui.panes.waiting import CUES, Watch
 from vibelink_tui.terminal import encode_key_name
 from vibelink_tui.wire.errors import InvalidArguments, NotFound, TimedOut
@@ -27,7 +30,7 @@ def _render_text(result: dict[str, Any]) -> str:
     render=_render_text,
 )
 async def read(
-    call: Call,
+    targets: Targets,
     pane: PaneFlag = None,
     source: Annotated[
         Literal["screen", "history"], Flag("History adds the scrollback and joins wrapped lines")
@@ -36,7 +39,7 @@ async def read(
     ansi: Annotated[bool, Flag("Keep colours and styles")] = False,
 ) -> Json:
     """Print a pane's text."""
-    target = call.pane(pane, or_focused=True)
+    target = targets.pane(pane, or_focused=True)
     if lines is not None and lines < 1:
         raise InvalidArguments("--lines must be 1 or more.")
     if source == "history":
@@ -51,7 +54,7 @@ async def read(
     render=silent,
 )
 async def send(
-    call: Call,
+    targets: Targets,
     key: Annotated[list[str], Flag("A key, such as enter, escape, up or ctrl+c; may be repeated")],
     pane: PaneFlag = None,
     text: Annotated[str | None, Flag("What to type; - reads standard input", stdin=True)] = None,
@@ -62,7 +65,7 @@ async def send(
         raise InvalidArguments(
             "Give --text, --key or --enter. See `vibelink terminal send --help`."
         )
-    target = call.pane(pane)
+    target = targets.pane(pane)
     typed = (text or "").encode(errors="surrogateescape")
     presses = [_encode_key(name, target) for name in [*key, *["enter"] * enter]]
     for index, data in enumerate(filter(None, [typed, *presses])):
@@ -91,6 +94,9 @@ def _encode_key(name: str, pane: Pane) -> bytes:
 )
 async def wait(
     call: Call,
+    targets: Targets,
+    panes: Panes,
+    events: EventBus,
     pane: PaneFlag = None,
     text: Annotated[str | None, Flag("Text in the scrollback or on screen", stdin=True)] = None,
     regex: Annotated[str | None, Flag("A Python regular expression, likewise")] = None,
@@ -100,15 +106,15 @@ async def wait(
     """Wait until all that is asked for holds in a pane."""
     if text is None and regex is None and state is None and not exited:
         raise InvalidArguments("Give --text, --regex, --state or --exit.")
-    target = call.pane(pane)
+    target = targets.pane(pane)
     watch = Watch(target, text, regex, state, exited)
     with ExitStack() as subscriptions:
         for kind in CUES:
-            subscriptions.callback(call.runtime.events.subscribe(kind, watch.note))
+            subscriptions.callback(events.subscribe(kind, watch.note))
         try:
             async with asyncio.timeout(call.timeout):
                 while not watch.holds():
-                    if call.runtime.panes.get(target.id) is None:
+                    if panes.get(target.id) is None:
                         raise NotFound(f"Pane {target.id} closed while this waited.")
                     await watch.changed()
         except TimeoutError:

@@ -1,8 +1,8 @@
 """`view`: the screens and modes of the attached terminal, as commands that keys can run."""
 
-from vibelink_tui.commands.engine.call import Call
 from vibelink_tui.commands.engine.output import silent
 from vibelink_tui.commands.engine.table import Json, command
+from vibelink_tui.panes.view import View
 from vibelink_tui.wire.errors import Unavailable
 
 # The name, its help, and its word in the bottom line.
@@ -29,10 +29,10 @@ VIEWS = (
 
 
 def _register(name: str, summary: str, hint: str) -> None:
-    async def open_view(call: Call) -> Json:
-        if not call.runtime.view.attached:
+    async def open_view(view: View) -> Json:
+        if not view.attached:
             raise Unavailable("No terminal is attached. Run `vibelink` in one.")
-        call.runtime.view.open(name)
+        view.open(name)
         return {"view": name}
 
     open_view.__doc__ = f"{summary}."

@@ -6,20 +6,22 @@ from typing import Annotated, Any
 from vibelink_tui.commands.engine.call import Call
 from vibelink_tui.commands.engine.output import silent, table
 from vibelink_tui.commands.engine.table import Flag, Json, Positional, command
+from vibelink_tui.commands.engine.targets import Targets
 from vibelink_tui.commands.terminal import FocusFlag, render_id
-from vibelink_tui.panes.workspaces import Workspace
+from vibelink_tui.panes.workspace_service import WorkspaceService
+from vibelink_tui.panes.workspaces import Workspace, Workspaces
 
 _Which = Annotated[str | None, Positional("Its id or name (default: the current one)")]
 
 
-def _workspace_json(call: Call, workspace: Workspace) -> dict[str, object]:
+def _workspace_json(workspaces: Workspaces, workspace: Workspace) -> dict[str, object]:
     return {
         "id": workspace.id,
         "name": workspace.name,
         "folder": workspace.folder,
         "folderExists": os.path.isdir(workspace.folder),
         "paneCount": len(workspace.pane_ids),
-        "current": workspace is call.runtime.workspaces.current,
+        "current": workspace is workspaces.current,
     }
 
 
@@ -32,15 +34,15 @@ def _render_list(workspaces: list[dict[str, Any]]) -> str:
 
 
 @command("workspace list", render=_render_list)
-async def list_workspaces(call: Call) -> Json:
+async def list_workspaces(workspaces: Workspaces) -> Json:
     """List the workspaces."""
-    return [_workspace_json(call, workspace) for workspace in call.runtime.workspaces]
+    return [_workspace_json(workspaces, workspace) for workspace in workspaces]
 
 
 @command("workspace show", examples=["workspace show api"])
-async def show(call: Call, workspace: _Which = None) -> Json:
+async def show(targets: Targets, workspaces: Workspaces, workspace: _Which = None) -> Json:
     """Describe a workspace."""
-    return _workspace_json(call, call.workspace(workspace))
+    return _workspace_json(workspaces, targets.workspace(workspace))
 
 
 @command(
@@ -48,47 +50,61 @@ async def show(call: Call, workspace: _Which = None) -> Json:
 )
 async def create(
     call: Call,
+    workspaces: Workspaces,
+    workspace_service: WorkspaceService,
     folder: Annotated[str, Flag("The project's folder")] = ".",
     name: Annotated[str | None, Flag("Its name (default: the folder's)")] = None,
     focus: FocusFlag = False,
 ) -> Json:
     """Make a workspace for a folder."""
-    workspace = call.runtime.workspace_service.create(str(call.path(folder)), name)
+    workspace = workspace_service.create(str(call.path(folder)), name)
     if focus or call.from_keys:
-        call.runtime.workspace_service.show(workspace)
-    return _workspace_json(call, workspace)
+        workspace_service.show(workspace)
+    return _workspace_json(workspaces, workspace)
 
 
 @command("workspace open", examples=["workspace open api"], render=silent)
 async def open_workspace(
     call: Call,
+    targets: Targets,
+    workspaces: Workspaces,
+    workspace_service: WorkspaceService,
     workspace: _Which = None,
     folder: Annotated[str | None, Flag("The workspace of this folder, made if need be")] = None,
 ) -> Json:
     """Switch to a workspace."""
-    projects = call.runtime.workspace_service
-    opened = projects.for_folder(str(call.path(folder))) if folder else call.workspace(workspace)
-    projects.show(opened)
-    return _workspace_json(call, opened)
+    opened = (
+        workspace_service.for_folder(str(call.path(folder)))
+        if folder
+        else targets.workspace(workspace)
+    )
+    workspace_service.show(opened)
+    return _workspace_json(workspaces, opened)
 
 
 @command("workspace rename", examples=["workspace rename api --name backend"], render=silent)
 async def rename(
-    call: Call, name: Annotated[str, Flag("The new name")], workspace: _Which = None
+    targets: Targets,
+    workspaces: Workspaces,
+    workspace_service: WorkspaceService,
+    name: Annotated[str, Flag("The new name")],
+    workspace: _Which = None,
 ) -> Json:
     """Rename a workspace."""
-    renamed = call.workspace(workspace)
-    call.runtime.workspace_service.rename(renamed, name)
-    return _workspace_json(call, renamed)
+    renamed = targets.workspace(workspace)
+    workspace_service.rename(renamed, name)
+    return _workspace_json(workspaces, renamed)
 
 
 @command("workspace delete", examples=["workspace delete api"], render=silent)
 async def delete(
-    call: Call,
+    targets: Targets,
+    workspaces: Workspaces,
+    workspace_service: WorkspaceService,
     workspace: Annotated[str, Positional("Its id or name")],
     confirm: Annotated[bool, Flag("Accepted, and not needed")] = False,
 ) -> Json:
     """Close a workspace and its panes. Its folder is left as it is."""
-    deleted = call.workspace(workspace)
-    await call.runtime.workspace_service.delete(deleted)
-    return _workspace_json(call, deleted)
+    deleted = targets.workspace(workspace)
+    await workspace_service.delete(deleted)
+    return _workspace_json(workspaces, deleted)

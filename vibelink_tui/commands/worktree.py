@@ -5,9 +5,10 @@ from typing import Annotated, Any
 from vibelink_tui.commands.engine.call import Call
 from vibelink_tui.commands.engine.output import table
 from vibelink_tui.commands.engine.table import Flag, Json, Positional, command
+from vibelink_tui.commands.engine.targets import Targets
 from vibelink_tui.commands.terminal import WorkspaceFlag
 from vibelink_tui.worktrees.repository import Worktree
-from vibelink_tui.worktrees.service import NewWorktree
+from vibelink_tui.worktrees.service import NewWorktree, Worktrees
 
 
 def new_worktree_json(tree: NewWorktree) -> dict[str, object]:
@@ -54,6 +55,8 @@ def _render_removed(tree: dict[str, Any]) -> str:
 )
 async def create(
     call: Call,
+    targets: Targets,
+    worktrees: Worktrees,
     branch: Annotated[str, Positional("A new branch, or one that is not checked out")],
     workspace: WorkspaceFlag = None,
     focus: Annotated[bool, Flag("Show the set-up command's tab at once")] = False,
@@ -63,22 +66,22 @@ async def create(
     The ignored files that .worktreeinclude lists are copied in. A set-up command in .vibelink.toml
     runs in a new tab, which asks first unless you have approved that text before.
     """
-    place = call.workspace(workspace)
-    worktrees = call.runtime.worktrees
+    place = targets.workspace(workspace)
     (tree,) = await worktrees.create(place.folder, [branch])
     pane = worktrees.open_setup(
-        tree, place, focus=call.takes_focus(focus), caller_env=call.caller_env
+        tree, place, focus=targets.takes_focus(focus), caller_env=call.caller_env
     )
     return {**new_worktree_json(tree), "setupPaneId": pane.id if pane else None}
 
 
 @command("worktree list", examples=["--json worktree list"], render=_render_list)
-async def list_worktrees(call: Call, workspace: WorkspaceFlag = None) -> Json:
+async def list_worktrees(
+    targets: Targets, worktrees: Worktrees, workspace: WorkspaceFlag = None
+) -> Json:
     """List the linked worktrees of the workspace's repository."""
-    worktrees = call.runtime.worktrees
     return [
         {**_worktree_json(tree), "paneIds": [pane.id for pane in worktrees.panes_in(tree.path)]}
-        for tree in await worktrees.of(call.workspace(workspace).folder)
+        for tree in await worktrees.of(targets.workspace(workspace).folder)
     ]
 
 
@@ -89,7 +92,8 @@ async def list_worktrees(call: Call, workspace: WorkspaceFlag = None) -> Json:
     timeout=None,
 )
 async def remove(
-    call: Call,
+    targets: Targets,
+    worktrees: Worktrees,
     branch: Annotated[str, Positional("The worktree's branch")],
     workspace: WorkspaceFlag = None,
 ) -> Json:
@@ -97,5 +101,5 @@ async def remove(
 
     Its ignored files go with it. A branch with unmerged commits is always kept.
     """
-    tree, deleted = await call.runtime.worktrees.remove(call.workspace(workspace).folder, branch)
+    tree, deleted = await worktrees.remove(targets.workspace(workspace).folder, branch)
     return {**_worktree_json(tree), "branchDeleted": deleted}

@@ -10,8 +10,7 @@ from rich.text import Text
 from vibelink_tui.base.background import spawn
 from vibelink_tui.base.notices import Notice
 from vibelink_tui.base.text import printable
-from vibelink_tui.commands.engine.dispatch import Reply, failure, run_in_server
-from vibelink_tui.commands.engine.parsing import split_words
+from vibelink_tui.commands.engine.parsing import parse_binding
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.terminal import encode_paste
 from vibelink_tui.ui.screens.help import Help
@@ -21,8 +20,7 @@ from vibelink_tui.ui.screens.switcher import Switcher
 from vibelink_tui.ui.widgets import theme
 from vibelink_tui.ui.widgets.dialogs import Confirm, Prompt, Reader
 from vibelink_tui.ui.widgets.summary import naming_pane
-from vibelink_tui.wire.errors import InvalidArguments, NotFound
-from vibelink_tui.wire.request import Request
+from vibelink_tui.wire.errors import NotFound, VibeLinkError
 
 if TYPE_CHECKING:
     from vibelink_tui.ui.interface import Interface
@@ -90,27 +88,19 @@ class Actions:
         if line not in _KEEP_SCREEN:
             self._interface.uncover()
         self._interface.toasts.clear()
-        try:
-            reply = await run_in_server(self._runtime, self._request(line), from_keys=True)
-        except InvalidArguments as error:  # an open quote, typed into the palette
-            reply = failure(error, as_json=False)
-        self._tell(line, reply)
-
-    def _request(self, line: str) -> Request:
-        """As if it were typed in the focused pane."""
         pane, workspace = self._runtime.panes.focused, self._runtime.workspaces.current
-        env = self._runtime.environment.for_pane()
-        env["VIBELINK_PANE_ID"] = pane.id if pane else ""
-        env["VIBELINK_SESSION_ID"] = workspace.id if workspace else ""
-        cwd = pane.cwd if pane else workspace.folder if workspace else env.get("HOME", "/")
-        return Request(split_words(line), env, cwd)
+        try:
+            invocation = parse_binding(line)
+            result = await self._runtime.dispatcher.run(
+                invocation, self._interface, pane=pane, workspace=workspace
+            )
+        except VibeLinkError as error:
+            self._runtime.events.publish(Notice(printable(str(error)), "warning"))
+        else:
+            self._tell(line, printable(invocation.command.as_text(result).rstrip()))
 
-    def _tell(self, line: str, reply: Reply) -> None:
-        output = printable(reply.stdout.decode(errors="replace").rstrip())
-        if reply.status:
-            problem = reply.stderr.decode().removeprefix("vibelink: ").strip()
-            self._runtime.events.publish(Notice(problem or output, "warning"))
-        elif "\n" in output:
+    def _tell(self, line: str, output: str) -> None:
+        if "\n" in output:
             self._interface.push(Reader(line, Text(output[:MAX_SHOWN_CHARACTERS])))
         elif output and not line.startswith(_QUIET):
             self._runtime.events.publish(Notice(output))

@@ -10,14 +10,16 @@ from vibelink_tui.browser.keys import parse_key
 from vibelink_tui.browser.page import Locator, Page
 from vibelink_tui.commands.browser.orders import (
     TIMEOUT,
+    Gate,
     Ref,
     Selector,
     TabId,
-    act,
     render_outcome,
 )
 from vibelink_tui.commands.engine.call import Call
 from vibelink_tui.commands.engine.table import Flag, Handler, Json, Positional, command
+from vibelink_tui.commands.engine.targets import Targets
+from vibelink_tui.panes.workspaces import Workspaces
 from vibelink_tui.wire.errors import InvalidArguments
 
 
@@ -28,7 +30,7 @@ def _input(name: str, *examples: str) -> Callable[[Handler], Handler]:
 
 @_input("click", "--ref e12", "--selector '#save'")
 async def click(
-    call: Call,
+    gate: Gate,
     ref: Ref = None,
     selector: Selector = None,
     button: Annotated[pointer.Button, Flag("Which mouse button")] = "left",
@@ -36,28 +38,28 @@ async def click(
 ) -> Json:
     """Click an element, once it is visible, enabled and uncovered."""
     locator = Locator(ref, selector)
-    return await act(call, "click", tab, lambda page: pointer.click(page, locator, button))
+    return await gate.act("click", tab, lambda page: pointer.click(page, locator, button))
 
 
 @_input("double-click", "--ref e12")
 async def double_click(
-    call: Call, ref: Ref = None, selector: Selector = None, tab: TabId = None
+    gate: Gate, ref: Ref = None, selector: Selector = None, tab: TabId = None
 ) -> Json:
     """Double-click an element."""
     locator = Locator(ref, selector)
-    return await act(call, "double-click", tab, lambda page: pointer.click(page, locator, count=2))
+    return await gate.act("double-click", tab, lambda page: pointer.click(page, locator, count=2))
 
 
 @_input("hover", "--ref e12")
-async def hover(call: Call, ref: Ref = None, selector: Selector = None, tab: TabId = None) -> Json:
+async def hover(gate: Gate, ref: Ref = None, selector: Selector = None, tab: TabId = None) -> Json:
     """Move the mouse over an element."""
     locator = Locator(ref, selector)
-    return await act(call, "hover", tab, lambda page: pointer.hover(page, locator))
+    return await gate.act("hover", tab, lambda page: pointer.hover(page, locator))
 
 
 @_input("fill", "--ref e7 --text ada@example.com")
 async def fill(
-    call: Call,
+    gate: Gate,
     text: Annotated[str, Flag("The new value; empty clears it", stdin=True)],
     ref: Ref = None,
     selector: Selector = None,
@@ -65,12 +67,12 @@ async def fill(
 ) -> Json:
     """Replace what is in a field."""
     locator = Locator(ref, selector)
-    return await act(call, "fill", tab, lambda page: forms.fill(page, locator, text))
+    return await gate.act("fill", tab, lambda page: forms.fill(page, locator, text))
 
 
 @_input("type", "--ref e7 --text Lis")
 async def type_(
-    call: Call,
+    gate: Gate,
     text: Annotated[str, Flag("What to type", stdin=True)],
     ref: Ref = None,
     selector: Selector = None,
@@ -78,12 +80,12 @@ async def type_(
 ) -> Json:
     """Type key by key, into a field or wherever the focus is."""
     locator = Locator.optional(ref, selector)
-    return await act(call, "type", tab, lambda page: forms.type_text(page, locator, text))
+    return await gate.act("type", tab, lambda page: forms.type_text(page, locator, text))
 
 
 @_input("keypress", "--key Enter", "--ref e7 --key Control+a")
 async def keypress(
-    call: Call,
+    gate: Gate,
     key: Annotated[str, Positional("Such as Enter, Escape, ArrowDown or Control+a")],
     ref: Ref = None,
     selector: Selector = None,
@@ -91,12 +93,12 @@ async def keypress(
 ) -> Json:
     """Press one key, in an element or wherever the focus is."""
     locator, parsed = Locator.optional(ref, selector), parse_key(key)
-    return await act(call, "keypress", tab, lambda page: forms.press_key(page, locator, parsed))
+    return await gate.act("keypress", tab, lambda page: forms.press_key(page, locator, parsed))
 
 
 @_input("select", "--ref e9 --value Portugal")
 async def select(
-    call: Call,
+    gate: Gate,
     value: Annotated[Sequence[str], Flag("An option's value or label; repeat for several")] = (),
     ref: Ref = None,
     selector: Selector = None,
@@ -110,12 +112,12 @@ async def select(
     async def action(page: Page) -> Frame:
         return {"selected": await forms.select(page, locator, list(dict.fromkeys(value)))}
 
-    return await act(call, "select", tab, action)
+    return await gate.act("select", tab, action)
 
 
 @_input("check", "--ref e4", "--ref e4 --uncheck")
 async def check(
-    call: Call,
+    gate: Gate,
     ref: Ref = None,
     selector: Selector = None,
     uncheck: Annotated[bool, Flag("Clear it instead")] = False,
@@ -124,12 +126,12 @@ async def check(
     """Tick a checkbox, radio button or switch, unless it already is."""
     locator = Locator(ref, selector)
     verb = "uncheck" if uncheck else "check"
-    return await act(call, verb, tab, lambda page: forms.set_checked(page, locator, not uncheck))
+    return await gate.act(verb, tab, lambda page: forms.set_checked(page, locator, not uncheck))
 
 
 @_input("scroll", "--direction down --pixels 800", "--ref e40")
 async def scroll(
-    call: Call,
+    gate: Gate,
     direction: Annotated[pointer.Direction | None, Positional("Down, unless told")] = None,
     pixels: Annotated[int | None, Flag("How far; 600 unless told")] = None,
     ref: Ref = None,
@@ -145,12 +147,15 @@ async def scroll(
             return None
         return await pointer.scroll(page, locator, direction or "down", pixels or 600)
 
-    return await act(call, "scroll", tab, action)
+    return await gate.act("scroll", tab, action)
 
 
 @_input("upload", "--ref e5 --file report.pdf")
 async def upload(
     call: Call,
+    gate: Gate,
+    targets: Targets,
+    workspaces: Workspaces,
     file: Annotated[Sequence[str], Flag("A file in the workspace; repeat for several")] = (),
     ref: Ref = None,
     selector: Selector = None,
@@ -161,10 +166,10 @@ async def upload(
     if not file:
         raise InvalidArguments("Upload what? Give --file a path.")
     # With no workspace at all, the caller's own folder stands in for one.
-    folder = Path(call.workspace().folder) if call.runtime.workspaces.current else call.cwd
+    folder = Path(targets.workspace().folder) if workspaces.current else call.cwd
 
     async def action(page: Page) -> None:
         paths = [page.policy.upload_path(call.path(each), folder) for each in file]
         await forms.upload(page, locator, paths)
 
-    return await act(call, "upload", tab, action)
+    return await gate.act("upload", tab, action)

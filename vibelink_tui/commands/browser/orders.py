@@ -1,17 +1,21 @@
 """What the browser commands share: their common flags, and the way to the gate."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from typing import Annotated, Any, TypeVar
 
 from vibelink_tui.browser import navigation
 from vibelink_tui.browser.activity import Caller
-from vibelink_tui.browser.control import Order
+from vibelink_tui.browser.control import Control, Order
 from vibelink_tui.browser.failures import DialogOpen
 from vibelink_tui.browser.frames import Frame
 from vibelink_tui.browser.page import Page
+from vibelink_tui.browser.service import BrowserService
 from vibelink_tui.commands.engine.call import Call
+from vibelink_tui.commands.engine.services import PerCall
 from vibelink_tui.commands.engine.table import Flag
+from vibelink_tui.commands.engine.targets import Targets
+from vibelink_tui.panes.workspaces import Workspaces
 from vibelink_tui.wire.errors import InvalidArguments
 
 T = TypeVar("T")
@@ -26,37 +30,56 @@ Ref = Annotated[str | None, Flag("An element from `browser snapshot`, such as e1
 Selector = Annotated[str | None, Flag("An element by CSS, also inside frames and shadow DOM")]
 
 
-def order_for(call: Call, verb: str, tab: str | None, **traits: Any) -> Order:
-    timeout = call.timeout or TIMEOUT
-    patience = PATIENCE if timeout == TIMEOUT else timeout
-    return Order(_caller(call), verb, _tab_id(tab), timeout, patience, **traits)
+@dataclass(frozen=True)
+class Gate(PerCall):
+    """One caller's way to the browser. Every order says who gave it."""
 
+    _call: Call
+    _targets: Targets
+    _workspaces: Workspaces
+    _browser: BrowserService
 
-async def run(
-    call: Call, verb: str, tab: str | None, work: Callable[[Page], Awaitable[T]], **traits: Any
-) -> T:
-    return await call.runtime.browser.control.run(order_for(call, verb, tab, **traits), work)
+    @property
+    def control(self) -> Control:
+        return self._browser.control
 
+    def order(self, verb: str, tab: str | None, **traits: Any) -> Order:
+        timeout = self._call.timeout or TIMEOUT
+        patience = PATIENCE if timeout == TIMEOUT else timeout
+        return Order(self._caller(), verb, _tab_id(tab), timeout, patience, **traits)
 
-async def act(
-    call: Call, verb: str, tab: str | None, action: Callable[[Page], Awaitable[Frame | None]]
-) -> Frame:
-    """Give the page some input, and report what came of it: a new page, a new tab or a dialog."""
+    async def run(
+        self, verb: str, tab: str | None, work: Callable[[Page], Awaitable[T]], **traits: Any
+    ) -> T:
+        return await self.control.run(self.order(verb, tab, **traits), work)
 
-    async def work(page: Page) -> Frame:
-        inputs, page.tab.opened_url = page.tab.inputs, None
-        try:
-            result = await action(page) or {}
-            result |= await navigation.follow_through(page)
-        except DialogOpen as blocked:
-            if page.tab.inputs == inputs:
-                raise
-            result = opened_dialog(page, blocked)
-        if page.tab.opened_url is not None:
-            result["opened"] = page.tab.opened_url
-        return {"element": page.touched, **result}
+    async def act(
+        self, verb: str, tab: str | None, action: Callable[[Page], Awaitable[Frame | None]]
+    ) -> Frame:
+        """Give the page some input, and report what came of it: a new page, tab or dialog."""
 
-    return await run(call, verb, tab, work)
+        async def work(page: Page) -> Frame:
+            inputs, page.tab.opened_url = page.tab.inputs, None
+            try:
+                result = await action(page) or {}
+                result |= await navigation.follow_through(page)
+            except DialogOpen as blocked:
+                if page.tab.inputs == inputs:
+                    raise
+                result = opened_dialog(page, blocked)
+            if page.tab.opened_url is not None:
+                result["opened"] = page.tab.opened_url
+            return {"element": page.touched, **result}
+
+        return await self.run(verb, tab, work)
+
+    def _caller(self) -> Caller:
+        pane = self._targets.calling_pane
+        if pane is None:
+            return Caller(None, "script")
+        workspace = self._workspaces.get(pane.workspace_id)
+        name = pane.status.agent if pane.status else pane.title
+        return Caller(pane.id, f"{name} · {workspace.name}" if workspace else name)
 
 
 def opened_dialog(page: Page, blocked: DialogOpen) -> Frame:
@@ -80,15 +103,6 @@ def render_outcome(result: Any) -> str:
         lines.append(f"A dialog ({dialog['type']}) opened: {dialog['message']}")
         lines.append("Run `vibelink browser dialog accept` or `vibelink browser dialog dismiss`.")
     return "\n".join(lines)
-
-
-def _caller(call: Call) -> Caller:
-    pane = call.calling_pane
-    if pane is None:
-        return Caller(None, "script")
-    workspace = call.runtime.workspaces.get(pane.workspace_id)
-    name = pane.status.agent if pane.status else pane.title
-    return Caller(pane.id, f"{name} · {workspace.name}" if workspace else name)
 
 
 def _tab_id(text: str | None) -> int | None:

@@ -3,6 +3,7 @@
 import asyncio
 import json
 from dataclasses import asdict
+from pathlib import Path
 from typing import Annotated, Any
 
 from vibelink_tui.browser import reading, scripts, snapshot
@@ -12,12 +13,12 @@ from vibelink_tui.browser.page import Locator, Page
 from vibelink_tui.commands.browser.orders import (
     LOAD_TIMEOUT,
     TIMEOUT,
+    Gate,
     Ref,
     Selector,
     TabId,
     opened_dialog,
     render_outcome,
-    run,
 )
 from vibelink_tui.commands.engine.call import Call
 from vibelink_tui.commands.engine.output import table
@@ -47,7 +48,7 @@ def _at_least_one(flag: str, number: int) -> None:
     timeout=TIMEOUT,
 )
 async def take_snapshot(
-    call: Call,
+    gate: Gate,
     interactive: Annotated[bool, Flag("Only what can be clicked or typed into")] = False,
     ref: Ref = None,
     selector: Selector = None,
@@ -62,7 +63,7 @@ async def take_snapshot(
         outline = await snapshot.snapshot(page, scope, interactive=interactive, max_chars=max_chars)
         return {"id": page.tab.id, "url": page.tab.url, **outline}
 
-    return await run(call, "snapshot", tab, work)
+    return await gate.run("snapshot", tab, work)
 
 
 @command(
@@ -74,7 +75,7 @@ async def take_snapshot(
     timeout=TIMEOUT,
 )
 async def find(
-    call: Call,
+    gate: Gate,
     text: Annotated[str | None, Positional("Part of its name or text, in any case")] = None,
     role: Annotated[str | None, Flag("As snapshots spell it, such as button or link")] = None,
     selector: Selector = None,
@@ -89,7 +90,7 @@ async def find(
     async def work(page: Page) -> Frame:
         return await snapshot.find(page, text=text, role=role, selector=selector, limit=limit)
 
-    return await run(call, "find", tab, work)
+    return await gate.run("find", tab, work)
 
 
 @command(
@@ -99,7 +100,7 @@ async def find(
     timeout=TIMEOUT,
 )
 async def get(
-    call: Call,
+    gate: Gate,
     what: Annotated[reading.Property, Positional("What to read")] = "text",
     ref: Ref = None,
     selector: Selector = None,
@@ -112,7 +113,7 @@ async def get(
     async def work(page: Page) -> Frame:
         return {"value": await reading.get(page, what, locator, name)}
 
-    return await run(call, f"get {what}", tab, work)
+    return await gate.run(f"get {what}", tab, work)
 
 
 @command(
@@ -122,7 +123,7 @@ async def get(
     timeout=TIMEOUT,
 )
 async def evaluate(
-    call: Call,
+    gate: Gate,
     js: Annotated[str, Positional("JavaScript; a promise is awaited", stdin=True)],
     tab: TabId = None,
 ) -> Json:
@@ -134,7 +135,7 @@ async def evaluate(
         except DialogOpen as blocked:
             return {"value": None, **opened_dialog(page, blocked)}
 
-    return await run(call, "eval", tab, work)
+    return await gate.run("eval", tab, work)
 
 
 @command(
@@ -145,6 +146,7 @@ async def evaluate(
 )
 async def screenshot(
     call: Call,
+    gate: Gate,
     output: Annotated[str | None, Positional("The PNG to write; else a new file")] = None,
     full: Annotated[bool, Flag("The whole page, not just the viewport")] = False,
     ref: Ref = None,
@@ -160,10 +162,10 @@ async def screenshot(
         encoded = await reading.capture(page, locator, full=full)
         if output is not None:
             return await asyncio.to_thread(reading.save_png, encoded, call.path(output))
-        album = call.runtime.data_dir / "screenshots"
+        album = Path(call.paths.data_dir) / "screenshots"
         return await asyncio.to_thread(reading.save_in_album, encoded, album)
 
-    return await run(call, "screenshot", tab, work)
+    return await gate.run("screenshot", tab, work)
 
 
 @command(
@@ -172,7 +174,7 @@ async def screenshot(
     render=lambda messages: "\n".join(f"{m['level']}: {m['text']}" for m in messages) or "None.",
     timeout=TIMEOUT,
 )
-async def console(call: Call, limit: Limit = 100, clear: Clear = False, tab: TabId = None) -> Json:
+async def console(gate: Gate, limit: Limit = 100, clear: Clear = False, tab: TabId = None) -> Json:
     """List the tab's latest console messages and uncaught errors, oldest first."""
     _at_least_one("--limit", limit)
 
@@ -187,7 +189,7 @@ async def console(call: Call, limit: Limit = 100, clear: Clear = False, tab: Tab
             messages.clear()
         return shown[-limit:]
 
-    return await run(call, "console", tab, work, watches=True)
+    return await gate.run("console", tab, work, watches=True)
 
 
 def _render_requests(requests: Any) -> str:
@@ -202,7 +204,7 @@ def _render_requests(requests: Any) -> str:
     timeout=TIMEOUT,
 )
 async def network(
-    call: Call,
+    gate: Gate,
     filter: Annotated[str, Flag("Only URLs that contain this")] = "",
     limit: Limit = 100,
     clear: Clear = False,
@@ -222,4 +224,4 @@ async def network(
             requests.clear()
         return shown[-limit:]
 
-    return await run(call, "network", tab, work, watches=True)
+    return await gate.run("network", tab, work, watches=True)

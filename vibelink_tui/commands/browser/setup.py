@@ -6,9 +6,12 @@ from typing import Annotated, Any
 from vibelink_tui.base.text import iso_time
 from vibelink_tui.browser import package
 from vibelink_tui.browser.pairing import extension_id_of
+from vibelink_tui.browser.service import BrowserService
 from vibelink_tui.commands.engine.call import Call
 from vibelink_tui.commands.engine.output import fields, table
 from vibelink_tui.commands.engine.table import Flag, Json, command
+from vibelink_tui.commands.engine.targets import Targets
+from vibelink_tui.panes.view import View
 from vibelink_tui.wire.errors import Denied, VibeLinkError
 
 _STATUS_FIELDS = ("connected", "version", "browser", "paused", "port", "extensionId", "trust")
@@ -36,13 +39,15 @@ def _render_status(status: Any) -> str:
 )
 async def chrome(
     call: Call,
+    view: View,
+    browser: BrowserService,
     install: Annotated[bool, Flag("Write the extension's folder, and say how to load it")] = False,
     unpair: Annotated[bool, Flag("Forget the paired extension and the pairing code")] = False,
     zip: Annotated[str | None, Flag("Write the Chrome Web Store package to this file")] = None,
     code: Annotated[bool, Flag("Show the pairing code for the store build's popup")] = False,
 ) -> Json:
     """Show the connection to Chrome, or set it up."""
-    bridge = call.runtime.browser.bridge
+    bridge = browser.bridge
     done: dict[str, object] = {}
     if unpair:
         await bridge.unpair()
@@ -50,7 +55,7 @@ async def chrome(
         await bridge.install()
         done["steps"] = package.setup_steps(bridge.folder)
         if call.from_keys:
-            call.runtime.view.open("browser")
+            view.open("browser")
     if zip is not None:
         path = call.path(zip)
         try:
@@ -60,26 +65,26 @@ async def chrome(
         done["zip"] = str(path)
     if code or zip is not None:
         done["pairingCode"] = await bridge.pairing_code(require_proof=code)
-    return _status(call) | done
+    return _status(browser) | done
 
 
 @command("browser pause", examples=["browser pause"], render=lambda _: "Browser Control is paused.")
-async def pause(call: Call) -> Json:
+async def pause(browser: BrowserService) -> Json:
     """Pause Browser Control.
 
     No agent can use the browser until you resume.
     """
-    await call.runtime.browser.set_paused(True)
+    await browser.set_paused(True)
     return {"paused": True}
 
 
 @command("browser resume", examples=["browser resume"], render=lambda _: "Browser Control is on.")
-async def resume(call: Call) -> Json:
+async def resume(call: Call, targets: Targets, browser: BrowserService) -> Json:
     """Let agents use the browser again."""
-    pane = call.calling_pane
+    pane = targets.calling_pane
     if not call.from_keys and pane is not None and pane.status is not None:
         raise Denied("An agent cannot resume Browser Control. Ask the user to.")
-    await call.runtime.browser.set_paused(False)
+    await browser.set_paused(False)
     return {"paused": False}
 
 
@@ -90,7 +95,7 @@ def _render_activity(actions: Any) -> str:
 
 
 @command("browser activity", examples=["browser activity"], render=_render_activity)
-async def activity(call: Call) -> Json:
+async def activity(browser: BrowserService) -> Json:
     """List who did what on which site, newest first."""
     return [
         {
@@ -103,22 +108,21 @@ async def activity(call: Call) -> Json:
             "element": action.element,
             "outcome": action.outcome,
         }
-        for action in reversed(call.runtime.browser.control.actions)
+        for action in reversed(browser.control.actions)
     ]
 
 
-def _status(call: Call) -> dict[str, object]:
-    service = call.runtime.browser
-    bridge = service.bridge
+def _status(browser: BrowserService) -> dict[str, object]:
+    bridge = browser.bridge
     hello = bridge.link.hello if bridge.link else None
     refused_ids = filter(None, (extension_id_of(refusal.origin) for refusal in bridge.refusals))
     return {
         "listening": bridge.port is not None,
         "port": bridge.port,
-        "connected": service.connected,
+        "connected": browser.connected,
         "version": hello and hello.version,
         "browser": hello and hello.browser,
-        "paused": service.paused,
+        "paused": browser.paused,
         "extensionId": bridge.pairing.extension_id,
         "trust": "secret" if bridge.pairing.proof_required else "origin",
         "rejectedExtensionId": next(refused_ids, None),
@@ -128,5 +132,5 @@ def _status(call: Call) -> dict[str, object]:
         ],
         "extensionPath": str(bridge.folder),
         "installed": bridge.installed,
-        "notes": [{"text": each.text, "fix": each.fix or None} for each in service.findings()],
+        "notes": [{"text": each.text, "fix": each.fix or None} for each in browser.findings()],
     }

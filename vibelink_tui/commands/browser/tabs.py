@@ -12,15 +12,13 @@ from vibelink_tui.browser.policy import BLANK, complete_url
 from vibelink_tui.commands.browser.orders import (
     LOAD_TIMEOUT,
     TIMEOUT,
+    Gate,
     Ref,
     Selector,
     TabId,
     opened_dialog,
-    order_for,
     render_outcome,
-    run,
 )
-from vibelink_tui.commands.engine.call import Call
 from vibelink_tui.commands.engine.output import table
 from vibelink_tui.commands.engine.table import Flag, Json, Positional, command
 from vibelink_tui.wire.errors import InvalidArguments, NotFound
@@ -35,9 +33,9 @@ def _render_tabs(tabs: Any) -> str:
 
 
 @command("browser tabs", examples=["browser tabs"], render=_render_tabs, timeout=TIMEOUT)
-async def tabs(call: Call) -> Json:
+async def tabs(gate: Gate) -> Json:
     """List the browser's tabs."""
-    return await call.runtime.browser.control.list_tabs(order_for(call, "tabs", None))
+    return await gate.control.list_tabs(gate.order("tabs", None))
 
 
 @command(
@@ -47,7 +45,7 @@ async def tabs(call: Call) -> Json:
     timeout=LOAD_TIMEOUT,
 )
 async def new_tab(
-    call: Call, url: Annotated[str | None, Positional("What to load")] = None
+    gate: Gate, url: Annotated[str | None, Positional("What to load")] = None
 ) -> Json:
     """Open a tab in the background, and make it this pane's current one."""
     address = BLANK if url is None else complete_url(url)
@@ -56,22 +54,22 @@ async def new_tab(
         if address != BLANK:
             await navigation.navigate(page, address)
 
-    return await _go(call, "new-tab", None, load, url=address, opens="always")
+    return await _go(gate, "new-tab", None, load, url=address, opens="always")
 
 
 @command(
     "browser use-tab", examples=["browser use-tab --tab 42"], render=render_outcome, timeout=TIMEOUT
 )
-async def use_tab(call: Call, tab: Annotated[str, Positional("A tab from `browser tabs`")]) -> Json:
+async def use_tab(gate: Gate, tab: Annotated[str, Positional("A tab from `browser tabs`")]) -> Json:
     """Make an existing tab this pane's current one."""
 
     async def adopt(page: Page) -> Frame:
         described = await navigation.describe(page)
-        if tabs := call.runtime.browser.control.tabs:
-            tabs.current[order_for(call, "use-tab", tab).caller.pane_id] = page.tab.id
+        if tabs := gate.control.tabs:
+            tabs.current[gate.order("use-tab", tab).caller.pane_id] = page.tab.id
         return described
 
-    return await run(call, "use-tab", tab, adopt)
+    return await gate.run("use-tab", tab, adopt)
 
 
 @command(
@@ -80,11 +78,9 @@ async def use_tab(call: Call, tab: Annotated[str, Positional("A tab from `browse
     render=lambda closed: f"Closed tab {closed['id']}.",
     timeout=TIMEOUT,
 )
-async def close_tab(call: Call, tab: TabId = None) -> Json:
+async def close_tab(gate: Gate, tab: TabId = None) -> Json:
     """Close this pane's current tab, or the one named."""
-    return await call.runtime.browser.control.close_tab(
-        order_for(call, "close-tab", tab, leaves=True)
-    )
+    return await gate.control.close_tab(gate.order("close-tab", tab, leaves=True))
 
 
 @command(
@@ -94,7 +90,7 @@ async def close_tab(call: Call, tab: TabId = None) -> Json:
     timeout=LOAD_TIMEOUT,
 )
 async def navigate(
-    call: Call, url: Annotated[str, Positional("What to load")], tab: TabId = None
+    gate: Gate, url: Annotated[str, Positional("What to load")], tab: TabId = None
 ) -> Json:
     """Load a page, in a new tab if this pane has none."""
     address = complete_url(url)
@@ -102,27 +98,27 @@ async def navigate(
     async def load(page: Page) -> None:
         await navigation.navigate(page, address)
 
-    return await _go(call, "navigate", tab, load, url=address, opens="if needed")
+    return await _go(gate, "navigate", tab, load, url=address, opens="if needed")
 
 
 @command("browser back", examples=["browser back"], render=render_outcome, timeout=LOAD_TIMEOUT)
-async def back(call: Call, tab: TabId = None) -> Json:
+async def back(gate: Gate, tab: TabId = None) -> Json:
     """Go back one page."""
-    return await _go(call, "back", tab, lambda page: navigation.step_through_history(page, -1))
+    return await _go(gate, "back", tab, lambda page: navigation.step_through_history(page, -1))
 
 
 @command(
     "browser forward", examples=["browser forward"], render=render_outcome, timeout=LOAD_TIMEOUT
 )
-async def forward(call: Call, tab: TabId = None) -> Json:
+async def forward(gate: Gate, tab: TabId = None) -> Json:
     """Go forward one page."""
-    return await _go(call, "forward", tab, lambda page: navigation.step_through_history(page, 1))
+    return await _go(gate, "forward", tab, lambda page: navigation.step_through_history(page, 1))
 
 
 @command("browser reload", examples=["browser reload"], render=render_outcome, timeout=LOAD_TIMEOUT)
-async def reload(call: Call, tab: TabId = None) -> Json:
+async def reload(gate: Gate, tab: TabId = None) -> Json:
     """Load the page again. This also revives a discarded or crashed tab."""
-    return await _go(call, "reload", tab, navigation.reload)
+    return await _go(gate, "reload", tab, navigation.reload)
 
 
 @command(
@@ -132,7 +128,7 @@ async def reload(call: Call, tab: TabId = None) -> Json:
     timeout=LOAD_TIMEOUT,
 )
 async def wait(
-    call: Call,
+    gate: Gate,
     ref: Ref = None,
     selector: Selector = None,
     text: Annotated[str | None, Flag("Until the page shows this text")] = None,
@@ -170,7 +166,7 @@ async def wait(
         page.policy.check(page.tab.url)
         return {"id": page.tab.id, "url": page.tab.url}
 
-    return await run(call, "wait", tab, work, watches=True)
+    return await gate.run("wait", tab, work, watches=True)
 
 
 def _render_dialog(result: Any) -> str:
@@ -188,7 +184,7 @@ def _render_dialog(result: Any) -> str:
     timeout=TIMEOUT,
 )
 async def dialog(
-    call: Call,
+    gate: Gate,
     action: Annotated[
         Literal["accept", "dismiss"] | None, Positional("With neither, it is only shown")
     ] = None,
@@ -206,11 +202,11 @@ async def dialog(
             await navigation.answer_dialog(page, accept=accepted, text=text)
         return {"id": page.tab.id, "dialog": shown and asdict(shown), "accepted": accepted}
 
-    return await run(call, "dialog", tab, work, watches=True)
+    return await gate.run("dialog", tab, work, watches=True)
 
 
 async def _go(
-    call: Call, verb: str, tab: str | None, travel: Callable[[Page], Awaitable[None]], **traits: Any
+    gate: Gate, verb: str, tab: str | None, travel: Callable[[Page], Awaitable[None]], **traits: Any
 ) -> Frame:
     async def work(page: Page) -> Frame:
         try:
@@ -221,4 +217,4 @@ async def _go(
         except DialogOpen as blocked:
             return {"title": "", **opened_dialog(page, blocked)}
 
-    return await run(call, verb, tab, work, leaves=True, **traits)
+    return await gate.run(verb, tab, work, leaves=True, **traits)

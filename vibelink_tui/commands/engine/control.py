@@ -4,19 +4,17 @@ import asyncio
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING, Protocol, cast
+from typing import Protocol, cast
 
 from vibelink_tui import __version__
 from vibelink_tui.base.background import spawn
-from vibelink_tui.commands.engine.dispatch import Reply, failure, run_in_server
+from vibelink_tui.commands.engine.dispatch import Reply, failure
+from vibelink_tui.commands.engine.dispatcher import Dispatcher
 from vibelink_tui.ptys import processes
 from vibelink_tui.wire import frames
 from vibelink_tui.wire.argv import CommandLine
 from vibelink_tui.wire.errors import InvalidArguments, VibeLinkError
 from vibelink_tui.wire.request import Request
-
-if TYPE_CHECKING:
-    from vibelink_tui.commands.engine.runtime import Runtime
 
 FIRST_FRAME_SECONDS = 60.0
 _PIECE_BYTES = 1024 * 1024
@@ -41,8 +39,8 @@ class Peer(asyncio.Protocol):
 
     _transport: asyncio.Transport
 
-    def __init__(self, runtime: "Runtime", attach: Attach) -> None:
-        self._runtime = runtime
+    def __init__(self, dispatcher: Dispatcher, attach: Attach) -> None:
+        self._dispatcher = dispatcher
         self._attach = attach
         self._reader = frames.FrameReader()
         self._pid = 0
@@ -134,9 +132,8 @@ class Peer(asyncio.Protocol):
         return request
 
     async def _serve(self, request: Request) -> None:
-        runtime = self._runtime
-        reply = await run_in_server(
-            runtime, request, read_stdin=self._read_stdin, stream=self._stream
+        reply = await self._dispatcher.serve(
+            request, read_stdin=self._read_stdin, stream=self._stream
         )
         self._command = None
         self.finish(reply)

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from typing import Annotated
 
-from vibelink_tui.commands.engine.call import Call
 from vibelink_tui.commands.engine.parsing import lookup
 from vibelink_tui.commands.engine.table import (
     Command,
@@ -55,7 +54,7 @@ Inside, press ctrl+b and then ? for the keys."""
 
 
 @command("help", local=True, examples=["help terminal send"], render=lambda result: result["text"])
-def show_help(call: Call, topic: Annotated[list[str], Positional("A group or a command")]) -> Json:
+def show_help(topic: Annotated[list[str], Positional("A group or a command")]) -> Json:
     """Explain a group or a command."""
     if not topic:
         return {"text": _overview()}

@@ -8,9 +8,10 @@ import difflib
 import math
 import shlex
 from collections.abc import Iterable
-from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
+from vibelink_tui.commands.engine.invocation import Invocation
 from vibelink_tui.commands.engine.table import (
     Command,
     Flag,
@@ -24,34 +25,27 @@ from vibelink_tui.wire.argv import CommandLine
 from vibelink_tui.wire.errors import InvalidArguments
 
 _KIND_NAMES = {int: "a whole number", float: "a number"}
+# Any command that takes --pane also takes this, to say where a title is looked up.
+_SCOPE = Parameter("", Flag("", name="workspace"), str, (), False, False, None)
 
 
-@dataclass(frozen=True)
-class Invocation:
-    command: Command
-    arguments: dict[str, Any]
-    timeout: float | None
-    scope: str | None  # the `--workspace` that goes with a `--pane`
-
-    @property
-    def stdin_keyword(self) -> str | None:
-        """The argument that was given as `-`."""
-        for parameter in self.command.parameters:
-            mark = parameter.mark
-            reads = not isinstance(mark, Trailing) and mark.stdin
-            if reads and self.arguments.get(parameter.keyword) == "-":
-                return parameter.keyword
-        return None
+def read_line(argv: list[str]) -> CommandLine:
+    """Split a command line as its command's flags require: a flag's value is never a flag."""
+    line = CommandLine(argv)
+    if command := find(line.words):
+        valued = [p.flag for p in _flags(command).values() if p.kind is not bool]
+        line = CommandLine(argv, valued)
+    if line.help:
+        line.words = ["help", *(word for word in line.words[:2] if not word.startswith("-"))]
+        line.trailing = []
+    return line
 
 
 def parse(line: CommandLine) -> Invocation:
     command = lookup(line.words)
     if line.timeout is not None and line.timeout_seconds() is None:
         raise InvalidArguments(f"--timeout takes a positive number of seconds: {line.timeout!r}.")
-    flags = {p.flag: p for p in command.parameters if not isinstance(p.mark, Trailing)}
-    if "--pane" in flags:
-        scope = Parameter("", Flag(""), str, (), many=False, required=False, default=None)
-        flags.setdefault("--workspace", scope)
+    flags = _flags(command)
     arguments: dict[str, Any] = {}
     words = iter(line.words[len(command.name.split()) :])
     for word in words:
@@ -70,13 +64,15 @@ def parse(line: CommandLine) -> Invocation:
             parameter = _next_positional(command, arguments, word)
             _store(command, arguments, parameter, parameter.placeholder, word)
     _finish(command, arguments, line.trailing)
-    scope_given = arguments.pop("", None)
-    return Invocation(command, arguments, line.timeout_seconds() or command.timeout, scope_given)
+    scope = arguments.pop(_SCOPE.keyword, None)
+    timeout = line.timeout_seconds() or command.timeout
+    return Invocation(command, arguments, timeout, scope, line.json)
 
 
+@lru_cache(maxsize=1024)
 def parse_binding(text: str) -> Invocation:
-    """A command line as a key binding or the palette holds it."""
-    return parse(CommandLine(split_words(text)))
+    """A command line as a key binding or the palette holds it. Each is parsed once."""
+    return parse(read_line(split_words(text)))
 
 
 def split_words(text: str) -> list[str]:
@@ -101,6 +97,11 @@ def lookup(words: list[str]) -> Command:
     else:
         problem = "An action is missing."
     raise InvalidArguments(f"{problem} `vibelink {group}` has: {', '.join(actions)}.")
+
+
+def _flags(command: Command) -> dict[str, Parameter]:
+    flags = {p.flag: p for p in command.parameters if not isinstance(p.mark, Trailing)}
+    return {_SCOPE.flag: _SCOPE, **flags} if "--pane" in flags else flags
 
 
 def _next_positional(command: Command, arguments: dict[str, Any], word: str) -> Parameter:
@@ -134,8 +135,6 @@ def _finish(command: Command, arguments: dict[str, Any], trailing: list[str]) ->
     for parameter in command.parameters:
         if isinstance(parameter.mark, Trailing):
             arguments[parameter.keyword], trailing = trailing, []
-        elif parameter.many:
-            arguments.setdefault(parameter.keyword, list(parameter.default or ()))
         elif parameter.required and parameter.keyword not in arguments:
             name = parameter.flag if isinstance(parameter.mark, Flag) else parameter.placeholder
             raise _usage(command, f"{name} is required.")

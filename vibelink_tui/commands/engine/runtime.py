@@ -13,6 +13,8 @@ from vibelink_tui.base.background import report_failure
 from vibelink_tui.base.events import EventBus
 from vibelink_tui.base.notices import Notice, Problems
 from vibelink_tui.browser.service import BrowserService
+from vibelink_tui.commands.engine.dispatcher import Dispatcher
+from vibelink_tui.commands.engine.services import Services, Uptime
 from vibelink_tui.config.configuration import AdapterFolder, Configuration, SettingsChanged
 from vibelink_tui.config.settings import Settings
 from vibelink_tui.diffs.service import Diffs
@@ -83,6 +85,20 @@ class Runtime:
         self.notifier = Notifier(events, inbox, workspaces, audience, configuration, environment)
         self.browser = BrowserService(data_dir, events, configuration)
         self.saver = Saver(data_dir, events, panes, workspaces)
+        self.services = Services(
+            *(Uptime(self.started_at), events, self.problems, configuration, environment, adapters),
+            *(audience, workspaces, panes, self.workspace_service, branches, diffs, worktrees),
+            *(inbox, agents, self.delivery, self.starter, self.browser),
+        )
+        self.services.provide(View, lambda call: call.view or self.view)
+        self.dispatcher = Dispatcher(
+            self.services,
+            paths,
+            environment,
+            self.reload_settings,
+            self.reload_adapters,
+            self.saver.flush,
+        )
         # The saver restores the panes, so it starts last. They stop in reverse, which saves the
         # layout before any pane is ended.
         self._services: tuple[Service, ...] = (

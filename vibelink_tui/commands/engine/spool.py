@@ -3,16 +3,13 @@
 import asyncio
 import logging
 import os
-from typing import TYPE_CHECKING
 
+from vibelink_tui.base.events import EventBus
 from vibelink_tui.base.notices import Notice
-from vibelink_tui.commands.engine.dispatch import run_in_server
+from vibelink_tui.commands.engine.dispatcher import Dispatcher
 from vibelink_tui.wire import spool
 from vibelink_tui.wire.errors import InvalidArguments, NewerFormat, NotFound
 from vibelink_tui.wire.files import set_aside
-
-if TYPE_CHECKING:
-    from vibelink_tui.commands.engine.runtime import Runtime
 
 log = logging.getLogger(__name__)
 
@@ -20,13 +17,15 @@ _REFUSED = (InvalidArguments.exit_status, NotFound.exit_status)
 
 
 class SpoolDrain:
-    def __init__(self, runtime: "Runtime") -> None:
-        self._runtime = runtime
+    def __init__(self, folder: str, dispatcher: Dispatcher, events: EventBus) -> None:
+        self._folder = folder
+        self._dispatcher = dispatcher
+        self._events = events
         self._too_new: set[str] = set()
 
     async def drain(self) -> None:
         """A report is deleted only after it is filed. Its invocation id makes a repeat harmless."""
-        for path in spool.waiting(self._runtime.paths.spool):
+        for path in spool.waiting(self._folder):
             if path not in self._too_new and not await self._file(path):
                 return  # the store is failing, so the rest can wait for the next round too
 
@@ -35,14 +34,14 @@ class SpoolDrain:
             request = await asyncio.to_thread(spool.load, path)
         except NewerFormat as error:
             self._too_new.add(path)
-            self._runtime.events.publish(Notice(str(error), "error"))
+            self._events.publish(Notice(str(error), "error"))
             return True
         except InvalidArguments:
-            self._runtime.events.publish(
+            self._events.publish(
                 Notice(f"A damaged report was set aside as {set_aside(path)}.", "error")
             )
             return True
-        reply = await run_in_server(self._runtime, request)
+        reply = await self._dispatcher.serve(request)
         if reply.status in _REFUSED:
             log.warning("Dropped a spooled report, which was refused with status %d", reply.status)
         elif reply.status:

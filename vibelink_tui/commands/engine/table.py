@@ -1,4 +1,8 @@
-"""The table of commands. A command is a function whose signature declares its flags."""
+"""The table of commands. A command is a function, and its signature declares what it takes.
+
+A parameter annotated with `Flag`, `Positional` or `Trailing` is an argument. Any other is a
+service, which is supplied by its type.
+"""
 
 import importlib.util
 import inspect
@@ -7,7 +11,20 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from types import UnionType
-from typing import Any, Literal, TypeAlias, TypeVar, Union, get_args, get_origin, get_type_hints
+from typing import (
+    Annotated,
+    Any,
+    Literal,
+    TypeAlias,
+    TypeVar,
+    Union,
+    get_args,
+    get_origin,
+    get_type_hints,
+)
+
+from vibelink_tui.base.text import printable
+from vibelink_tui.commands.engine.output import Verbatim, plain
 
 Json: TypeAlias = Mapping[str, object] | Sequence[object] | None
 Handler = TypeVar("Handler", bound=Callable[..., Any])
@@ -83,9 +100,25 @@ class Command:
 
     @cached_property
     def parameters(self) -> list[Parameter]:
+        declared = inspect.signature(self.run).parameters.values()
+        arguments = (each for each in declared if each.name not in self.needs)
+        return [_parameter(each, self._hints[each.name]) for each in arguments]
+
+    @cached_property
+    def needs(self) -> Mapping[str, Any]:
+        """The type of each service that it uses, by the parameter's name."""
+        hints = self._hints.items()
+        return {name: hint for name, hint in hints if get_origin(hint) is not Annotated}
+
+    @cached_property
+    def _hints(self) -> Mapping[str, Any]:
         hints = get_type_hints(self.run, include_extras=True)
-        _call, *declared = inspect.signature(self.run).parameters.values()
-        return [_parameter(each, hints[each.name]) for each in declared]
+        return {name: hint for name, hint in hints.items() if name != "return"}
+
+    def as_text(self, result: Json) -> str:
+        """Its result, for people."""
+        text = (self.render or plain)(result)
+        return text if isinstance(text, Verbatim) else printable(text)
 
 
 _commands: dict[str, Command] = {}
@@ -130,7 +163,7 @@ def all_commands() -> Mapping[str, Command]:
 
 
 def find(words: Sequence[str]) -> Command | None:
-    """The command that `words` begin with. A local one is found without importing the runtime."""
+    """The command that `words` begin with. A local one is found without importing the rest."""
     names = (" ".join(words[:2]), " ".join(words[:1]))
     module = f"vibelink_tui.commands.{names[1]}"
     if names[0] not in _commands and names[1].isidentifier() and importlib.util.find_spec(module):
@@ -141,8 +174,6 @@ def find(words: Sequence[str]) -> Command | None:
 
 
 def _parameter(declared: inspect.Parameter, hint: Any) -> Parameter:
-    if get_origin(hint) in (Union, UnionType):
-        hint = get_args(hint)[0]
     kind, mark = get_args(hint)
     if get_origin(kind) in (Union, UnionType):
         kind = get_args(kind)[0]
