@@ -26,6 +26,12 @@ def test_a_version_is_all_that_an_adapter_needs(tmp_path):
     assert acme.home({"HOME": "/h"}) == Path("/h/.acme")
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_an_adapter_saved_on_windows_loads(tmp_path, encoding):
+    text = 'version = 1\r\nname = "Äcme"\r\n'.encode(encoding)
+    assert with_own(tmp_path, text).get("acme").name == "Äcme"
+
+
 def test_a_users_adapter_replaces_the_bundled_one(tmp_path):
     assert with_own(tmp_path, 'version = 1\nname = "Mine"', "claude").get("claude").name == "Mine"
 
@@ -33,27 +39,34 @@ def test_a_users_adapter_replaces_the_bundled_one(tmp_path):
 @pytest.mark.parametrize(
     ("text", "complaint"),
     [
-        ("", "version is missing"),
+        ("", "`version` is missing"),
         ("version = 2", "upgrade VibeLink"),
-        ("version = ", "line 1|end of document"),
-        (b"\xff", "utf-8"),
-        ("version = 1\nname = 3", "name must be a string"),
+        ("version = ", ":1: Invalid value"),
+        (b"\xff", "Save it as UTF-8"),
+        ("version = 1\nname = 3", ":2: `name` must be text"),
         (
             "version = 1\n[launch]\nresum = []",
-            "launch.resum is not a known key; did you mean resume",
+            ":3: `launch.resum` is not a known key. Did you mean `resume`?",
         ),
-        ("version = 1\n[launch]\nprompt = ['-p']", "launch.prompt must contain {prompt}"),
-        ("version = 1\n[events]\nStop = 'done'", "events.Stop is 'done', not one of: bind"),
-        ("version = 1\n[[title]]\npattern = '('", "title[1].pattern is not a regular expression"),
-        ("version = 1\n[[screen]]\nstate = 'idle'", "screen[1].rows needs at least one"),
+        ("version = 1\n[launch]\nprompt = ['-p']", ":3: `launch.prompt` must contain {prompt}"),
+        ("version = 1\n[events]\nStop = 'done'", "`events.Stop` cannot be 'done'. Use one of"),
+        ("version = 1\n[[title]]\npattern = '('", "`title[1].pattern` is not a regular"),
+        ("version = 1\n[[screen]]\nstate = 'idle'", ":2: `screen[1].rows` needs at least one"),
         ("version = 1\n[payload]\ntranscripts = ['/x']", "must be relative"),
+        ("version = 1\n[events]\nStop = { mean = 'idle' }", "Did you mean `means`?"),
+        ("version = 1\n[events]\nStop = 'ignore'", ":3: `events.Stop` cannot mean ignore"),
+        ("version = 1\n[title]\npattern = 'x'", "`title` must be written as [[tables]]"),
+        (
+            "version = 1\n[[refine]]\nmeans = 'idle'\n[[refine]]\nmeans = 'idle'\nenv.A.b = '('",
+            ":6: `refine[2].env.A.b` is not a regular expression",
+        ),
     ],
 )
 def test_a_broken_adapter_is_named_and_harms_no_other(tmp_path, text, complaint):
     adapters = with_own(tmp_path, text)
     (problem,) = adapters.problems
     assert "acme/adapter.toml" in problem
-    assert any(words in problem for words in complaint.split("|"))
+    assert complaint in problem
     assert {adapter.id for adapter in adapters} == NINE
 
 
@@ -143,5 +156,5 @@ def test_resuming_keeps_the_flags_and_drops_the_prompt(agent, args, resumed):
 @pytest.mark.parametrize("agent", ["claude", "codex", "gemini", "kimi"])
 def test_a_finished_answer_shows_the_input_box_and_no_dialog(agent):
     adapter, rows = BUNDLED.get(agent), (SCREENS / f"{agent}.120x40.txt").read_text().splitlines()
-    assert not any(rule.shape.matches(rows) for rule in adapter.screens)
+    assert not any(rule.matches(rows) for rule in adapter.screens)
     assert adapter.input_box is None or adapter.input_box.matches(rows)

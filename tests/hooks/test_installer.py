@@ -296,10 +296,10 @@ def test_a_tenth_agents_plugin_is_updated_and_removed_without_a_mark(machine):
 @pytest.mark.parametrize(
     ("install", "mistake"),
     [
-        ('method = "magic"', "not one of: json-hooks"),
-        ('method = "json-hooks"', "install.file is missing"),
-        ('method = "toml-hooks"\nfile = "a"\ntimout = 1', "did you mean timeout"),
-        ('method = "drop-in"\nfiles = { "gone.js" = "a" }', "gone.js cannot be read"),
+        ('method = "magic"', "Use one of: json-hooks"),
+        ('method = "json-hooks"', "`install.file` is missing"),
+        ('method = "toml-hooks"\nfile = "a"\ntimout = 1', "Did you mean `timeout`"),
+        ('method = "drop-in"\nfiles = { "gone.js" = "a" }', "gone.js` cannot be read"),
     ],
 )
 def test_a_mistake_in_an_adapter_is_named(machine, install, mistake):

@@ -4,18 +4,29 @@ import os
 import re
 import shutil
 import string
-import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 from typing import Any, Self
 
-from vibelink_tui.adapters.evidence import Source
+from msgspec.structs import replace
+
+from vibelink_tui.adapters.evidence import Meaning, Source
 from vibelink_tui.adapters.program import LaunchRules, Program
-from vibelink_tui.adapters.rules import HookEvent, Refinement, ScreenRule, ScreenShape, TitleRule
-from vibelink_tui.adapters.schema import SchemaError, Table
-from vibelink_tui.wire.errors import NewerFormat
+from vibelink_tui.adapters.rules import (
+    HookEvent,
+    MatchedEvent,
+    ReadyRules,
+    Refinement,
+    ScreenRule,
+    ScreenShape,
+    StatusRules,
+    TitleRule,
+)
+from vibelink_tui.base.schema import SchemaError, TomlTable, convert
+from vibelink_tui.base.toml_file import reading_toml
+from vibelink_tui.wire.errors import InvalidArguments, VibeLinkError
 from vibelink_tui.wire.files import StrPath
 from vibelink_tui.wire.paths import bundled
 
@@ -45,8 +56,7 @@ class AnswerSource(StrEnum):
     TRANSCRIPT = "transcript"
 
 
-@dataclass(frozen=True, slots=True)
-class PayloadRules:
+class PayloadRules(TomlTable, frozen=True):
     """The `[payload]` table. The defaults are the contract's, and serve agents with no adapter."""
 
     conversation: tuple[str, ...] = ("session_id",)
@@ -59,23 +69,41 @@ class PayloadRules:
     answer_may_follow: bool = False
     transcripts: tuple[str, ...] = ()
 
-    @classmethod
-    def parse(cls, table: Table) -> Self:
-        default = cls()
-        for glob in table.strings("transcripts"):
+    def __post_init__(self) -> None:
+        for glob in self.transcripts:
             if os.path.isabs(glob) or not re.search(r"\{conversation8?\}", glob):
-                raise table.error("transcripts", "must be relative and contain {conversation}")
-        return cls(
-            conversation=table.strings("conversation") + default.conversation,
-            turn=table.strings("turn", default.turn),
-            answer=table.strings("answer") + default.answer,
-            error=table.strings("error"),
-            detail=table.strings("detail") + default.detail,
-            private=table.strings("private"),
-            answer_order=table.choices("answer_order", AnswerSource, default.answer_order),
-            answer_may_follow=table.get("answer_may_follow", bool, False),
-            transcripts=table.strings("transcripts"),
+                raise SchemaError("must be relative and contain {conversation}.", "transcripts")
+
+    def with_usual_fields(self) -> Self:
+        """An adapter's own fields are tried first, and then the contract's."""
+        usual = PayloadRules()
+        return replace(
+            self,
+            conversation=tuple(dict.fromkeys(self.conversation + usual.conversation)),
+            answer=tuple(dict.fromkeys(self.answer + usual.answer)),
+            detail=tuple(dict.fromkeys(self.detail + usual.detail)),
         )
+
+
+class AdapterFile(TomlTable, frozen=True):
+    """The keys of adapter.toml. `install` and `skills` are checked by the features they serve."""
+
+    version: int
+    name: str = ""
+    tested: str = ""
+    home: tuple[str, ...] = ()
+    active_profile: str = ""
+    program: Program = Program()
+    launch: LaunchRules = LaunchRules()
+    ready: ReadyRules = ReadyRules()
+    events: Mapping[str, Meaning | MatchedEvent] = {}
+    payload: PayloadRules = PayloadRules()
+    refine: tuple[Refinement, ...] = ()
+    status: StatusRules = StatusRules()
+    title: tuple[TitleRule, ...] = ()
+    screen: tuple[ScreenRule, ...] = ()
+    install: Mapping[str, Any] = {}
+    skills: Mapping[str, Any] = {}
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,36 +130,37 @@ class Adapter:
 
     @classmethod
     def read(cls, folder: Path) -> Self:
-        if not ADAPTER_ID.fullmatch(folder.name):
-            raise SchemaError("its folder's name must be lower-case letters, digits, - and _")
-        path = folder / "adapter.toml"
-        table = Table(tomllib.loads(path.read_text(encoding="utf-8")))
-        if (version := table.get("version", int)) > FORMAT_VERSION:
-            raise NewerFormat(path, version, FORMAT_VERSION)
-        events, ready = table.table("events"), table.table("ready")
-        adapter = cls(
-            id=folder.name,
-            name=table.get("name", str, folder.name),
+        agent_id, path = folder.name, folder / "adapter.toml"
+        if not ADAPTER_ID.fullmatch(agent_id):
+            problem = "Its folder's name must be lower-case letters, digits, - and _."
+            raise InvalidArguments(f"{path}: {problem}")
+        with reading_toml(path.read_bytes(), str(path), FORMAT_VERSION) as document:
+            file = convert(document, AdapterFile)
+            events = tuple(HookEvent.from_entry(*entry) for entry in file.events.items())
+        program = replace(file.program, executables=file.program.executables or (agent_id,))
+        if "status_apps" not in document.get("program", {}):
+            program = replace(program, status_apps=(agent_id,))
+        return cls(
+            id=agent_id,
+            name=file.name or agent_id,
             folder=folder,
-            tested=table.get("tested", str, ""),
-            homes=table.strings("home") or (f"~/.{folder.name}",),
-            active_profile=table.get("active_profile", str, ""),
-            program=Program.parse(table.table("program"), folder.name),
-            launch=LaunchRules.parse(table.table("launch")),
-            hook_events=tuple(HookEvent.parse(events, name) for name in events.values),
-            payload=PayloadRules.parse(table.table("payload")),
-            refinements=tuple(map(Refinement.parse, table.tables("refine"))),
-            ready_on=frozenset(ready.choices("on", Source, [Source.HOOK, Source.STATUS])),
-            input_box=ScreenShape.parse(ready) if "rows" in ready.values else None,
-            input_box_seconds=ready.get("seconds", int, 0),
-            idle_messages=table.table("status").patterns("idle_messages"),
-            titles=tuple(map(TitleRule.parse, table.tables("title"))),
-            screens=tuple(map(ScreenRule.parse, table.tables("screen"))),
-            install=table.get("install", dict, {}),
-            skills=table.get("skills", dict, {}),
+            tested=file.tested,
+            homes=file.home or (f"~/.{agent_id}",),
+            active_profile=file.active_profile,
+            program=program,
+            launch=file.launch,
+            hook_events=events,
+            payload=file.payload.with_usual_fields(),
+            refinements=file.refine,
+            ready_on=file.ready.on,
+            input_box=file.ready if file.ready.rows else None,
+            input_box_seconds=file.ready.seconds,
+            idle_messages=file.status.idle_messages,
+            titles=file.title,
+            screens=file.screen,
+            install=file.install,
+            skills=file.skills,
         )
-        table.close()
-        return adapter
 
     def home(self, env: Mapping[str, str]) -> Path:
         """The agent's own folder: the first of `home` whose variables are all set in `env`."""
@@ -198,9 +227,8 @@ class Adapters:
         for path in (*adapter_files(bundled("adapters")), *adapter_files(config_dir / "adapters")):
             try:
                 adapters.append(Adapter.read(path.parent))
-            except (NewerFormat, OSError, ValueError, RecursionError) as error:
-                names_the_file = isinstance(error, NewerFormat)
-                problems.append(str(error) if names_the_file else f"{path} was skipped: {error}")
+            except (VibeLinkError, OSError) as error:
+                problems.append(f"An adapter was skipped. {error}")
                 if path.parent in last_good:
                     adapters.append(last_good[path.parent])
         self._by_id = {adapter.id: adapter for adapter in adapters}

@@ -3,10 +3,8 @@
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Self
 
-from vibelink_tui.adapters.schema import Table
+from vibelink_tui.base.schema import SchemaError, TomlTable
 
 # Linux refuses a single argument of 128 KiB, so a longer prompt is typed instead.
 MAX_PROMPT_ARGUMENT_BYTES = 100_000
@@ -15,28 +13,15 @@ _INTERPRETER = re.compile(r"(node(js)?|bun|deno|python[\d.]*|(ba|da|z)?sh|perl|r
 _SCRIPT_SUFFIX = re.compile(r"\.(exe|[cm]?js|py|sh)$")
 
 
-@dataclass(frozen=True, slots=True)
-class Program:
+class Program(TomlTable, frozen=True):
     """The `[program]` table."""
 
-    executables: tuple[str, ...]
-    paths: tuple[str, ...]
-    status_apps: tuple[str, ...]
-    headless: frozenset[str]
-    shared_server: frozenset[str]
-    environment: Mapping[str, str]
-
-    @classmethod
-    def parse(cls, table: Table, agent_id: str) -> Self:
-        environment = table.table("environment")
-        return cls(
-            executables=table.strings("executables") or (agent_id,),
-            paths=table.strings("paths"),
-            status_apps=table.strings("status_apps", [agent_id]),
-            headless=frozenset(table.strings("headless")),
-            shared_server=frozenset(table.strings("shared_server")),
-            environment={name: environment.get(name, str) for name in environment.values},
-        )
+    executables: tuple[str, ...] = ()
+    paths: tuple[str, ...] = ()
+    status_apps: tuple[str, ...] = ()
+    headless: frozenset[str] = frozenset()
+    shared_server: frozenset[str] = frozenset()
+    environment: Mapping[str, str] = {}
 
     def command_in(self, argv: Sequence[str]) -> tuple[str, ...] | None:
         """The agent's own command within a process's arguments, without any interpreter."""
@@ -73,30 +58,21 @@ def _has_any(command: Sequence[str], words: frozenset[str]) -> bool:
     return any(word.partition("=")[0] in words for word in command[1:])
 
 
-@dataclass(frozen=True, slots=True)
-class LaunchRules:
+class LaunchRules(TomlTable, frozen=True):
     """The `[launch]` table."""
 
-    args: tuple[str, ...]
-    prompt: tuple[str, ...]
-    resume: tuple[str, ...]
-    switches: frozenset[str]
-    lists: frozenset[str]
-    drop: frozenset[str]
+    args: tuple[str, ...] = ()
+    prompt: tuple[str, ...] = ()
+    resume: tuple[str, ...] = ()
+    switches: frozenset[str] = frozenset()
+    lists: frozenset[str] = frozenset()
+    drop: frozenset[str] = frozenset()
 
-    @classmethod
-    def parse(cls, table: Table) -> Self:
-        for key, placeholder in (("prompt", "{prompt}"), ("resume", "{conversation}")):
-            if (words := table.strings(key)) and not any(placeholder in word for word in words):
-                raise table.error(key, f"must contain {placeholder}")
-        return cls(
-            args=table.strings("args"),
-            prompt=table.strings("prompt"),
-            resume=table.strings("resume"),
-            switches=frozenset(table.strings("switches")),
-            lists=frozenset(table.strings("lists")),
-            drop=frozenset(table.strings("drop")),
-        )
+    def __post_init__(self) -> None:
+        if self.prompt and not any("{prompt}" in word for word in self.prompt):
+            raise SchemaError("must contain {prompt}.", "prompt")
+        if self.resume and not any("{conversation}" in word for word in self.resume):
+            raise SchemaError("must contain {conversation}.", "resume")
 
     def start(self, args: Sequence[str], prompt: str | None) -> tuple[list[str], bool]:
         """The arguments of a new run, and whether `prompt` is among them."""

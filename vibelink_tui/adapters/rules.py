@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from vibelink_tui.adapters.evidence import Meaning
-from vibelink_tui.adapters.schema import Table
+from vibelink_tui.adapters.evidence import Meaning, Source
 from vibelink_tui.adapters.state import State
+from vibelink_tui.base.schema import SchemaError, TomlTable, TomlValue, convert
 
 DEFAULT_SCREEN_ROWS = 20
 
@@ -34,6 +34,13 @@ REPORTED_AS: Mapping[Meaning, str | None] = {
 }
 
 
+class MatchedEvent(TomlTable, frozen=True):
+    """The long form of an entry of `[events]`."""
+
+    means: Meaning
+    matcher: str = ""
+
+
 @dataclass(frozen=True, slots=True)
 class HookEvent:
     """One of the agent's events, as the installer registers it."""
@@ -51,100 +58,68 @@ class HookEvent:
         return "complete" if self.state is None else "state"
 
     @classmethod
-    def parse(cls, events: Table, name: str) -> Self:
-        if isinstance(events.values[name], dict):
-            table = events.table(name)
-            event = cls(name, table.choice("means", Meaning), table.get("matcher", str, "") or None)
-        else:
-            event = cls(name, events.choice(name, Meaning))
+    def from_entry(cls, name: str, entry: Meaning | MatchedEvent) -> Self:
+        event = entry if isinstance(entry, MatchedEvent) else MatchedEvent(entry)
         if event.means not in REPORTED_AS:
-            raise events.error(name, f"cannot mean {event.means}; leave the event out instead")
-        return event
+            raise SchemaError(f"cannot mean {event.means}. Leave the event out.", "events", name)
+        return cls(name, event.means, event.matcher or None)
 
 
-Condition = bool | re.Pattern[str] | Mapping[str, "Condition"]
+class Condition(TomlValue):
+    """What a field must be: set or unset, text that matches, or a table of further conditions."""
 
+    __slots__ = ("_wanted",)
 
-def _parse_condition(table: Table) -> Mapping[str, Condition]:
-    condition: dict[str, Condition] = {}
-    for key, value in table.values.items():
+    def __init__(self, wanted: "bool | re.Pattern[str] | Mapping[str, Condition]") -> None:
+        self._wanted = wanted
+
+    @classmethod
+    def from_toml(cls, value: object) -> Self:
         if isinstance(value, dict):
-            condition[key] = _parse_condition(table.table(key))
-        else:
-            condition[key] = table.get(key, bool) if isinstance(value, bool) else table.pattern(key)
-    return condition
+            return cls({key: convert(item, cls, key) for key, item in value.items()})
+        return cls(value if isinstance(value, bool) else convert(value, re.Pattern[str]))
+
+    def holds_for(self, value: object) -> bool:
+        wanted = self._wanted
+        if isinstance(wanted, bool):
+            return bool(value) is wanted
+        candidates = value if isinstance(value, list) else [value]
+        if isinstance(wanted, re.Pattern):
+            return any(isinstance(one, str) and wanted.fullmatch(one) for one in candidates)
+        return any(isinstance(one, Mapping) and _all_hold(wanted, one) for one in candidates)
 
 
-def _holds(condition: Condition, value: object) -> bool:
-    if isinstance(condition, bool):
-        return bool(value) is condition
-    candidates = value if isinstance(value, list) else [value]
-    if isinstance(condition, re.Pattern):
-        return any(isinstance(one, str) and condition.fullmatch(one) for one in candidates)
-    return any(
-        isinstance(one, Mapping) and all(_holds(c, one.get(key)) for key, c in condition.items())
-        for one in candidates
-    )
+def _all_hold(conditions: Mapping[str, Condition], fields: Mapping[str, object]) -> bool:
+    return all(condition.holds_for(fields.get(key)) for key, condition in conditions.items())
 
 
-@dataclass(frozen=True, slots=True)
-class Refinement:
+class Refinement(TomlTable, frozen=True):
     """Gives a report another meaning when its payload and its hook's environment match."""
 
-    payload: Condition
-    env: Condition
     means: Meaning
-    why: str
-
-    @classmethod
-    def parse(cls, table: Table) -> Self:
-        return cls(
-            payload=_parse_condition(table.table("payload")),
-            env=_parse_condition(table.table("env")),
-            means=table.choice("means", Meaning),
-            why=table.get("why", str, ""),
-        )
+    payload: Mapping[str, Condition] = {}
+    env: Mapping[str, Condition] = {}
+    why: str = ""
 
     def matches(self, payload: Mapping[str, object], env: Mapping[str, str]) -> bool:
-        return _holds(self.payload, payload) and _holds(self.env, env)
+        return _all_hold(self.payload, payload) and _all_hold(self.env, env)
 
 
-@dataclass(frozen=True, slots=True)
-class TitleRule:
+class TitleRule(TomlTable, frozen=True):
     pattern: re.Pattern[str]
     state: State
-    or_waiting: bool  # the agent shows the same title at a dialog
-
-    @classmethod
-    def parse(cls, table: Table) -> Self:
-        return cls(
-            table.pattern("pattern"),
-            table.choice("state", State),
-            table.get("or_waiting", bool, False),
-        )
+    or_waiting: bool = False  # the agent shows the same title at a dialog
 
 
-@dataclass(frozen=True, slots=True)
-class ScreenShape:
+class ScreenShape(TomlTable, frozen=True):
     """Rows that appear in order at the foot of the screen, with none of `unless` below them.
 
     An answer may quote a dialog word for word. What gives it away is the input box underneath.
     """
 
-    rows: tuple[re.Pattern[str], ...]
-    unless: tuple[re.Pattern[str], ...]
-    within: int
-
-    @classmethod
-    def parse(cls, table: Table) -> Self:
-        shape = cls(
-            table.patterns("rows"),
-            table.patterns("unless"),
-            table.get("within", int, DEFAULT_SCREEN_ROWS),
-        )
-        if not shape.rows:
-            raise table.error("rows", "needs at least one pattern")
-        return shape
+    rows: tuple[re.Pattern[str], ...] = ()
+    unless: tuple[re.Pattern[str], ...] = ()
+    within: int = DEFAULT_SCREEN_ROWS
 
     def matches(self, screen: Sequence[str]) -> bool:
         wanted = list(self.rows)
@@ -164,14 +139,23 @@ class ScreenShape:
         return [row for row in screen if row.strip()][-self.within :]
 
 
-@dataclass(frozen=True, slots=True)
-class ScreenRule:
-    shape: ScreenShape
+class ScreenRule(ScreenShape, frozen=True, kw_only=True):
     state: State
-    detail: str
+    detail: str = ""
 
-    @classmethod
-    def parse(cls, table: Table) -> Self:
-        return cls(
-            ScreenShape.parse(table), table.choice("state", State), table.get("detail", str, "")
-        )
+    def __post_init__(self) -> None:
+        if not self.rows:
+            raise SchemaError("needs at least one pattern.", "rows")
+
+
+class ReadyRules(ScreenShape, frozen=True):
+    """The `[ready]` table. Its shape, if it has rows, is the agent's input box."""
+
+    on: frozenset[Source] = frozenset({Source.HOOK, Source.STATUS})
+    seconds: int = 0
+
+
+class StatusRules(TomlTable, frozen=True):
+    """The `[status]` table."""
+
+    idle_messages: tuple[re.Pattern[str], ...] = ()

@@ -74,7 +74,7 @@ def text_of(content: object) -> str:
 def without(raw: bytes, keys: Iterable[str]) -> bytes:
     """`raw` with the string values of `keys` emptied, and every other byte as it was."""
     for key in keys:
-        member = rb'("%s"\s*:\s*)"(?:[^"\\]|\\.)*+"' % re.escape(key.encode())
+        member = rb'("%s"\s*:\s*)"[^"\\]*+(?:\\.[^"\\]*+)*"' % re.escape(key.encode())
         raw = re.sub(member, rb'\1""', raw)
     return raw
 

@@ -155,7 +155,7 @@ class Tracker:
     def screen_seen(self, rows: Sequence[str], now: float) -> None:
         if not ((occupant := self.occupant) and (adapter := occupant.adapter)):
             return
-        rule = next((rule for rule in adapter.screens if rule.shape.matches(rows)), None)
+        rule = next((rule for rule in adapter.screens if rule.matches(rows)), None)
         self.machine.screen(rule.state if rule else None, rule.detail if rule else "", now)
         box = adapter.input_box
         takes_keys = box and (not box.is_ruled_out(rows) if occupant.loading else box.matches(rows))

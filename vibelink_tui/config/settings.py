@@ -1,73 +1,74 @@
 """Everything that `config.toml` can set, with its default. `settings_parser` fills these in."""
 
+import shlex
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Literal, Self
 
+from msgspec import Meta, field
+
+from vibelink_tui.base.schema import SchemaError, TomlTable, TomlValue, convert
 from vibelink_tui.config.keymap import DEFAULT_KEYS, DEFAULT_PREFIX
 
 FORMAT = 1
 
 
-class Range(NamedTuple):
-    least: float
-    most: float
+class Argv(tuple[str, ...], TomlValue):
+    """A program and its arguments, written as a list or as one string of shell words."""
+
+    __slots__ = ()
+
+    @classmethod
+    def from_toml(cls, value: object) -> Self:
+        if not isinstance(value, str):
+            return cls(convert(value, tuple[str, ...]))
+        try:
+            return cls(shlex.split(value))
+        except ValueError as error:
+            raise SchemaError(f"cannot be split: {error}. Write it as a list of words.") from None
 
 
-class Command:
-    """Marks a program and its arguments, written as a list or as one string of shell words."""
-
-
-Argv = Annotated[tuple[str, ...], Command]
-
-
-@dataclass(frozen=True, slots=True)
-class NotificationSettings:
+class NotificationSettings(TomlTable, frozen=True):
     on_waiting: bool = True
     on_finished: bool = True
     toast: bool = True
     title: bool = True
     bell: bool = True
     desktop: bool = True
-    command: Argv = ()
-    merge_seconds: Annotated[float, Range(0, 600)] = 2.0
+    command: Argv = Argv()
+    merge_seconds: Annotated[float, Meta(ge=0, le=600)] = 2.0
 
 
-@dataclass(frozen=True, slots=True)
-class BrowserSettings:
-    port: Annotated[int, Range(0, 65535)] = 9332
+class BrowserSettings(TomlTable, frozen=True):
+    port: Annotated[int, Meta(ge=0, le=65535)] = 9332
     deny_sites: tuple[str, ...] = ()
     allow_file_pages: bool = False
     allow_uploads_outside_workspace: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class SnapshotSettings:
+class SnapshotSettings(TomlTable, frozen=True):
     enabled: bool = True
-    max_age_days: Annotated[float, Range(0, 3650)] = 14
-    max_megabytes: Annotated[int, Range(1, 1_000_000)] = 1024
+    max_age_days: Annotated[float, Meta(ge=0, le=3650)] = 14
+    max_megabytes: Annotated[int, Meta(ge=1, le=1_000_000)] = 1024
 
 
-@dataclass(frozen=True, slots=True)
-class Profile:
+class Profile(TomlTable, frozen=True):
     """A named way to start an agent."""
 
     agent: str = ""  # an adapter's id
-    command: Argv = ()  # in place of the adapter's own program
-    args: Argv = ()
-    env: Mapping[str, str] = field(default_factory=dict)
+    command: Argv = Argv()  # in place of the adapter's own program
+    args: Argv = Argv()
+    env: Mapping[str, str] = {}
 
 
-@dataclass(frozen=True, slots=True)
-class Settings:
+class Settings(TomlTable, frozen=True):
     version: int = FORMAT
     prefix: str = DEFAULT_PREFIX
-    shell: Argv = ()  # empty means $SHELL
+    shell: Argv = Argv()  # empty means $SHELL
     theme: Literal["auto", "dark", "light"] = "auto"
-    scrollback: Annotated[int, Range(0, 1_000_000)] = 10_000
+    scrollback: Annotated[int, Meta(ge=0, le=1_000_000)] = 10_000
     mouse: bool = True
     keys: Mapping[str, str] = field(default_factory=lambda: dict(DEFAULT_KEYS))
     notifications: NotificationSettings = NotificationSettings()
     browser: BrowserSettings = BrowserSettings()
     snapshots: SnapshotSettings = SnapshotSettings()
-    profiles: Mapping[str, Profile] = field(default_factory=dict)
+    profiles: Mapping[str, Profile] = {}

@@ -18,7 +18,7 @@ MAX_DEPTH = 100
 DEFAULT_INDENT = "  "
 
 _SPACE = " \t\r\n"
-_GAP = re.compile(r"(?:[ \t\r\n]+|//[^\n]*|/\*.*?\*/)*+", re.DOTALL)
+_GAP = re.compile(r"(?:[ \t\r\n]+|//[^\n]*|/\*.*?\*/)*", re.DOTALL)
 _INDENT = re.compile(r"[ \t]*")
 _DECODER = json.JSONDecoder()
 

@@ -6,14 +6,23 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
+from msgspec import field
+
 from vibelink_tui.adapters.catalog import Adapter
-from vibelink_tui.adapters.schema import SchemaError, Table
+from vibelink_tui.base.schema import SchemaError, TomlTable, convert
 from vibelink_tui.wire.errors import InvalidArguments
 
 
 class Scope(StrEnum):
     GLOBAL = "global"
     WORKSPACE = "workspace"
+
+
+class SkillFolders(TomlTable, frozen=True):
+    """The `[skills]` table."""
+
+    global_: str = field(default="", name="global")
+    workspace: str = ""
 
 
 @dataclass(frozen=True)
@@ -45,12 +54,11 @@ def places_of(adapters: Iterable[Adapter], env: Mapping[str, str], project: Path
 
 
 def _folders(adapter: Adapter, env: Mapping[str, str], project: Path) -> dict[Scope, Path]:
-    table = Table(adapter.skills, "skills.")
     try:
-        names = {scope: table.get(scope, str, "") for scope in Scope}
-        table.close()
+        folders = convert(adapter.skills, SkillFolders, "skills")
     except SchemaError as mistake:
         raise InvalidArguments(f"In {adapter.folder / 'adapter.toml'}: {mistake}") from None
+    names = {Scope.GLOBAL: folders.global_, Scope.WORKSPACE: folders.workspace}
     user = Path(env.get("HOME") or Path.home())
     bases = {Scope.GLOBAL: adapter.home(env), Scope.WORKSPACE: project}
     return {
