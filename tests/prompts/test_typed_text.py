@@ -1,7 +1,7 @@
 import pytest
 
 from vibelink_tui.prompts.input_box import read_input_box
-from vibelink_tui.prompts.typed_text import Draft
+from vibelink_tui.prompts.typed_text import TypedText
 from vibelink_tui.terminal import Terminal
 
 DIM, GREY = "\x1b[2m", "\x1b[38;2;120;120;128m"
@@ -12,7 +12,7 @@ class Box:
 
     def __init__(self, *, echoes=True, cols=40):
         self.terminal = Terminal(cols, 10)
-        self.draft = Draft(lambda: read_input_box(self.terminal))
+        self.draft = TypedText(lambda: read_input_box(self.terminal))
         self.echoes = echoes
         self.draw("")
 

@@ -22,15 +22,15 @@ _CHOICE = re.compile(rb"[1-9yYnN]")
 _ENTER = re.compile(rb"[^\x1b]*[\r\n]|\x1b\[13(;(1|65|129|193)(:1)?)?u")
 
 
-class Key(Enum):
+class KeyKind(Enum):
     INTERRUPT = auto()
     ANSWER = auto()
 
 
-def classify(data: bytes) -> Key | None:
+def classify(data: bytes) -> KeyKind | None:
     if _INTERRUPT.fullmatch(data):
-        return Key.INTERRUPT
-    return Key.ANSWER if is_enter(data) or _CHOICE.fullmatch(data) else None
+        return KeyKind.INTERRUPT
+    return KeyKind.ANSWER if is_enter(data) or _CHOICE.fullmatch(data) else None
 
 
 def is_enter(data: bytes) -> bool:

@@ -15,7 +15,7 @@ from dataclasses import dataclass, replace
 
 from vibelink_tui.adapters.evidence import Evidence, Meaning, Source, Stamp
 from vibelink_tui.adapters.state import State
-from vibelink_tui.agents.key_watch import INTERRUPT_SECONDS, REDRAW_SECONDS, Key, KeyWatch
+from vibelink_tui.agents.key_watch import INTERRUPT_SECONDS, REDRAW_SECONDS, KeyKind, KeyWatch
 from vibelink_tui.agents.program_status import Activity, Record
 from vibelink_tui.agents.turns import Ending, Turn, Turns
 from vibelink_tui.panes.agent_status import Outcome
@@ -63,7 +63,7 @@ class Hook:
 
 
 @dataclass(frozen=True, slots=True)
-class Doubt:
+class DoubtfulIdle:
     """An unconvincing idle, which is believed if nothing contradicts it in time."""
 
     source: Source
@@ -88,7 +88,7 @@ class Machine:
         self._status: Record | None = None
         self._title: State | None = None
         self._screen: State | None = None
-        self._doubt: Doubt | None = None
+        self._doubt: DoubtfulIdle | None = None
         self._key: KeyWatch | None = None
 
     @property
@@ -162,7 +162,7 @@ class Machine:
         if activity is Activity.IDLE and before not in _STATE_OF_ACTIVITY and self.turns.running:
             # It never said that this turn began, so it may be lagging behind the prompt's hook.
             if record is not previous:
-                self._doubt = Doubt(Source.STATUS, now + DOUBT_SECONDS)
+                self._doubt = DoubtfulIdle(Source.STATUS, now + DOUBT_SECONDS)
         elif activity is not before and (record or before in _STATE_OF_ACTIVITY):
             outcome = _OUTCOME_OF_ACTIVITY.get(activity) or self._outcome_of_idle(now)
             grace = ERROR_GRACE_SECONDS if outcome is Outcome.FAILED else ANSWER_GRACE_SECONDS
@@ -180,7 +180,7 @@ class Machine:
         if not or_waiting and (state is not State.IDLE or previous is not None):
             self._signal(state, Source.TITLE, state, self._ending(now))
         elif self.state is State.WORKING:
-            self._doubt = Doubt(Source.TITLE, now + DOUBT_SECONDS)
+            self._doubt = DoubtfulIdle(Source.TITLE, now + DOUBT_SECONDS)
 
     def screen(self, state: State | None, detail: str, now: float) -> None:
         """What the screen rules make of the screen now; None if no rule matches."""
@@ -197,18 +197,18 @@ class Machine:
             after = State.WORKING if resumes else State.IDLE
             self._signal(after, Source.SCREEN, f"no longer {previous}", ending)
             if resumes and self._title is State.IDLE:
-                self._doubt = Doubt(Source.TITLE, now + DOUBT_SECONDS)
+                self._doubt = DoubtfulIdle(Source.TITLE, now + DOUBT_SECONDS)
 
-    def key(self, key: Key, now: float) -> None:
-        if key is Key.INTERRUPT or self.state is State.WAITING:
+    def key(self, key: KeyKind, now: float) -> None:
+        if key is KeyKind.INTERRUPT or self.state is State.WAITING:
             self._user_stepped_in_at = now
         in_band = _STATE_OF_ACTIVITY.get(self._status.activity) if self._status else None
         if in_band is self.state or State.WAITING in (self._title, self._screen):
             return  # a better source will say what the key did
-        if key is Key.INTERRUPT and self.state is not State.IDLE:
+        if key is KeyKind.INTERRUPT and self.state is not State.IDLE:
             waiting = self.state is State.WAITING
             self._key = KeyWatch(now, State.IDLE, INTERRUPT_SECONDS, needs_redraw=waiting)
-        elif key is Key.ANSWER and self.state is State.WAITING:
+        elif key is KeyKind.ANSWER and self.state is State.WAITING:
             # With a title that says idle, an answer followed by silence was a refusal.
             if_silent = State.IDLE if self._title is State.IDLE else None
             self._key = KeyWatch(now, if_silent, REDRAW_SECONDS, needs_redraw=True)

@@ -10,7 +10,7 @@ from vibelink_tui.agents.payload import dig, text_of, word_at
 Row = Mapping[str, object]
 
 
-class Step(Enum):
+class TranscriptStep(Enum):
     PROMPT = auto()
     ANSWER = auto()  # text that is the answer unless something follows it
     DRAFT = auto()  # text that is the answer only once it is confirmed
@@ -21,15 +21,15 @@ class Step(Enum):
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
-    step: Step
+class TranscriptEntry:
+    step: TranscriptStep
     text: str = ""
     turn: str = ""  # the agent's own id for the turn
     message: str = ""  # rows that share this are blocks of one message
     row: str = ""  # a later row with this id replaces the earlier one
 
 
-def entry_of(row: Row) -> Entry | None:
+def entry_of(row: Row) -> TranscriptEntry | None:
     kind = row.get("type")
     reader = _READERS.get(kind, _chat_message) if isinstance(kind, str) else _chat_message
     return reader(row)
@@ -54,10 +54,10 @@ def _has_tool(content: object) -> bool:
     )
 
 
-def _chat_message(row: Row) -> Entry | None:
+def _chat_message(row: Row) -> TranscriptEntry | None:
     """Claude Code, Cursor, Pi, Gemini's user rows, and any plain log of roles and contents."""
     if "$rewindTo" in row:
-        return Entry(Step.DISCARD)
+        return TranscriptEntry(TranscriptStep.DISCARD)
     if row.get("isSidechain") or row.get("isMeta") or row.get("kind") == "event":
         return None
     inner = row.get("message")
@@ -66,78 +66,89 @@ def _chat_message(row: Row) -> Entry | None:
     content = message.get("content", message.get("text", inner))
     stopped = word_at(message, "stop_reason") or word_at(message, "stopReason")
     if role in ("tool", "toolResult") or _has_tool(content) or stopped in _NOT_AN_ANSWER:
-        return Entry(Step.DISCARD)
+        return TranscriptEntry(TranscriptStep.DISCARD)
     if role in ("user", "human"):
-        return Entry(
-            Step.PROMPT, text_of(content), word_at(row, "promptId"), row=word_at(row, "id")
+        return TranscriptEntry(
+            TranscriptStep.PROMPT,
+            text_of(content),
+            word_at(row, "promptId"),
+            row=word_at(row, "id"),
         )
     if role != "assistant":
         return None
     if row.get("isApiErrorMessage") or stopped == "error":
-        return Entry(Step.FAIL, text_of(message.get("errorMessage") or content))
+        return TranscriptEntry(TranscriptStep.FAIL, text_of(message.get("errorMessage") or content))
     if message.get("tool_calls") or row.get("isAbortedMidStream"):
-        return Entry(Step.DISCARD)
-    return Entry(Step.ANSWER, text_of(content), message=word_at(message, "id"))
+        return TranscriptEntry(TranscriptStep.DISCARD)
+    return TranscriptEntry(TranscriptStep.ANSWER, text_of(content), message=word_at(message, "id"))
 
 
-def _codex_item(row: Row) -> Entry | None:
+def _codex_item(row: Row) -> TranscriptEntry | None:
     kind, role = word_at(row, "payload.type"), word_at(row, "payload.role")
     if "_call" in kind or word_at(row, "payload.phase") == "commentary":
-        return Entry(Step.DISCARD)
-    step = {"user": Step.PROMPT, "assistant": Step.ANSWER}.get(role)
+        return TranscriptEntry(TranscriptStep.DISCARD)
+    step = {"user": TranscriptStep.PROMPT, "assistant": TranscriptStep.ANSWER}.get(role)
     turn = word_at(row, "payload.internal_chat_message_metadata_passthrough.turn_id")
-    return step and Entry(step, text_of(row.get("payload")), turn)
+    return step and TranscriptEntry(step, text_of(row.get("payload")), turn)
 
 
-def _codex_event(row: Row) -> Entry | None:
+def _codex_event(row: Row) -> TranscriptEntry | None:
     match word_at(row, "payload.type"):
         case "task_started":
-            return Entry(Step.PROMPT, turn=word_at(row, "payload.turn_id"))
+            return TranscriptEntry(TranscriptStep.PROMPT, turn=word_at(row, "payload.turn_id"))
         case "turn_aborted":
-            return Entry(Step.DISCARD)
+            return TranscriptEntry(TranscriptStep.DISCARD)
         case "task_complete" if error := text_of(dig(row, "payload.error.message")):
-            return Entry(Step.FAIL, error)
+            return TranscriptEntry(TranscriptStep.FAIL, error)
         case "task_complete":
-            return Entry(Step.ANSWER, text_of(dig(row, "payload.last_agent_message")))
+            return TranscriptEntry(
+                TranscriptStep.ANSWER, text_of(dig(row, "payload.last_agent_message"))
+            )
     return None
 
 
-def _gemini_reply(row: Row) -> Entry:
+def _gemini_reply(row: Row) -> TranscriptEntry:
     content = row.get("content")
-    step = Step.DISCARD if row.get("toolCalls") or _has_tool(content) else Step.ANSWER
-    return Entry(step, text_of(content), row=word_at(row, "id"))
+    step = (
+        TranscriptStep.DISCARD
+        if row.get("toolCalls") or _has_tool(content)
+        else TranscriptStep.ANSWER
+    )
+    return TranscriptEntry(step, text_of(content), row=word_at(row, "id"))
 
 
-def _gemini_error(row: Row) -> Entry | None:
+def _gemini_error(row: Row) -> TranscriptEntry | None:
     text = text_of(row.get("content"))
-    return Entry(Step.FAIL, text) if text else None
+    return TranscriptEntry(TranscriptStep.FAIL, text) if text else None
 
 
-def _kimi_prompt(row: Row) -> Entry:
-    return Entry(Step.PROMPT, text_of(row.get("input")), word_at(row, "turnId"))
+def _kimi_prompt(row: Row) -> TranscriptEntry:
+    return TranscriptEntry(TranscriptStep.PROMPT, text_of(row.get("input")), word_at(row, "turnId"))
 
 
-def _kimi_event(row: Row) -> Entry | None:
+def _kimi_event(row: Row) -> TranscriptEntry | None:
     match word_at(row, "event.type"):
         case "content.part" if word_at(row, "event.part.type") == "text":
-            return Entry(Step.DRAFT, text_of(dig(row, "event.part")))
+            return TranscriptEntry(TranscriptStep.DRAFT, text_of(dig(row, "event.part")))
         case "step.end" if word_at(row, "event.finishReason") != "tool_use":
-            return Entry(Step.CONFIRM)
+            return TranscriptEntry(TranscriptStep.CONFIRM)
         case "step.begin" | "step.end" | "tool.call":
-            return Entry(Step.DISCARD)
+            return TranscriptEntry(TranscriptStep.DISCARD)
     return None
 
 
 _GEMINI_TOOL_PARTS = {"functionCall", "functionResponse"}
 _NOT_AN_ANSWER = {"tool_use", "toolUse", "aborted"}
-_READERS: Mapping[str, Callable[[Row], Entry | None]] = {
+_READERS: Mapping[str, Callable[[Row], TranscriptEntry | None]] = {
     "response_item": _codex_item,
     "event_msg": _codex_event,
     "gemini": _gemini_reply,
     "error": _gemini_error,
     "turn.prompt": _kimi_prompt,
     "context.append_loop_event": _kimi_event,
-    "subagent.spawned": lambda row: None if row.get("runInBackground") else Entry(Step.DELEGATE),
-    "subagent.completed": lambda row: Entry(Step.DISCARD),
+    "subagent.spawned": lambda row: (
+        None if row.get("runInBackground") else TranscriptEntry(TranscriptStep.DELEGATE)
+    ),
+    "subagent.completed": lambda row: TranscriptEntry(TranscriptStep.DISCARD),
     "context.append_message": lambda row: None,  # Kimi's copies, and its reminders to the model
 }

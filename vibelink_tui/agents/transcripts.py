@@ -11,7 +11,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from vibelink_tui.adapters.catalog import Adapter
-from vibelink_tui.agents.transcript_rows import Entry, Row, Step, entry_of, time_of
+from vibelink_tui.agents.transcript_rows import (
+    Row,
+    TranscriptEntry,
+    TranscriptStep,
+    entry_of,
+    time_of,
+)
 
 BLOCK_BYTES = 256 * 1024
 MAX_ROW_BYTES = 17 * 1024 * 1024  # room for an answer as large as a payload
@@ -90,8 +96,10 @@ def _header_names(path: Path, conversation: str) -> bool:
         return False
 
 
-def _entries_back_to_prompt(descriptor: int, size: int, as_of: float) -> list[tuple[Entry, int]]:
-    entries: list[tuple[Entry, int]] = []
+def _entries_back_to_prompt(
+    descriptor: int, size: int, as_of: float
+) -> list[tuple[TranscriptEntry, int]]:
+    entries: list[tuple[TranscriptEntry, int]] = []
     budget = MAX_ROW_BYTES
     for line, end in itertools.islice(_lines_backwards(descriptor, size), MAX_ROWS):
         if size - end > budget:
@@ -99,7 +107,7 @@ def _entries_back_to_prompt(descriptor: int, size: int, as_of: float) -> list[tu
         if not (entry := entry_of(row := _parse(line))):
             continue
         entries.append((entry, end))
-        if entry.step is not Step.PROMPT:
+        if entry.step is not TranscriptStep.PROMPT:
             budget = min(budget, size - end + len(line) + MAX_PROMPT_SEARCH_BYTES)
         elif time_of(row) > as_of:
             entries.clear()
@@ -134,24 +142,24 @@ def _lines_backwards(descriptor: int, size: int) -> Iterator[tuple[bytes, int]]:
         yield b"".join(reversed(pieces)), end
 
 
-def _replay(entries: Iterable[tuple[Entry, int]]) -> LastTurn:
+def _replay(entries: Iterable[tuple[TranscriptEntry, int]]) -> LastTurn:
     latest = {entry.row or end: (entry, end) for entry, end in entries}
     turn, draft, message = LastTurn(), "", ""
     for entry, end in latest.values():
-        turn = replace(turn, delegated=entry.step is Step.DELEGATE)
+        turn = replace(turn, delegated=entry.step is TranscriptStep.DELEGATE)
         match entry.step:
-            case Step.PROMPT:
+            case TranscriptStep.PROMPT:
                 turn = LastTurn(entry.text, entry.turn)
-            case Step.ANSWER if entry.text.strip():
+            case TranscriptStep.ANSWER if entry.text.strip():
                 same_message = entry.message and entry.message == message and turn.answer
                 text = f"{turn.answer}\n\n{entry.text}" if same_message else entry.text
                 turn, message = replace(turn, answer=text, error="", answer_end=end), entry.message
-            case Step.DRAFT:
+            case TranscriptStep.DRAFT:
                 draft += entry.text
-            case Step.CONFIRM:
+            case TranscriptStep.CONFIRM:
                 turn, draft = replace(turn, answer=draft, answer_end=end), ""
-            case Step.DISCARD:
+            case TranscriptStep.DISCARD:
                 turn, draft = replace(turn, answer=""), ""
-            case Step.FAIL:
+            case TranscriptStep.FAIL:
                 turn = replace(turn, answer="", error=entry.text, answer_end=end)
     return turn

@@ -15,7 +15,7 @@ from vibelink_tui.browser.frames import Frame
 from vibelink_tui.browser.navigation import LoadFailed
 from vibelink_tui.browser.page import Page
 from vibelink_tui.browser.policy import Policy, site_of
-from vibelink_tui.browser.tab import Tab
+from vibelink_tui.browser.tab import BrowserTab
 from vibelink_tui.browser.tabs import Tabs
 from vibelink_tui.wire.errors import (
     Conflict,
@@ -136,7 +136,7 @@ class Control:
                 if order.leaves and order.url is None:
                     action.site = site_of(tab.url)
 
-    async def _choose(self, tabs: Tabs, order: Order, action: Action) -> Tab:
+    async def _choose(self, tabs: Tabs, order: Order, action: Action) -> BrowserTab:
         pane_id, policy = order.caller.pane_id, self._policy()
         if order.url is not None:
             action.site = site_of(order.url)
@@ -231,7 +231,7 @@ class Control:
                 await self.tabs.link.request("setPaused", paused=self.paused_by is not None)
 
 
-async def _wake(tab: Tab, *, reload: bool) -> None:
+async def _wake(tab: BrowserTab, *, reload: bool) -> None:
     # The debugger attaches to a discarded tab, and then every call to it hangs.
     if tab.discarded:
         if not (reload and tab.link.offers("reloadTab")):
@@ -250,7 +250,7 @@ def _as_agents_may_see(tab: Frame, policy: Policy) -> Frame:
     return {"id": tab["tabId"], "url": url[:2000], "title": tab.get("title") or ""}
 
 
-def _explain_timeout(order: Order, tab: Tab | None) -> str:
+def _explain_timeout(order: Order, tab: BrowserTab | None) -> str:
     if tab is None:
         cause = "Chrome did not answer."
     elif not tab.attached:

@@ -36,13 +36,13 @@ class Detached(StaleTarget):
 
 
 @dataclass(frozen=True)
-class Dialog:
+class PageDialog:
     type: str
     message: str
 
 
 class DialogOpen(Conflict):
-    def __init__(self, dialog: Dialog) -> None:
+    def __init__(self, dialog: PageDialog) -> None:
         super().__init__(
             f"A dialog ({dialog.type}) is blocking the page: {json.dumps(dialog.message[:200])}. "
             "Run `vibelink browser dialog accept` or `vibelink browser dialog dismiss`."

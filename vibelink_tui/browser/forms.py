@@ -35,7 +35,7 @@ async def type_text(page: Page, locator: Locator | None, text: str) -> None:
         await _press(page, field.document.session, keys.key_for(character))
 
 
-async def press_key(page: Page, locator: Locator | None, key: keys.Key) -> None:
+async def press_key(page: Page, locator: Locator | None, key: keys.PageKey) -> None:
     target = await _focus(page, locator, editable=False) if locator else await _focused(page)
     await _press(page, target.document.session if target else None, key)
 
@@ -156,7 +156,7 @@ async def _focused(page: Page) -> Element | None:
     return await page.ask_for_element(document, "body") if document.parent_id else None
 
 
-async def _press(page: Page, session: str | None, key: keys.Key) -> None:
+async def _press(page: Page, session: str | None, key: keys.PageKey) -> None:
     # Enter can lead to a page that is denied, and the rest of the text must not follow it there.
     page.policy.check(page.tab.url)
     await asyncio.gather(

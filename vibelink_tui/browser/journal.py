@@ -12,14 +12,14 @@ _ENDLESS_TYPES = frozenset({"EventSource", "Media", "WebSocket"})
 
 
 @dataclass(frozen=True)
-class Message:
+class ConsoleMessage:
     level: str
     text: str
     page_url: str
 
 
 @dataclass
-class Request:
+class NetworkRequest:
     method: str
     url: str
     type: str
@@ -28,12 +28,12 @@ class Request:
 
 
 @dataclass
-class Journal:
-    messages: deque[Message] = field(default_factory=lambda: deque(maxlen=MAX_ENTRIES))
-    requests: deque[Request] = field(default_factory=lambda: deque(maxlen=MAX_ENTRIES))
+class TabJournal:
+    messages: deque[ConsoleMessage] = field(default_factory=lambda: deque(maxlen=MAX_ENTRIES))
+    requests: deque[NetworkRequest] = field(default_factory=lambda: deque(maxlen=MAX_ENTRIES))
     network_events: int = 0
     _page_url: str = ""
-    _in_flight: dict[str, Request] = field(default_factory=dict)
+    _in_flight: dict[str, NetworkRequest] = field(default_factory=dict)
 
     @property
     def busy(self) -> bool:
@@ -65,7 +65,7 @@ class Journal:
         }
 
     def _log(self, level: str, text: str) -> None:
-        self.messages.append(Message(level, text[:MAX_TEXT], self._page_url))
+        self.messages.append(ConsoleMessage(level, text[:MAX_TEXT], self._page_url))
 
     def _start(self, params: Frame) -> None:
         self.network_events += 1
@@ -73,7 +73,9 @@ class Journal:
         if redirected and "redirectResponse" in params:
             redirected.status = params["redirectResponse"]["status"]
         sent = params["request"]
-        request = Request(sent["method"], sent["url"][:MAX_TEXT], params.get("type", "Other"))
+        request = NetworkRequest(
+            sent["method"], sent["url"][:MAX_TEXT], params.get("type", "Other")
+        )
         self.requests.append(request)
         self._in_flight[params["requestId"]] = request
         if len(self._in_flight) > MAX_ENTRIES:

@@ -23,7 +23,7 @@ _MAC_COMMANDS = {"a": "selectAll", "c": "copy", "v": "paste", "x": "cut", "z": "
 
 
 @dataclass(frozen=True)
-class Key:
+class PageKey:
     key: str
     code: str = ""
     key_code: int = 0
@@ -62,8 +62,8 @@ _KEY_CODES = {
     "Delete": 46,
     **{f"F{number}": 111 + number for number in range(1, 13)},
 }
-_NAMED = {name.lower(): Key(name, name, code) for name, code in _KEY_CODES.items()}
-_NAMED |= {"enter": Key("Enter", "Enter", 13, "\r"), "space": Key(" ", "Space", 32, " ")}
+_NAMED = {name.lower(): PageKey(name, name, code) for name, code in _KEY_CODES.items()}
+_NAMED |= {"enter": PageKey("Enter", "Enter", 13, "\r"), "space": PageKey(" ", "Space", 32, " ")}
 _NAMED |= {way: _NAMED[f"arrow{way}"] for way in ("left", "up", "right", "down")}
 _NAMED |= {"esc": _NAMED["escape"], "return": _NAMED["enter"], "del": _NAMED["delete"]}
 
@@ -84,18 +84,18 @@ _CAPS = (
     ("'\"", "Quote", 222),
 )
 _CHARACTERS = {" ": _NAMED["space"], "\n": _NAMED["enter"], "\t": _NAMED["tab"]} | {
-    character: Key(character, code, key_code, character, modifiers)
+    character: PageKey(character, code, key_code, character, modifiers)
     for pair, code, key_code in _CAPS
     for character, modifiers in zip(pair, (0, SHIFT), strict=True)
 }
 _SHIFTED = {pair[0]: pair[1] for pair, _, _ in _CAPS}
 
 
-def key_for(character: str) -> Key:
-    return _CHARACTERS.get(character) or Key(character, text=character)
+def key_for(character: str) -> PageKey:
+    return _CHARACTERS.get(character) or PageKey(character, text=character)
 
 
-def parse_key(text: str) -> Key:
+def parse_key(text: str) -> PageKey:
     """A key such as `Enter`, `a` or `Control+Shift+ArrowLeft`."""
     *held, name = re.split(r"(?<=\w)\+(?=.)", text)
     if not all(word.lower() in _MODIFIERS for word in held) or not (

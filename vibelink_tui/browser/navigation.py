@@ -8,7 +8,7 @@ from vibelink_tui.browser.failures import DialogOpen, PageChanged
 from vibelink_tui.browser.frames import Frame
 from vibelink_tui.browser.page import Locator, NoMatch, NotReady, Page
 from vibelink_tui.browser.policy import BLANK, site_of
-from vibelink_tui.browser.tab import Tab
+from vibelink_tui.browser.tab import BrowserTab
 from vibelink_tui.wire.errors import NotFound, StaleRef, TimedOut
 
 IDLE_SECONDS = 0.5
@@ -145,14 +145,14 @@ async def sleep(page: Page, seconds: float) -> None:
     await asyncio.sleep(seconds)
 
 
-async def _next_task(tab: Tab) -> None:
+async def _next_task(tab: BrowserTab) -> None:
     # In our own world where there is one, since a page under test may have faked its timers.
     worlds = (world for document, (world, _) in tab.helpers.items() if not document.parent_id)
     where = {"contextId": world} if (world := next(worlds, None)) else {}
     await tab.call("Runtime.evaluate", expression=_NEXT_TASK, awaitPromise=True, **where)
 
 
-async def _arrival(tab: Tab, navigations_seen: int) -> None:
+async def _arrival(tab: BrowserTab, navigations_seen: int) -> None:
     await tab.until(lambda: tab.navigations > navigations_seen and not tab.loading)
 
 

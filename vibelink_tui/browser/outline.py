@@ -40,7 +40,7 @@ _THREE_WAY = {
 
 
 @dataclass(frozen=True, slots=True)
-class Item:
+class OutlineItem:
     """One node of the tree, with only what a snapshot reads."""
 
     id: str
@@ -54,7 +54,7 @@ class Item:
     editable: bool = False
 
     @classmethod
-    def parse(cls, node: Frame) -> "Item":
+    def parse(cls, node: Frame) -> "OutlineItem":
         """From an `Accessibility.AXNode`, whole or as the extension prunes it."""
         if node.get("ignored"):
             return cls(node["nodeId"], None, node.get("childIds", []))

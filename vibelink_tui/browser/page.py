@@ -14,7 +14,7 @@ from vibelink_tui.browser.frames import Frame
 from vibelink_tui.browser.journal import describe_exception
 from vibelink_tui.browser.policy import Policy
 from vibelink_tui.browser.refs import Document, Node
-from vibelink_tui.browser.tab import Tab
+from vibelink_tui.browser.tab import BrowserTab
 from vibelink_tui.browser.tree import item_of
 from vibelink_tui.wire.errors import (
     Ambiguous,
@@ -65,7 +65,7 @@ class Element:
 
 
 class Page:
-    def __init__(self, tab: Tab, policy: Policy, give_up_at: float, deadline: float) -> None:
+    def __init__(self, tab: BrowserTab, policy: Policy, give_up_at: float, deadline: float) -> None:
         """Both are loop times: when `persist` stops trying, and when all waiting must."""
         self.deadline = deadline
         self.tab = tab

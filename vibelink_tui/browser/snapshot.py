@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from vibelink_tui.browser.failures import PageChanged
 from vibelink_tui.browser.frames import Frame
-from vibelink_tui.browser.outline import Item
+from vibelink_tui.browser.outline import OutlineItem
 from vibelink_tui.browser.page import Element, Locator, Page
 from vibelink_tui.browser.refs import Document, Node
 from vibelink_tui.browser.tree import NODES_PER_SLICE, Restless, Tree, item_of
@@ -20,8 +20,8 @@ MAX_INDENT = 20
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
-    item: Item
+class SnapshotEntry:
+    item: OutlineItem
     document: Document
     depth: int
 
@@ -59,8 +59,8 @@ async def snapshot(
 async def find(
     page: Page, *, text: str | None, role: str | None, selector: str | None, limit: int
 ) -> Frame:
-    async def attempt(walk: _Walk) -> list[Entry]:
-        found: list[Entry] = []
+    async def attempt(walk: _Walk) -> list[SnapshotEntry]:
+        found: list[SnapshotEntry] = []
         async with aclosing(_selected(page, selector) if selector else walk.entries()) as entries:
             async for entry in entries:
                 item = entry.item
@@ -99,7 +99,7 @@ class _Walk:
         self._in_one_piece = in_one_piece
         self._sessions: set[str | None] = set()
 
-    async def entries(self, scope: Locator | None = None) -> AsyncGenerator[Entry, None]:
+    async def entries(self, scope: Locator | None = None) -> AsyncGenerator[SnapshotEntry, None]:
         """Every node that deserves a line, in reading order, frames included."""
         page, tab = self._page, self._page.tab
         navigations = tab.navigations
@@ -121,7 +121,7 @@ class _Walk:
 
     async def _within(
         self, document: Document, root: Element | None, depth: int
-    ) -> AsyncGenerator[Entry, None]:
+    ) -> AsyncGenerator[SnapshotEntry, None]:
         tab = self._page.tab
         if document.session not in self._sessions:
             self._sessions.add(document.session)
@@ -136,7 +136,7 @@ class _Walk:
                     not item.interactive if summed_up else item.role == "text" and item.name in said
                 )
                 if item.worth_a_line and not repeats:
-                    yield Entry(item, document, depth)
+                    yield SnapshotEntry(item, document, depth)
                     depth, said = depth + 1, item.short_name
                 if item.worth_opening:
                     inherited = depth, said, summed_up or item.sums_up_its_text
@@ -151,7 +151,7 @@ class _Walk:
                     await asyncio.sleep(0)
 
 
-async def _document_inside(page: Page, document: Document, item: Item) -> Document | None:
+async def _document_inside(page: Page, document: Document, item: OutlineItem) -> Document | None:
     if item.role != "iframe" or item.backend_id is None:
         return None
     try:
@@ -161,14 +161,14 @@ async def _document_inside(page: Page, document: Document, item: Item) -> Docume
     return None if page.policy.objection(inner.url) else inner
 
 
-async def _selected(page: Page, selector: str) -> AsyncGenerator[Entry, None]:
+async def _selected(page: Page, selector: str) -> AsyncGenerator[SnapshotEntry, None]:
     async for document in page.documents():
         for index in range(await page.ask(document, "count", selector)):
             if element := await page.ask_for_element(document, "nth", selector, index):
                 yield await _entry_of(page, element)
 
 
-async def _showing(page: Page, text: str) -> list[Entry]:
+async def _showing(page: Page, text: str) -> list[SnapshotEntry]:
     """For text that runs through several nodes, as it does around a word in bold."""
     return [
         await _entry_of(page, element)
@@ -177,13 +177,13 @@ async def _showing(page: Page, text: str) -> list[Entry]:
     ]
 
 
-async def _entry_of(page: Page, element: Element) -> Entry:
+async def _entry_of(page: Page, element: Element) -> SnapshotEntry:
     item = await item_of(page.tab, element.document, element.object_id)
     # A plain <div> has no role or name, but it is what the caller asked for.
     name = item.name or await page.ask(element.document, "words", element)
     backend_id = (await page.node_of(element)).backend_id
     named = replace(item, role=item.role or "generic", name=name, backend_id=backend_id)
-    return Entry(named, element.document, 0)
+    return SnapshotEntry(named, element.document, 0)
 
 
 def _cut(lines: list[str], max_chars: int) -> str:

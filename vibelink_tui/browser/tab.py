@@ -5,9 +5,9 @@ from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
-from vibelink_tui.browser.failures import Detached, Dialog, DialogOpen
+from vibelink_tui.browser.failures import Detached, DialogOpen, PageDialog
 from vibelink_tui.browser.frames import MAX_REPLY_BYTES, Frame
-from vibelink_tui.browser.journal import Journal
+from vibelink_tui.browser.journal import TabJournal
 from vibelink_tui.browser.refs import Document, Refs, route_of
 from vibelink_tui.wire.errors import Conflict, VibeLinkError
 
@@ -28,7 +28,7 @@ _FOLLOW_FRAMES = (
 )
 
 
-class Tab:
+class BrowserTab:
     def __init__(self, link: "Link", tab_id: int, ref_numbers: Iterator[int]) -> None:
         self.link = link
         self.id = tab_id
@@ -40,14 +40,14 @@ class Tab:
         self.loads = 0
         self.inputs = 0
         self.navigations = 0
-        self.dialog: Dialog | None = None
+        self.dialog: PageDialog | None = None
         self.opened_url: str | None = None
         self.frame_sessions: dict[str, str] = {}
         """The session of each cross-site frame, by frame id."""
         self.helpers: dict[Document, tuple[int, str]] = {}
         """For each document, our isolated world's id and the object id of `in_page` in it."""
         self.refs = Refs(ref_numbers)
-        self.journal = Journal()
+        self.journal = TabJournal()
         self.turn = asyncio.Lock()
         self._main_frame_id: str | None = None
         self._attaching = asyncio.Lock()
@@ -157,7 +157,7 @@ class Tab:
             case "Page.windowOpen":
                 self.opened_url = params["url"]
             case "Page.javascriptDialogOpening":
-                self.dialog = Dialog(params["type"], params["message"])
+                self.dialog = PageDialog(params["type"], params["message"])
                 self.link.interrupt(DialogOpen(self.dialog), self.id)
             case "Page.javascriptDialogClosed":
                 self.dialog = None

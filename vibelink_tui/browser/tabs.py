@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from vibelink_tui.browser.failures import TAB_CLOSED, Detached
 from vibelink_tui.browser.frames import Frame
 from vibelink_tui.browser.policy import BLANK
-from vibelink_tui.browser.tab import Tab
+from vibelink_tui.browser.tab import BrowserTab
 from vibelink_tui.wire.errors import NotFound, StaleTarget, VibeLinkError
 
 if TYPE_CHECKING:
@@ -22,17 +22,17 @@ class Tabs:
         self.current: dict[str | None, int] = {}
         """By pane id."""
         self._ref_numbers = ref_numbers
-        self._used: dict[int, Tab] = {}
+        self._used: dict[int, BrowserTab] = {}
         self._users: dict[int, set[str | None]] = {}
 
-    def get(self, tab_id: int) -> Tab | None:
+    def get(self, tab_id: int) -> BrowserTab | None:
         return self._used.get(tab_id)
 
     async def listing(self) -> list[Frame]:
         listed: list[Frame] = (await self.link.request("listTabs"))["tabs"]
         return listed
 
-    async def open(self, pane_id: str | None) -> Tab:
+    async def open(self, pane_id: str | None) -> BrowserTab:
         # It starts blank, so that the debugger is there to see the first real page load.
         opened = await self.link.request("newTab", url=BLANK)
         tab = self._track(opened.get("tab", opened)["tabId"], pane_id)
@@ -40,7 +40,7 @@ class Tabs:
         self.current[pane_id] = tab.id
         return tab
 
-    async def find(self, pane_id: str | None, named: int | None) -> Tab:
+    async def find(self, pane_id: str | None, named: int | None) -> BrowserTab:
         """The tab that was named, or else the pane's own. Never the one the user is looking at."""
         tab_id = self.current.get(pane_id) if named is None else named
         if tab_id is None:
@@ -60,7 +60,7 @@ class Tabs:
         tab.discarded = bool(listed.get("discarded"))
         return tab
 
-    async def close(self, tab: Tab) -> None:
+    async def close(self, tab: BrowserTab) -> None:
         # The tab's own end may be reported before the reply is.
         with suppress(Detached):
             await self.link.request("closeTab", tabId=tab.id)
@@ -79,12 +79,12 @@ class Tabs:
                 with suppress(VibeLinkError):
                     await self.link.request("detach", tabId=tab_id)
 
-    def _track(self, tab_id: int, pane_id: str | None) -> Tab:
+    def _track(self, tab_id: int, pane_id: str | None) -> BrowserTab:
         if tab_id not in self._used:
-            self._used[tab_id] = Tab(self.link, tab_id, self._ref_numbers)
+            self._used[tab_id] = BrowserTab(self.link, tab_id, self._ref_numbers)
         self._users.setdefault(tab_id, set()).add(pane_id)
         return self._used[tab_id]
 
-    def _untrack(self, tab_id: int) -> Tab | None:
+    def _untrack(self, tab_id: int) -> BrowserTab | None:
         self._users.pop(tab_id, None)
         return self._used.pop(tab_id, None)

@@ -11,9 +11,9 @@ from collections import deque
 
 from vibelink_tui.browser.failures import ChromeRefused
 from vibelink_tui.browser.frames import MAX_BULK_BYTES, Frame
-from vibelink_tui.browser.outline import Item
+from vibelink_tui.browser.outline import OutlineItem
 from vibelink_tui.browser.refs import Document
-from vibelink_tui.browser.tab import Tab
+from vibelink_tui.browser.tab import BrowserTab
 
 NODES_PER_SLICE = 250
 """How many are handled before the loop gets a turn: about a millisecond's worth."""
@@ -25,45 +25,45 @@ class Restless(Exception):
     """The page replaced a node between the reading of its parent and its own."""
 
 
-async def item_of(tab: Tab, document: Document, object_id: str) -> Item:
+async def item_of(tab: BrowserTab, document: Document, object_id: str) -> OutlineItem:
     reply = await tab.call(
         "Accessibility.getPartialAXTree",
         document.session,
         objectId=object_id,
         fetchRelatives=False,
     )
-    return Item.parse(reply["nodes"][0])
+    return OutlineItem.parse(reply["nodes"][0])
 
 
 class Tree:
     """One document's tree, fetched a little ahead of a reader who goes in document order."""
 
-    def __init__(self, tab: Tab, document: Document, *, in_one_piece: bool) -> None:
+    def __init__(self, tab: BrowserTab, document: Document, *, in_one_piece: bool) -> None:
         self._tab = tab
         self._in_one_piece = in_one_piece
         self._document = document
         self._nodes: dict[str, Frame] = {}
-        self._children: dict[str, list[Item]] = {}
-        self._unopened: deque[Item] = deque()
+        self._children: dict[str, list[OutlineItem]] = {}
+        self._unopened: deque[OutlineItem] = deque()
         self._opening: deque[asyncio.Task[None]] = deque()
 
-    async def root(self, scope: str | None) -> Item:
+    async def root(self, scope: str | None) -> OutlineItem:
         """`scope` is the object id of an element to start from."""
         session, frame_id = self._document.session, self._document.frame_id
         if scope is None:
             reply = await self._tab.call("Accessibility.getRootAXNode", session, frameId=frame_id)
-            root = Item.parse(reply["node"])
+            root = OutlineItem.parse(reply["node"])
         else:
             root = await item_of(self._tab, self._document, scope)
         if self._in_one_piece:
             method, params = "Accessibility.getFullAXTree", {"frameId": frame_id}
             whole = await self._tab.send(method, session, params, MAX_BULK_BYTES)
             self._nodes = {node["nodeId"]: node for node in whole["nodes"]}
-            root = Item.parse(self._nodes[root.id]) if root.id in self._nodes else root
+            root = OutlineItem.parse(self._nodes[root.id]) if root.id in self._nodes else root
         self._unopened.append(root)
         return root
 
-    async def children(self, item: Item) -> list[Item]:
+    async def children(self, item: OutlineItem) -> list[OutlineItem]:
         while item.id not in self._children and (self._unopened or self._opening):
             while self._unopened and len(self._opening) < _BATCHES_IN_FLIGHT:
                 batch = [self._unopened.popleft() for _ in range(min(_BATCH, len(self._unopened)))]
@@ -76,18 +76,18 @@ class Tree:
             if not task.cancel() and not task.cancelled():
                 task.exception()  # Nobody needs that batch now, or its failure.
 
-    async def _open(self, batch: list[Item]) -> None:
+    async def _open(self, batch: list[OutlineItem]) -> None:
         # The reply for a node also holds the children of its ignored children.
         missing = [item.id for item in batch if not all(map(self._nodes.get, item.child_ids))]
         if missing and not self._in_one_piece:
             fetched = await self._fetch(missing)
             self._nodes |= {node["nodeId"]: node for node in fetched}
-        found: list[Item] = []
+        found: list[OutlineItem] = []
         for item in batch:
             children = []
             for child_id in item.child_ids:
                 if node := self._nodes.pop(child_id, None):
-                    children.append(Item.parse(node))
+                    children.append(OutlineItem.parse(node))
                     if len(children) % NODES_PER_SLICE == 0:
                         await asyncio.sleep(0)
                 elif not self._in_one_piece:

@@ -11,7 +11,7 @@ class Uneditable(Exception):
     """Why a file has to be left alone, worded to follow its name: "is not valid JSON"."""
 
 
-class Editor(Protocol):
+class ConfigEditor(Protocol):
     def contains(self, text: str) -> bool:
         """Whether any entry of ours, current or not, is in `text`."""
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from vibelink_tui.hooks.config_file import decode, encode
-from vibelink_tui.hooks.editing import Editor, Uneditable
+from vibelink_tui.hooks.editing import ConfigEditor, Uneditable
 from vibelink_tui.hooks.receipts import Receipt, digest
 
 # In the opening comment of our plugins. It identifies a copy from another machine or release.
@@ -17,7 +17,7 @@ class SharedFile:
     """A config file of the user's, which gets entries of ours."""
 
     path: Path
-    editor: Editor
+    editor: ConfigEditor
 
     def is_installed(self, data: bytes | None, receipt: Receipt | None) -> bool:
         return self.editor.contains(decode(data))

@@ -61,7 +61,7 @@ _FILLING_KEYS = frozenset(
 _MENU = re.compile(r"^/|(^|\s)@\S*$")
 
 
-class Draft:
+class TypedText:
     """`look` reads the input box. It is called sparingly, as it is on the path of each key."""
 
     def __init__(self, look: Callable[[], InputBox]) -> None:

@@ -14,7 +14,7 @@ from vibelink_tui.panes.pane import Pane
 from vibelink_tui.prompts.attempt import Attempt
 from vibelink_tui.prompts.input_box import InputBox, read_input_box
 from vibelink_tui.prompts.queue import Doubt, Hold, agent_hold, as_typed
-from vibelink_tui.prompts.typed_text import Draft
+from vibelink_tui.prompts.typed_text import TypedText
 from vibelink_tui.terminal import InputParser, Key, Paste, encode_paste
 from vibelink_tui.terminal.events import PASTE_END, PASTE_START
 
@@ -47,7 +47,7 @@ class PromptWriter:
         self._agents = agents
         self._adapters = adapters
         self.pane = pane
-        self.draft = Draft(lambda: read_input_box(pane.terminal) if pane.status else InputBox())
+        self.draft = TypedText(lambda: read_input_box(pane.terminal) if pane.status else InputBox())
         self._saw_turn_start = False
         self._reporting_shell: int | None = None
         self._unused_shell = pane.launch.is_shell

@@ -23,7 +23,7 @@ class Status(StrEnum):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Turn:
+class ItemFacts:
     """Who answered, where and when. Times are Unix times."""
 
     kind: Kind = Kind.ANSWER
@@ -46,14 +46,14 @@ class Turn:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class NewItem(Turn):
+class NewItem(ItemFacts):
     key: str  # one per completion, so that a repeated report is filed once
     text: str
     payload: bytes = b""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Item(Turn):
+class Item(ItemFacts):
     id: str
     position: int  # its place in time: unique, and greater for newer items
     summary: str

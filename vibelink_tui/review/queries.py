@@ -11,18 +11,18 @@ from vibelink_tui.review.drafts import Draft
 from vibelink_tui.review.items import (
     Facets,
     Item,
+    ItemFacts,
     Kind,
     NewItem,
     Query,
     Status,
-    Turn,
     Unread,
     summarise,
 )
 from vibelink_tui.wire.errors import NotFound
 
 _LAST_POSITION = 2**63 - 1
-_TURN_COLUMNS = [field.name for field in fields(Turn)]
+_TURN_COLUMNS = [field.name for field in fields(ItemFacts)]
 _ITEM = "items.*, CAST(items.id AS TEXT) IN (SELECT subject FROM drafts) AS has_draft"
 _ID = re.compile(r"[0-9]{1,18}")
 _SURROGATE = re.compile("[\ud800-\udfff]")

@@ -10,7 +10,7 @@ from vibelink_tui.terminal.flood import Flood
 from vibelink_tui.terminal.line import EMPTY_ROW, Line, Row, join_rows, trimmed_ansi
 from vibelink_tui.terminal.modes import InputModes
 from vibelink_tui.terminal.overdraw import drop_overdrawn
-from vibelink_tui.terminal.page import NEWLINE, Page
+from vibelink_tui.terminal.page import NEWLINE, TextPage
 from vibelink_tui.terminal.reflow import rows_in_use
 from vibelink_tui.terminal.screen import MAX_BULK_ROWS
 from vibelink_tui.terminal.signals import Signal
@@ -228,7 +228,7 @@ def _unwrap(rows: list[Row]) -> Iterator[Row]:
             start = end
 
 
-def _last_lines(pages: list[Page], count: int) -> list[Page]:
+def _last_lines(pages: list[TextPage], count: int) -> list[TextPage]:
     kept = []
     for page in reversed(pages):
         ended = page.lines - page.continues

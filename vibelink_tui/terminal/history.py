@@ -12,7 +12,7 @@ from functools import lru_cache
 from itertools import accumulate
 
 from vibelink_tui.terminal.line import Row, join_rows, trimmed_ansi
-from vibelink_tui.terminal.page import NEWLINE, Page
+from vibelink_tui.terminal.page import NEWLINE, TextPage
 from vibelink_tui.terminal.pen import PLAIN, Pen, pen_after
 
 MAX_BYTES_PER_LINE = 2048  # on average; history is shorter when its lines are heavier
@@ -33,11 +33,11 @@ class History:
         self.lines_ended = 0  # since the start, trimmed ones included
         self.open_rows: list[Row] = []  # the start of a line that goes on on the screen
         self._recent: list[str] = []  # lines that are not in a page yet
-        self._pages: deque[Page] = deque()
+        self._pages: deque[TextPage] = deque()
         self._lines = 0
         self._bytes = 0
         self._offsets: list[int] | None = None  # of each page's first row, and of the end
-        self._parsed: dict[Page, list[Row]] = {}
+        self._parsed: dict[TextPage, list[Row]] = {}
 
     def push(self, row: Row) -> None:
         """Take a row that leaves the screen."""
@@ -47,7 +47,7 @@ class History:
             if len(self.open_rows) >= MAX_OPEN_ROWS:
                 self._seal()
                 text = trimmed_ansi(line := self._take_open_line(), keep=len(line.cells))
-                self._add(Page(text, PLAIN, self.cols, continues=True))
+                self._add(TextPage(text, PLAIN, self.cols, continues=True))
             return
         if self.open_rows:
             # One cell of the last row stays, so that the line keeps its height.
@@ -67,7 +67,7 @@ class History:
         while start <= len(text):
             end = text.find(NEWLINE, start + CHARACTERS_PER_PAGE)
             piece = text[start:end] if end >= 0 else text[start:]
-            self._add(Page(piece, pen, self.cols))
+            self._add(TextPage(piece, pen, self.cols))
             if "\x1b" in piece:
                 pen = pen_after(piece, pen)
             start += len(piece) + len(NEWLINE)
@@ -128,17 +128,17 @@ class History:
         index = bisect_right(offsets, offset) - 1
         return self.rows_of(self._pages[index])[offset - offsets[index]]
 
-    def pages(self) -> list[Page]:
+    def pages(self) -> list[TextPage]:
         """All that has ended, oldest first. `open_rows` follow it."""
         self._settle()
         return list(self._pages)
 
-    def numbered_pages(self) -> Iterator[tuple[int, Page]]:
+    def numbered_pages(self) -> Iterator[tuple[int, TextPage]]:
         """Each page with the number of its first row."""
         start = self.start
         return zip([start + offset for offset in self._page_offsets()], self.pages(), strict=False)
 
-    def rows_of(self, page: Page) -> list[Row]:
+    def rows_of(self, page: TextPage) -> list[Row]:
         rows = self._parsed.pop(page, None)
         if rows is None:
             rows = page.rows(self.cols)
@@ -163,20 +163,20 @@ class History:
     def _seal(self) -> None:
         if self._recent:
             self.lines_ended -= len(self._recent)  # the page counts them again
-            page = Page(NEWLINE.join(self._recent), PLAIN, self.cols)
+            page = TextPage(NEWLINE.join(self._recent), PLAIN, self.cols)
             self._recent = []
             self._add(page)
 
-    def _add(self, page: Page) -> None:
+    def _add(self, page: TextPage) -> None:
         self._pages.append(page)
         self._count(page, 1)
         self._drop_old_pages()
 
-    def _count(self, page: Page, sign: int) -> None:
+    def _count(self, page: TextPage, sign: int) -> None:
         self.lines_ended += sign * (page.lines - page.continues)
         self._weigh(page, sign)
 
-    def _weigh(self, page: Page, sign: int) -> None:
+    def _weigh(self, page: TextPage, sign: int) -> None:
         self._lines += sign * (page.lines - page.continues)
         self._bytes += sign * page.size
         self._offsets = None

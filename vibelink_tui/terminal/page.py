@@ -10,7 +10,7 @@ NEWLINE = "\r\n"
 _LINK = re.compile(r"\x1b\]8;;([^\x1b]*)\x1b\\")
 
 
-class Page:
+class TextPage:
     """Unwrapped lines of printable text, SGR and OSC 8, which are only parsed when read.
 
     A link that a line opens is closed on that line.
@@ -43,14 +43,14 @@ class Page:
             text += RESET
         return text + END_LINK if self.pen.style.link else text
 
-    def split(self, lines: int) -> tuple["Page", "Page"]:
+    def split(self, lines: int) -> tuple["TextPage", "TextPage"]:
         """The first so many lines, and the others. Neither may be empty."""
         text = self._data.decode()
         tail = text.split(NEWLINE, lines)[-1]
         head = text[: len(text) - len(tail) - len(NEWLINE)]
         return (
-            Page(head, self.pen, self._written_cols),
-            Page(tail, pen_after(head, self.pen), self._written_cols, self.continues),
+            TextPage(head, self.pen, self._written_cols),
+            TextPage(tail, pen_after(head, self.pen), self._written_cols, self.continues),
         )
 
     def height(self, cols: int) -> int:
