@@ -5,7 +5,7 @@ from vibelink_tui.panes import layout
 from vibelink_tui.panes.launch import Launch
 from vibelink_tui.panes.layout import Rect, Split
 from vibelink_tui.panes.workspaces import Tab, Workspace, Workspaces
-from vibelink_tui.restore.saved_layout import SavedLayout, SavedPane
+from vibelink_tui.restore.saved_layout import FORMAT, SavedLayout, SavedPane
 from vibelink_tui.terminal.size import Size
 
 AREA = Rect(0, 0, 100, 40)
@@ -38,7 +38,7 @@ def test_any_tree_survives_saving(root):
     tab = Tab(root, "p0", Size(80, 24))
     panes = {pane: SavedPane(Launch(("sh",), "/"), "/") for pane in tab.pane_ids}
     data = SavedLayout([Workspace("w", "w", "/", [tab], tab)], "w", panes).encode()
-    loaded = SavedLayout.decode(data, "layout.json")
+    loaded = FORMAT.decode(data, "layout.json", SavedLayout.parse)
     assert (loaded.workspaces[0].tabs[0].root, loaded.panes) == (root, panes)
 
 

@@ -6,15 +6,13 @@ enough to finish before the pane's program runs, so no `kill -9` can fall betwee
 """
 
 import contextlib
-import json
 import os
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
-from vibelink_tui.wire.errors import NewerFormat
-from vibelink_tui.wire.files import set_aside, write_atomically
+from vibelink_tui.base.versioned_files import FileFormat, log_lines
 
-FORMAT_VERSION = 1
+FORMAT = FileFormat(1)
 MAX_ENDED_INSTANCES = 1000
 
 
@@ -42,21 +40,11 @@ class InstanceHistory:
 
     def load(self) -> str | None:
         """Read the file, and return where it was set aside if it was damaged."""
-        try:
-            # What follows the last newline is nothing, or a line that a crash cut short.
-            header, *lines = self._path.read_bytes().split(b"\n")[:-1]
-            version = json.loads(header)["version"]
-            if version > FORMAT_VERSION:
-                self._writable = False
-                raise NewerFormat(self._path, version, FORMAT_VERSION)
-            for line in lines:
-                instance = Instance(**json.loads(line))
-                self._instances[instance.id] = instance
-        except FileNotFoundError:
-            pass
-        except (ValueError, TypeError, KeyError, RecursionError):
-            return set_aside(self._path)
-        return None
+        self._writable = False  # for good, if the file is newer or cannot be read
+        log = FORMAT.load_log(self._path, lambda record: Instance(**record))
+        self._writable = True
+        self._instances.update({instance.id: instance for instance in log.records})
+        return log.kept_as
 
     def get(self, instance_id: str) -> Instance | None:
         return self._instances.get(instance_id)
@@ -86,7 +74,7 @@ class InstanceHistory:
         lines, self._lines = self._lines, 0  # after a failure, the next write starts afresh
         if 0 < lines < len(self._instances) + MAX_ENDED_INSTANCES:
             with self._path.open("ab") as file:
-                file.write(_encode(*map(asdict, instances)))
+                file.write(log_lines(map(asdict, instances)))
             self._lines = lines + len(instances)
         else:
             self._rewrite()
@@ -95,10 +83,5 @@ class InstanceHistory:
         ended = [i.id for i in self._instances.values() if i.ended_at is not None]
         for instance_id in ended[:-MAX_ENDED_INSTANCES]:
             del self._instances[instance_id]
-        rows = map(asdict, self._instances.values())
-        write_atomically(self._path, _encode({"version": FORMAT_VERSION}, *rows))
+        FORMAT.write_log(self._path, map(asdict, self._instances.values()))
         self._lines = len(self._instances)
-
-
-def _encode(*rows: dict[str, object]) -> bytes:
-    return "".join(json.dumps(row) + "\n" for row in rows).encode()

@@ -69,7 +69,7 @@ class Agents:
                 self._events.publish(
                     Notice(f"{HISTORY_NAME} was damaged; it is now {moved}.", "error")
                 )
-        except (NewerFormat, OSError) as error:
+        except NewerFormat as error:  # an OSError stops the start, or the spool would look stale
             self._events.publish(Notice(str(error), "error"))
         subscribe = self._events.subscribe
         subscribe(PaneStarted, self._on_started)

@@ -2,17 +2,17 @@
 
 import hashlib
 import hmac
-import json
 import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from vibelink_tui.wire.errors import NewerFormat, VibeLinkError
-from vibelink_tui.wire.files import set_aside, write_atomically
+from vibelink_tui.base.versioned_files import Damaged, Document, FileFormat
+from vibelink_tui.wire.errors import VibeLinkError
+from vibelink_tui.wire.files import write_atomically
 
-FORMAT_VERSION = 1
+FORMAT = FileFormat(1)
 _ORIGIN = re.compile(r"chrome-extension://([a-p]{32})")
 
 
@@ -30,35 +30,33 @@ class Pairing:
 def load(path: Path) -> tuple[Pairing, str | None]:
     """The stored pairing and, if the file was damaged, where it was moved to."""
     try:
-        match json.loads(path.read_bytes()):
-            case {"version": int(version)} if version > FORMAT_VERSION:
-                raise NewerFormat(path, version, FORMAT_VERSION)
-            case {
-                "version": 1,
-                "extensionId": str() | None as extension_id,
-                "proofRequired": bool(proof_required),
-                "code": str() | None as code,
-                "paused": bool(paused),
-            }:
-                return Pairing(extension_id, proof_required, code, paused), None
-    except FileNotFoundError:
-        return Pairing(), None
-    except ValueError:
-        pass
-    # The lost file may have demanded a proof, and damage must not lower the bar.
-    return Pairing(proof_required=True), set_aside(path)
+        return FORMAT.load(path, _parse) or Pairing(), None
+    except Damaged as error:
+        # The lost file may have demanded a proof, and damage must not lower the bar.
+        return Pairing(proof_required=True), error.kept_as
+
+
+def _parse(stored: Document) -> Pairing:
+    match stored:
+        case {
+            "extensionId": str() | None as extension_id,
+            "proofRequired": bool(proof_required),
+            "code": str() | None as code,
+            "paused": bool(paused),
+        }:
+            return Pairing(extension_id, proof_required, code, paused)
+    raise ValueError("it is not a pairing")
 
 
 def save(path: Path, pairing: Pairing) -> None:
     stored = {
-        "version": FORMAT_VERSION,
         "extensionId": pairing.extension_id,
         "proofRequired": pairing.proof_required,
         "code": pairing.code,
         "paused": pairing.paused,
     }
     try:
-        write_atomically(path, json.dumps(stored, indent=2).encode() + b"\n")
+        write_atomically(path, FORMAT.encode(stored, indent=2) + b"\n")
     except OSError as error:
         raise VibeLinkError(f"Could not write {path}: {error.strerror}.") from error
 

@@ -1,7 +1,9 @@
 """Runs snapshots and compaction off the loop, one at a time for each repository."""
 
 import asyncio
+import errno
 import logging
+import os
 import time
 from collections import defaultdict
 from collections.abc import Callable
@@ -21,6 +23,11 @@ from vibelink_tui.git.command import GitRefused
 T = TypeVar("T")
 
 log = logging.getLogger(__name__)
+
+_PASSING_ERRORS = (
+    *(errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.EAGAIN),
+    *(errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EACCES),
+)
 
 _THREADS = 6  # our own, so that a slow repository cannot use up the loop's default ones
 _IN_USE_SECONDS = 3600  # how long a checkout without turns keeps its index
@@ -110,7 +117,9 @@ def _compact(store: Store, trees: list[str], roots: set[Path]) -> None:
     try:
         store.keep_only(trees, roots)
     except GitRefused as refusal:
-        # Either it is damaged, and would spoil every later snapshot, or the disk is too full to
-        # compact it. Snapshots are the one thing that VibeLink can afford to lose.
+        if any(os.strerror(number) in str(refusal) for number in _PASSING_ERRORS):
+            log.warning("Cannot compact the snapshots in %s now: %s", store.path, refusal)
+            return
+        # It is damaged, and would spoil every later snapshot.
         log.warning("Deleting the snapshots in %s: %s", store.path, refusal)
         store.delete()

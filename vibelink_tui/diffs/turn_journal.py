@@ -1,15 +1,14 @@
 """The record of each turn's snapshots, and the journal that keeps the records across restarts."""
 
-import json
 import os
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from vibelink_tui.wire.errors import NewerFormat
-from vibelink_tui.wire.files import private_directory, set_aside, write_atomically
+from vibelink_tui.base.versioned_files import Document, FileFormat, log_lines
+from vibelink_tui.wire.files import private_directory
 
-FORMAT_VERSION = 1
+FORMAT = FileFormat(1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,51 +45,24 @@ class Journal:
 
     def load(self) -> tuple[list[Turn], str | None]:
         """The turns that can be read, and where the file was put if some could not."""
-        try:
-            header, _, body = self.path.read_bytes().partition(b"\n")
-        except FileNotFoundError:
-            return [], None
-        version = _parse_version(header)
-        if version is not None and version > FORMAT_VERSION:
-            raise NewerFormat(self.path, version, FORMAT_VERSION)
-        *lines, cut_short = body.split(b"\n")
-        updates = list(map(_parse_turn, lines))
-        turns = list({turn.id: turn for turn in updates if turn}.values())
-        if version is None or not all(updates):
-            return turns, set_aside(self.path)
-        self.intact = not cut_short
-        return turns, None
+        log = FORMAT.load_log(self.path, _parse_turn)
+        self.intact = log.can_append
+        return list({turn.id: turn for turn in log.records}.values()), log.kept_as
 
     def append(self, turn: Turn) -> None:
         if not self.intact:
             return  # the next rewrite has it
         self.intact = False
         with open(os.open(self.path, os.O_WRONLY | os.O_APPEND), "wb") as file:
-            file.write(_line(asdict(turn)))
+            file.write(log_lines([asdict(turn)]))
         self.intact = True
 
     def rewrite(self, turns: Iterable[Turn]) -> None:
         private_directory(self.path.parent)
-        records = [{"version": FORMAT_VERSION}, *map(asdict, turns)]
-        write_atomically(self.path, b"".join(map(_line, records)))
+        FORMAT.write_log(self.path, map(asdict, turns))
         self.intact = True
 
 
-def _line(record: object) -> bytes:
-    return json.dumps(record, separators=(",", ":")).encode() + b"\n"
-
-
-def _parse_version(line: bytes) -> int | None:
-    try:
-        return int(json.loads(line)["version"])
-    except (ValueError, TypeError, KeyError):
-        return None
-
-
-def _parse_turn(line: bytes) -> Turn | None:
-    try:
-        record = json.loads(line)
-        typed = {"started_at": float(record["started_at"]), "notes": tuple(record["notes"])}
-        return Turn(**record | typed)
-    except (ValueError, TypeError, KeyError):
-        return None
+def _parse_turn(record: Document) -> Turn:
+    typed = {"started_at": float(record["started_at"]), "notes": tuple(record["notes"])}
+    return Turn(**record | typed)

@@ -2,15 +2,14 @@
 
 import base64
 import hashlib
-import json
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from vibelink_tui.wire.errors import NewerFormat
-from vibelink_tui.wire.files import private_directory, set_aside, write_atomically
+from vibelink_tui.base.versioned_files import Damaged, Document, FileFormat
+from vibelink_tui.wire.files import private_directory, write_atomically
 
-FORMAT_VERSION = 1
+FORMAT = FileFormat(1)
 BACKUPS_PER_AGENT = 20
 
 
@@ -32,34 +31,21 @@ class Receipts:
         self._data_dir = data_dir
 
     def get(self, agent_id: str, path: Path) -> Receipt | None:
-        file = self._file(agent_id, path)
         try:
-            record = json.loads(file.read_bytes())
-            if record["version"] > FORMAT_VERSION:
-                raise NewerFormat(file, record["version"], FORMAT_VERSION)
-            original = record["original"]
-            return Receipt(
-                None if original is None else base64.b64decode(original, validate=True),
-                record["installedDigest"],
-                tuple(map(Path, record["createdFolders"])),
-            )
-        except (FileNotFoundError, NotADirectoryError):
-            return None
-        except (ValueError, KeyError, TypeError):
+            return FORMAT.load(self._file(agent_id, path), _receipt)
+        except Damaged:
             # Uninstalling works without it. It only cannot know which empty keys were the user's.
-            set_aside(file)
             return None
 
     def put(self, agent_id: str, path: Path, receipt: Receipt) -> None:
         original = receipt.original
         record = {
-            "version": FORMAT_VERSION,
             "path": str(path),
             "original": None if original is None else base64.b64encode(original).decode(),
             "installedDigest": receipt.installed_digest,
             "createdFolders": [str(folder) for folder in receipt.created_folders],
         }
-        self._write(self._file(agent_id, path), json.dumps(record, indent=2).encode())
+        self._write(self._file(agent_id, path), FORMAT.encode(record, indent=2))
 
     def forget(self, agent_id: str, path: Path) -> None:
         self._file(agent_id, path).unlink(missing_ok=True)
@@ -79,3 +65,12 @@ class Receipts:
         for folder in (self._data_dir, file.parent.parent, file.parent):
             private_directory(folder)
         write_atomically(file, data)
+
+
+def _receipt(record: Document) -> Receipt:
+    original = record["original"]
+    return Receipt(
+        None if original is None else base64.b64decode(original, validate=True),
+        record["installedDigest"],
+        tuple(map(Path, record["createdFolders"])),
+    )

@@ -4,15 +4,14 @@ The set-up program deletes the file just before it becomes the agent. So a crash
 neither loses the first prompt nor runs it twice, and removing the worktree removes the file.
 """
 
-import json
 from collections.abc import Sequence
 from pathlib import Path
 
+from vibelink_tui.base.versioned_files import Damaged, FileFormat
 from vibelink_tui.git.checkout import Checkout
-from vibelink_tui.wire.errors import NewerFormat
-from vibelink_tui.wire.files import write_atomically
+from vibelink_tui.wire.errors import VibeLinkError
 
-FORMAT_VERSION = 1
+FORMAT = FileFormat(1)
 FILE = "vibelink-first-run.json"
 
 
@@ -21,18 +20,17 @@ def keep(folder: str, argv: Sequence[str]) -> str | None:
     if (checkout := Checkout.around(folder)) is None:
         return None
     path = checkout.git_dir / FILE
-    write_atomically(path, json.dumps({"version": FORMAT_VERSION, "argv": argv}).encode())
+    FORMAT.write(path, {"argv": argv})
     return str(path)
 
 
 def recall(path: str) -> tuple[str, ...] | None:
     try:
-        record = json.loads(Path(path).read_bytes())
-        if record["version"] > FORMAT_VERSION:
-            raise NewerFormat(path, record["version"], FORMAT_VERSION)
-        return tuple(map(str, record["argv"]))
-    except (OSError, ValueError, TypeError, KeyError):
+        return FORMAT.read(Path(path), lambda record: tuple(map(str, record["argv"])))
+    except Damaged:
         return None
+    except OSError as error:  # to run without it would spend the first prompt unsent
+        raise VibeLinkError(f"Cannot read {path}: {error.strerror}. Try again.") from None
 
 
 def spend(folder: str) -> None:

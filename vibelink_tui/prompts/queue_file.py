@@ -1,22 +1,59 @@
 """Keeps the prompt queue on disk."""
 
 import asyncio
-import json
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
-from vibelink_tui.prompts.queue import Prompt, PromptQueue, PromptStatus
-from vibelink_tui.wire.errors import NewerFormat, VibeLinkError
-from vibelink_tui.wire.files import set_aside, write_atomically
+from vibelink_tui.base.versioned_files import Document, FileFormat
+from vibelink_tui.prompts.queue import Doubt, Hold, Pause, Prompt, PromptQueue, PromptStatus
+from vibelink_tui.wire.errors import VibeLinkError
 
-FORMAT = 1
 FILE_NAME = "prompts.json"
 
+# The file holds a code such as "pause.exited", so that a reason can be reworded.
+_REASONS = {
+    f"{kind.__name__}.{reason.name}".lower(): reason.value
+    for kind in (Hold, Pause, Doubt)
+    for reason in kind
+}
+_CODES = {reason: code for code, reason in _REASONS.items()}
 
-class Damaged(VibeLinkError):
-    """The file made no sense, and has been set aside."""
+# Version 1 held the sentences. They are spelled out here, as that release worded them.
+_CODES_OF_VERSION_1 = {
+    "no agent is running in the pane": "hold.no_agent",
+    "the agent is not in the foreground": "hold.background",
+    "the agent is starting": "hold.starting",
+    "the agent is working": "hold.working",
+    "the agent is waiting at a dialog": "hold.waiting",
+    "the agent has a menu open": "hold.menu",
+    "you have a half-typed draft in the pane": "hold.draft",
+    "it is about to go in": "hold.settling",
+    "an earlier prompt goes first": "hold.behind",
+    "an earlier prompt is paused": "hold.paused",
+    "paused: the turn before it was interrupted": "pause.interrupted",
+    "paused: the turn before it failed": "pause.failed",
+    "paused: the prompt before it is unconfirmed": "pause.unconfirmed",
+    "paused: the agent exited": "pause.exited",
+    "paused: another agent runs in the pane now": "pause.other_agent",
+    "its pane was closed": "pause.closed",
+    "paused: the queue could not be saved": "pause.unsaved",
+    "paused: the program reads by lines, and it is too long for one": "pause.too_long",
+    "the agent did not report taking it": "doubt.no_report",
+    "Enter was not pressed, as the pane changed after the paste": "doubt.no_enter",
+    "Enter was not pressed, as the agent did not read the paste": "doubt.unread",
+    "the agent took another prompt": "doubt.other_prompt",
+    "the server stopped while it was going in": "doubt.restart",
+}
+
+
+def _sentences_to_codes(document: Document) -> Document:
+    for prompt in document["prompts"]:
+        prompt["reason"] = _CODES_OF_VERSION_1.get(prompt["reason"])
+    return document
+
+
+FORMAT = FileFormat(2, {1: _sentences_to_codes})
 
 
 class PromptFile:
@@ -26,16 +63,7 @@ class PromptFile:
         self._writer = ThreadPoolExecutor(1, "prompts")
 
     def load(self) -> PromptQueue:
-        try:
-            document = json.loads(self.path.read_bytes())
-            if document["version"] > FORMAT:
-                raise NewerFormat(self.path, document["version"], FORMAT)
-            queue = PromptQueue(map(_prompt, document["prompts"]), int(document["next_id"]))
-        except FileNotFoundError:
-            return PromptQueue()
-        except (OSError, ValueError, KeyError, TypeError, RecursionError):
-            kept = set_aside(self.path)
-            raise Damaged(f"The queued prompts could not be read. They are in {kept}.") from None
+        queue = FORMAT.load(self.path, _queue) or PromptQueue()
         queue.recover()
         return queue
 
@@ -48,9 +76,9 @@ class PromptFile:
         await asyncio.to_thread(self._writer.shutdown)
 
     def _write(self, prompts: list[Prompt], next_id: int) -> None:
-        document = {"version": FORMAT, "next_id": next_id, "prompts": list(map(asdict, prompts))}
+        stored = [asdict(prompt) | {"reason": _CODES.get(prompt.reason)} for prompt in prompts]
         try:
-            write_atomically(self.path, json.dumps(document, ensure_ascii=False).encode())
+            FORMAT.write(self.path, {"next_id": next_id, "prompts": stored})
         except OSError as error:
             raise VibeLinkError(
                 f"The prompt queue cannot be saved in {self.path}: {error.strerror}. "
@@ -58,7 +86,11 @@ class PromptFile:
             ) from None
 
 
-def _prompt(stored: dict[str, Any]) -> Prompt:
+def _queue(document: Document) -> PromptQueue:
+    return PromptQueue(map(_prompt, document["prompts"]), int(document["next_id"]))
+
+
+def _prompt(stored: Document) -> Prompt:
     return Prompt(
         id=str(stored["id"]),
         pane_id=str(stored["pane_id"]),
@@ -66,6 +98,6 @@ def _prompt(stored: dict[str, Any]) -> Prompt:
         text=str(stored["text"]),
         created_at=float(stored["created_at"]),
         status=PromptStatus(stored["status"]),
-        reason=str(stored["reason"]),
+        reason=_REASONS.get(stored["reason"], ""),
         paused=bool(stored["paused"]),
     )

@@ -8,9 +8,10 @@ from pathlib import Path
 from vibelink_tui.base.background import spawn
 from vibelink_tui.base.events import EventBus
 from vibelink_tui.base.notices import Notice
+from vibelink_tui.base.versioned_files import Damaged
 from vibelink_tui.prompts.progress import PromptProgress
 from vibelink_tui.prompts.queue import Prompt, PromptQueue, PromptStatus
-from vibelink_tui.prompts.queue_file import Damaged, PromptFile
+from vibelink_tui.prompts.queue_file import PromptFile
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,10 +30,12 @@ class StoredQueue:
         self.followed: dict[str, PromptProgress] = {}
 
     def open(self) -> None:
+        """A file that is newer, or cannot be read just now, stops the start and stays as it is."""
         try:
             self.queue = self._file.load()
         except Damaged as error:
-            self._events.publish(Notice(str(error), "error"))
+            problem = f"The queued prompts could not be read. They are in {error.kept_as}."
+            self._events.publish(Notice(problem, "error"))
 
     async def close(self) -> None:
         await self._file.close()

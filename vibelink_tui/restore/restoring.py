@@ -7,28 +7,27 @@ from pathlib import Path
 from vibelink_tui.base.events import EventBus
 from vibelink_tui.base.notices import Notice
 from vibelink_tui.base.text import printable
+from vibelink_tui.base.versioned_files import Damaged
 from vibelink_tui.panes.events import PaneStarted
 from vibelink_tui.panes.launch import inside_shell
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.panes.panes import Panes, sizes
 from vibelink_tui.panes.workspaces import Workspace, Workspaces
-from vibelink_tui.restore.saved_layout import DamagedLayout, SavedLayout, SavedPane
+from vibelink_tui.restore.saved_layout import FORMAT, SavedLayout, SavedPane
 from vibelink_tui.restore.scrollback import ScrollbackFiles
 from vibelink_tui.wire.errors import VibeLinkError
-from vibelink_tui.wire.files import set_aside
 
 
 def load_layout(events: EventBus, *candidates: Path) -> SavedLayout | None:
-    """The first file that opens. A damaged one is set aside, and a newer one stops the start."""
+    """The first file that opens. A damaged one is set aside. Any other error stops the start."""
     for path in candidates:
         try:
-            return SavedLayout.decode(path.read_bytes(), path)
-        except FileNotFoundError:
-            continue
-        except DamagedLayout as error:
+            if layout := FORMAT.load(path, SavedLayout.parse):
+                return layout
+        except Damaged as error:
             events.publish(
                 Notice(
-                    f"{path.name} was damaged ({error}) and is set aside as {set_aside(path)}. "
+                    f"{path.name} was damaged ({error}) and is set aside as {error.kept_as}. "
                     "The layout before it is restored, if there is one.",
                     "error",
                 )

@@ -1,21 +1,16 @@
 """The stored form of the workspaces, their tabs and their panes."""
 
-import json
 from dataclasses import dataclass
 from typing import Any
 
+from vibelink_tui.base.versioned_files import Document, FileFormat
 from vibelink_tui.panes.launch import Launch
 from vibelink_tui.panes.layout import Node, Split
 from vibelink_tui.panes.workspaces import Tab, Workspace
 from vibelink_tui.terminal.size import Size
-from vibelink_tui.wire.errors import NewerFormat
 
-FORMAT = 1
+FORMAT = FileFormat(1)
 MAX_SIZE = 1000  # cells, either way
-
-
-class DamagedLayout(ValueError):
-    pass
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,27 +28,20 @@ class SavedLayout:
 
     def encode(self) -> bytes:
         document = {
-            "version": FORMAT,
             "current": self.current,
             "workspaces": [_workspace_json(workspace) for workspace in self.workspaces],
             "panes": {pane_id: _pane_json(pane) for pane_id, pane in self.panes.items()},
         }
-        return json.dumps(document, indent=1).encode()
+        return FORMAT.encode(document, indent=1)
 
     @classmethod
-    def decode(cls, data: bytes, path: object) -> "SavedLayout":
-        try:
-            document = json.loads(data)
-            if _typed(document["version"], int) > FORMAT:
-                raise NewerFormat(path, document["version"], FORMAT)
-            workspaces = [_workspace(entry) for entry in document["workspaces"]]
-            panes = {pane_id: _pane(entry) for pane_id, entry in document["panes"].items()}
-            placed = [pane_id for workspace in workspaces for pane_id in workspace.pane_ids]
-            if sorted(placed) != sorted(panes) or not all(map(str.isalnum, panes)):
-                raise ValueError("its tabs and its panes disagree")
-            return cls(workspaces, document["current"], panes)
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
-            raise DamagedLayout(str(error)) from None
+    def parse(cls, document: Document) -> "SavedLayout":
+        workspaces = [_workspace(entry) for entry in document["workspaces"]]
+        panes = {pane_id: _pane(entry) for pane_id, entry in document["panes"].items()}
+        placed = [pane_id for workspace in workspaces for pane_id in workspace.pane_ids]
+        if sorted(placed) != sorted(panes) or not all(map(str.isalnum, panes)):
+            raise ValueError("its tabs and its panes disagree")
+        return cls(workspaces, document["current"], panes)
 
 
 def _workspace_json(workspace: Workspace) -> dict[str, object]:

@@ -21,14 +21,20 @@ class ScrollbackFiles:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
+        self._unread: set[str] = set()  # panes whose file is there, and must not be overwritten
 
     def read(self, pane_id: str) -> bytes:
         try:
             return (self._folder / f"{pane_id}{_SUFFIX}").read_bytes()
+        except FileNotFoundError:
+            return b""
         except OSError:
+            self._unread.add(pane_id)
             return b""
 
     def write(self, pane_id: str, lines: bytes) -> None:
+        if pane_id in self._unread:
+            return
         private_directory(self._folder)
         write_atomically(self._folder / f"{pane_id}{_SUFFIX}", lines)
 

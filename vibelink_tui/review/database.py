@@ -6,23 +6,20 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-from vibelink_tui.wire.errors import NewerFormat, VibeLinkError
+from vibelink_tui.base import versioned_database
+from vibelink_tui.wire.errors import VibeLinkError
 from vibelink_tui.wire.files import set_aside
 
 T = TypeVar("T")
 
-FORMAT_VERSION = 1
 OLDEST_SQLITE = (3, 34)  # the first with the trigram tokenizer
 
-_MAGIC = b"SQLite format 3\0"
-_VERSION_BYTES = slice(60, 64)
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _TABLES = {"items", "bodies", "drafts", "words", "long_texts", "tally"}
 
 # `position` is the time of filing in milliseconds, made unique. As the row id of both the items
 # and the search index, it lets every list stop at its limit without sorting.
-_SCHEMA = f"""
-BEGIN;
+_FIRST_SCHEMA = """
 CREATE TABLE items (
     position INTEGER PRIMARY KEY,
     id INTEGER NOT NULL UNIQUE,
@@ -69,9 +66,8 @@ CREATE TRIGGER tally_status AFTER UPDATE OF status ON items BEGIN
     UPDATE tally SET unread = unread + (new.status = 'unread') - (old.status = 'unread')
     WHERE (pane_id, agent, workspace_id) = (new.pane_id, new.agent, new.workspace_id);
 END;
-PRAGMA user_version = {FORMAT_VERSION};
-COMMIT;
 """
+MIGRATIONS = (_FIRST_SCHEMA,)  # append only: a released script never changes
 
 
 class StorageError(VibeLinkError):
@@ -122,12 +118,7 @@ class Database:
                 f"Review needs SQLite 3.34 or newer, and this Python has {sqlite3.sqlite_version}. "
                 "Install VibeLink with a newer Python, such as one from `uv python install`."
             )
-        # Merely opening and closing a database can write to it, so its header is asked first.
-        with open(os.open(self._path, os.O_RDONLY | os.O_CREAT, 0o600), "rb") as file:
-            header = file.read(_VERSION_BYTES.stop)
-        if header.startswith(_MAGIC):
-            self._refuse_newer(int.from_bytes(header[_VERSION_BYTES]))
-        connection = sqlite3.connect(self._path)
+        connection = versioned_database.connect(self._path, MIGRATIONS)
         try:
             self._prepare(connection)
         except BaseException:
@@ -136,8 +127,6 @@ class Database:
         return connection
 
     def _prepare(self, connection: sqlite3.Connection) -> None:
-        (version,) = connection.execute("PRAGMA user_version").fetchone()
-        self._refuse_newer(version)
         tables = {name for (name,) in connection.execute("SELECT name FROM sqlite_master")}
         if tables and not tables >= _TABLES:
             raise _Unrecognised("it lacks Review's tables")
@@ -145,14 +134,9 @@ class Database:
         connection.execute("PRAGMA synchronous = FULL")
         connection.execute("PRAGMA fullfsync = ON")  # macOS needs this to reach the disk
         connection.execute("PRAGMA journal_size_limit = 8388608")
-        if not tables:
-            connection.executescript(_SCHEMA)
+        versioned_database.migrate(connection, MIGRATIONS)
         connection.row_factory = sqlite3.Row
         connection.text_factory = lambda data: data.decode(errors="replace")
-
-    def _refuse_newer(self, version: int) -> None:
-        if version > FORMAT_VERSION:
-            raise NewerFormat(self._path, version, FORMAT_VERSION)
 
     def _set_aside(self, error: sqlite3.DatabaseError) -> None:
         self.close()

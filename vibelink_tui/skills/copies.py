@@ -1,6 +1,5 @@
 """One installed copy of a skill. A receipt inside it says that we wrote it, and what we wrote."""
 
-import json
 import os
 import shutil
 import tempfile
@@ -8,11 +7,11 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
+from vibelink_tui.base.versioned_files import Damaged, Document, FileFormat
 from vibelink_tui.skills.places import Place, Scope
 from vibelink_tui.skills.skill import LITTER, RECEIPT, InvalidSkill, Skill, digest, read_files
-from vibelink_tui.wire.errors import NewerFormat
 
-FORMAT_VERSION = 1
+FORMAT = FileFormat(1)
 MAX_RECEIPT_BYTES = 64 * 1024
 
 
@@ -53,14 +52,15 @@ def read_receipt(path: Path) -> Receipt | None:
     try:
         if path.is_symlink() or not file.is_file() or file.stat().st_size > MAX_RECEIPT_BYTES:
             return None
-        record = json.loads(file.read_bytes())
-        if record["version"] > FORMAT_VERSION:
-            raise NewerFormat(file, record["version"], FORMAT_VERSION)
-        source = record["source"] and Path(os.path.normpath(path / record["source"]))
-        # Under another name, it is a skill that the user has made out of ours.
-        return Receipt(record["digest"], source or None) if record["id"] == path.name else None
-    except (OSError, ValueError, KeyError, TypeError, RecursionError):
+        return FORMAT.read(file, lambda record: _receipt(record, path))
+    except (OSError, Damaged):
         return None
+
+
+def _receipt(record: Document, path: Path) -> Receipt | None:
+    source = record["source"] and Path(os.path.normpath(path / record["source"]))
+    # Under another name, it is a skill that the user has made out of ours.
+    return Receipt(record["digest"], source or None) if record["id"] == path.name else None
 
 
 def state_of(path: Path, skill: Skill | None) -> CopyState:
@@ -83,13 +83,8 @@ def write_copy(skill: Skill, copy: Copy) -> None:
     source = None if skill.built_in else str(skill.folder)
     if source and copy.place.scope is Scope.WORKSPACE:
         source = os.path.relpath(source, copy.path)  # the copy may be committed
-    receipt = {
-        "version": FORMAT_VERSION,
-        "id": skill.id,
-        "digest": digest(skill.files),
-        "source": source,
-    }
-    files = {**skill.files, RECEIPT: json.dumps(receipt, indent=2).encode() + b"\n"}
+    receipt = {"id": skill.id, "digest": digest(skill.files), "source": source}
+    files = {**skill.files, RECEIPT: FORMAT.encode(receipt, indent=2) + b"\n"}
     copy.path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".vibelink-", dir=copy.path.parent) as scratch:
         new, old = Path(scratch, "new"), Path(scratch, "old")

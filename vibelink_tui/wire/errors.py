@@ -67,3 +67,8 @@ class NewerFormat(Conflict):
             f"{path} has format version {found}, and this VibeLink reads up to {known}. "
             "It was left untouched; upgrade VibeLink to open it."
         )
+
+    @classmethod
+    def refuse(cls, path: object, found: int, known: int) -> None:
+        if found > known:
+            raise cls(path, found, known)

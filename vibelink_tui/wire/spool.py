@@ -40,8 +40,7 @@ def load(path: str) -> Request:
     version = head.removeprefix(_MAGIC)
     if not version.isdigit():
         raise InvalidArguments(f"{path} is not a spooled report.")
-    if int(version) > FORMAT:
-        raise NewerFormat(path, int(version), FORMAT)
+    NewerFormat.refuse(path, int(version), FORMAT)
     request = Request.decode(body)
     request.spooled = True
     return request

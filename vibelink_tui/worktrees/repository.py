@@ -1,18 +1,18 @@
 """Making and removing linked worktrees. Git does all the deleting, and is never forced."""
 
-import json
 import os
 import re
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
+from vibelink_tui.base.versioned_files import Damaged, FileFormat
 from vibelink_tui.git.checkout import Checkout, repository_key
 from vibelink_tui.git.command import Git, GitRefused
-from vibelink_tui.wire.errors import Conflict, InvalidArguments, NewerFormat, NotFound
-from vibelink_tui.wire.files import private_directory, write_atomically
+from vibelink_tui.wire.errors import Conflict, InvalidArguments, NotFound
+from vibelink_tui.wire.files import private_directory
 
-FORMAT_VERSION = 1
+FORMAT = FileFormat(1)
 INCLUDE_FILE = ".worktreeinclude"
 MARK_FILE = "vibelink.json"  # in git's own folder for the worktree, so the two vanish together
 
@@ -107,8 +107,7 @@ class Repository:
             raise Conflict(f"Git could not make a worktree for {branch}: {refusal}.") from None
         checkout = Checkout.at(path)
         assert checkout, "git has just made it"
-        mark = {"version": FORMAT_VERSION, "branch": branch, "newBranch": new_branch}
-        write_atomically(checkout.git_dir / MARK_FILE, json.dumps(mark).encode())
+        FORMAT.write(checkout.git_dir / MARK_FILE, {"branch": branch, "newBranch": new_branch})
         return self.find(branch)
 
     def copy_included(self, target: Path) -> tuple[list[str], list[str]]:
@@ -175,13 +174,11 @@ class Repository:
         marks = {}
         for file in self.checkout.common_dir.glob(f"worktrees/*/{MARK_FILE}"):
             try:
-                record = json.loads(file.read_bytes())
-                if record["version"] > FORMAT_VERSION:
-                    raise NewerFormat(file, record["version"], FORMAT_VERSION)
+                mark = FORMAT.read(file, lambda stored: Mark(stored["branch"], stored["newBranch"]))
                 link = os.fsdecode(file.with_name("gitdir").read_bytes()).rstrip("\n")
-                path = (file.parent / link).resolve().parent
-                marks[path] = Mark(record["branch"], record["newBranch"])
-            except (OSError, ValueError, TypeError, KeyError):
+                if mark:
+                    marks[(file.parent / link).resolve().parent] = mark
+            except (OSError, ValueError, Damaged):
                 continue  # without proof that it is ours, it is the user's
         return marks
 
