@@ -31,8 +31,8 @@ def reading_toml(data: bytes, path: str, newest_format: int) -> Iterator[dict[st
     text = _decode(data, path)
     document = _parse(text, path)
     version = document.get("version")
-    if isinstance(version, int) and version > newest_format:
-        raise NewerFormat(path, version, newest_format)
+    if isinstance(version, int):
+        NewerFormat.refuse(path, version, newest_format)
     try:
         yield document
     except SchemaError as mistake:

@@ -64,5 +64,5 @@ class Journal:
 
 
 def _parse_turn(record: Document) -> Turn:
-    typed = {"started_at": float(record["started_at"]), "notes": tuple(record["notes"])}
-    return Turn(**record | typed)
+    record.update(started_at=float(record["started_at"]), notes=tuple(record["notes"]))
+    return Turn(**record)
