@@ -6,7 +6,8 @@ import pytest
 
 from vibelink_tui import __version__
 from vibelink_tui.cli.command import LOCAL_GROUPS
-from vibelink_tui.commands.engine.help import GROUPS, describe
+from vibelink_tui.commands.engine.help import describe
+from vibelink_tui.commands.engine.overview import GROUPS
 from vibelink_tui.commands.engine.parsing import parse_binding
 from vibelink_tui.commands.engine.table import all_commands
 from vibelink_tui.config.keymap import DEFAULT_KEYS
@@ -86,9 +87,9 @@ def test_the_client_knows_which_groups_are_local():
 
 
 def test_every_command_has_help_and_every_example_and_key_parses():
-    for name, command in all_commands().items():
+    assert list(GROUPS) == sorted({name.split()[0] for name in all_commands()})
+    for command in all_commands().values():
         assert command.summary in describe(command)
-        assert " " not in name or name.split()[0] in GROUPS
         for example in command.examples:
             words = example.split(" | ")[0].split(" > ")[0].split(" < ")[0]
             assert parse_binding(words).command is command, example

@@ -1,4 +1,4 @@
-"""The `vibelink` entry point. It picks one of four clients and imports that one alone."""
+"""The `vibelink` entry point. It picks the client that is needed, and imports that one alone."""
 
 import os
 import sys
@@ -44,6 +44,11 @@ def _run(argv: list[str], line: CommandLine, paths: Paths) -> int:
         from vibelink_tui.wire.envelope import success
 
         print(success({"version": __version__}).strip() if line.json else f"vibelink {__version__}")
+        return 0
+    if argv in (["--help"], ["-h"], ["help"]):
+        from vibelink_tui.commands.engine.overview import overview
+
+        print(overview())
         return 0
     if not line.words and not line.help:
         from vibelink_tui.cli.attach import attach

@@ -4,6 +4,7 @@ import sys
 import time
 
 from vibelink_tui import __version__
+from vibelink_tui.cli.pages import KeptPage
 from vibelink_tui.wire import frames
 from vibelink_tui.wire.argv import CommandLine
 from vibelink_tui.wire.client import Connection, NoServer
@@ -20,7 +21,7 @@ GRACE_SECONDS = 2.0  # lets the server's own, more exact, timeout message arrive
 def run(argv: list[str], line: CommandLine, paths: Paths) -> int:
     request = Request.from_this_process(argv)
     if line.help or line.words[0] in LOCAL_GROUPS:
-        return _run_here(request, paths, NoServer())
+        return _run_local(request, paths)
     timeout = line.timeout_seconds()
     started = time.monotonic()
     try:
@@ -64,10 +65,23 @@ def _read_stdin() -> bytes:
     return data
 
 
-def _run_here(request: Request, paths: Paths, absence: VibeLinkError) -> int:
+def _run_local(request: Request, paths: Paths) -> int:
+    page = KeptPage.asked_for(request.argv, paths)
+    if page and (text := page.read()):
+        sys.stdout.buffer.write(text)
+        sys.stdout.flush()
+        return 0
+    return _run_here(request, paths, NoServer(), page)
+
+
+def _run_here(
+    request: Request, paths: Paths, absence: VibeLinkError, page: KeptPage | None = None
+) -> int:
     from vibelink_tui.commands.engine.dispatch import run_without_server
 
     reply = run_without_server(request, paths, absence, _read_stdin)
+    if page and reply.status == 0:
+        page.write(reply.stdout)
     sys.stdout.buffer.write(reply.stdout)
     sys.stdout.flush()
     sys.stderr.buffer.write(reply.stderr)

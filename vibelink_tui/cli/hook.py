@@ -5,7 +5,7 @@ import select
 import time
 
 from vibelink_tui.wire.argv import CommandLine
-from vibelink_tui.wire.client import exchange
+from vibelink_tui.wire.client import NoServer, exchange
 from vibelink_tui.wire.errors import TimedOut, Unavailable, VibeLinkError
 from vibelink_tui.wire.frames import MAX_PAYLOAD
 from vibelink_tui.wire.paths import Paths
@@ -36,6 +36,8 @@ def report(argv: list[str], line: CommandLine, paths: Paths) -> int:
             read_stdin(time.monotonic() + STDIN_SECONDS)
         elif problem := _deliver(argv, line, paths)[2]:
             _log(paths, line, problem.decode(errors="replace").removeprefix("vibelink: "))
+    except NoServer:
+        pass  # agents report their end as it stops, and a state needs no keeping
     except BaseException as error:  # even Ctrl+C: any other exit status could block the agent
         _log(paths, line, str(error) or type(error).__name__)
     return 0

@@ -8,8 +8,6 @@ from vibelink_tui.commands.engine.table import Flag, Json, Positional, Trailing,
 from vibelink_tui.commands.engine.targets import Targets
 from vibelink_tui.commands.terminal import FocusFlag, WorkspaceFlag, pane_json
 from vibelink_tui.commands.worktree import new_worktree_json
-from vibelink_tui.panes.workspace_service import WorkspaceService
-from vibelink_tui.panes.workspaces import Workspaces
 from vibelink_tui.starting.starter import Order, Started, Starter
 from vibelink_tui.wire.errors import InvalidArguments
 
@@ -34,8 +32,6 @@ def _render(result: dict[str, Any] | list[dict[str, Any]]) -> str:
 async def start(
     call: Call,
     targets: Targets,
-    workspaces: Workspaces,
-    workspace_service: WorkspaceService,
     starter: Starter,
     name: Annotated[list[str], Positional("Agents or profiles; several get a worktree each")],
     args: Annotated[list[str], Trailing("More arguments for the agent")],
@@ -52,21 +48,14 @@ async def start(
     """
     if not name:
         raise InvalidArguments(f"Which agent? Choose from: {', '.join(starter.names)}.")
-    first = workspace is None and not workspaces
-    given = str(call.path(cwd or "."))
-    place = workspace_service.create(given) if first else targets.workspace(workspace)
-    folder = given if cwd else place.folder
-    if not cwd and (here := targets.calling_pane) and here.workspace_id == place.id:
-        here.check_foreground()
-        folder = here.cwd
-    order = Order(
-        name, place, folder, prompt, worktree, args, targets.takes_focus(focus), call.caller_env
-    )
-    try:
+    async with targets.workspace_for_new_pane(workspace, cwd) as place:
+        folder = str(call.path(cwd)) if cwd else place.folder
+        if not cwd and (here := targets.calling_pane) and here.workspace_id == place.id:
+            here.check_foreground()
+            folder = here.cwd
+        shown = targets.takes_focus(focus)
+        order = Order(name, place, folder, prompt, worktree, args, shown, call.caller_env)
         started = [_started_json(each) for each in await starter.start(order)]
-    finally:
-        if first and not place.tabs and workspaces.get(place.id):
-            await workspace_service.delete(place)
     return started[0] if len(started) == 1 else started
 
 

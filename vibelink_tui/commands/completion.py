@@ -13,7 +13,7 @@ from typing import Annotated, Literal
 
 from vibelink_tui.adapters.catalog import Adapters
 from vibelink_tui.commands.engine.call import Call
-from vibelink_tui.commands.engine.help import GROUPS
+from vibelink_tui.commands.engine.overview import GROUPS
 from vibelink_tui.commands.engine.table import (
     Command,
     Flag,
@@ -36,7 +36,7 @@ GLOBAL_FLAGS = {
 
 
 @dataclass(frozen=True)
-class Place:
+class Offers:
     """What may come next. With no choices at all, the shell offers file names."""
 
     words: Choices = field(default_factory=dict)
@@ -64,15 +64,15 @@ def completion(
     return {"shell": shell, "script": template.replace("@CASES@", cases)}
 
 
-def _places(agents: Choices) -> dict[str, Place]:
-    places = {ROOT: Place(flags={**GLOBAL_FLAGS, "--version": "Print the version"})}
+def _places(agents: Choices) -> dict[str, Offers]:
+    places = {ROOT: Offers(flags={**GLOBAL_FLAGS, "--version": "Print the version"})}
     for name, entry in all_commands().items():
         group, _, action = name.partition(" ")
-        places[ROOT].words[group] = GROUPS.get(group, entry.summary)
+        places[ROOT].words[group] = GROUPS[group]
         if action:
-            parent = places.setdefault(f"{ROOT} {group}", Place(flags=GLOBAL_FLAGS))
+            parent = places.setdefault(f"{ROOT} {group}", Offers(flags=GLOBAL_FLAGS))
             parent.words[action] = entry.summary
-        place = places[f"{ROOT} {name}"] = Place(flags=dict(GLOBAL_FLAGS))
+        place = places[f"{ROOT} {name}"] = Offers(flags=dict(GLOBAL_FLAGS))
         for parameter in entry.parameters:
             values = _values(entry, parameter, agents)
             if isinstance(parameter.mark, Positional):
@@ -80,7 +80,7 @@ def _places(agents: Choices) -> dict[str, Place]:
             elif isinstance(parameter.mark, Flag):
                 place.flags[parameter.flag] = parameter.mark.help
                 if parameter.kind is not bool:
-                    places[f"{ROOT} {name} {parameter.flag}"] = Place(values)
+                    places[f"{ROOT} {name} {parameter.flag}"] = Offers(values)
     return places
 
 
@@ -94,17 +94,17 @@ def _values(entry: Command, parameter: Parameter, agents: Choices) -> Choices:
     return dict.fromkeys(parameter.choices, "")
 
 
-def _bash_case(name: str, place: Place) -> str:
+def _bash_case(name: str, place: Offers) -> str:
     words, flags = (shlex.quote(" ".join(choices)) for choices in (place.words, place.flags))
     return f"    {shlex.quote(name)}) names={words} flags={flags} ;;"
 
 
-def _zsh_case(name: str, place: Place) -> str:
+def _zsh_case(name: str, place: Offers) -> str:
     words, flags = (shlex.join(_described(choices, ":")) for choices in (place.words, place.flags))
     return f"    {shlex.quote(name)}) names=({words}) flags=({flags}) ;;"
 
 
-def _fish_case(name: str, place: Place) -> str:
+def _fish_case(name: str, place: Offers) -> str:
     def quoted(text: str) -> str:
         return "'" + text.replace("\\", "\\\\").replace("'", "\\'") + "'"
 
@@ -229,7 +229,7 @@ end
 complete -c vibelink -f -a '(__vibelink_complete)'
 """
 
-_SHELLS: Mapping[str, tuple[str, Callable[[str, Place], str]]] = {
+_SHELLS: Mapping[str, tuple[str, Callable[[str, Offers], str]]] = {
     "bash": (_BASH, _bash_case),
     "zsh": (_ZSH, _zsh_case),
     "fish": (_FISH, _fish_case),

@@ -1,6 +1,7 @@
 """`agent prompt` and `queue`: guarded prompts, and those that still wait for their agent."""
 
 import asyncio
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 from vibelink_tui.base.text import iso_time, one_line
@@ -14,6 +15,7 @@ from vibelink_tui.prompts.delivery import Delivery
 from vibelink_tui.prompts.queue import Prompt, PromptStatus
 from vibelink_tui.review.export import item_json
 from vibelink_tui.review.inbox import Inbox
+from vibelink_tui.review.items import Status
 from vibelink_tui.wire.errors import Conflict, TimedOut
 
 LISTED_CHARACTERS = 60
@@ -68,11 +70,14 @@ async def deliver(
     pane: Pane,
     text: str,
     wait: bool,
+    answers: Sequence[str] = (),
 ) -> Json:
     """How `text` fared or, with `wait`, the Review item of the turn that it started."""
     if wait and pane is targets.calling_pane and pane.status and pane.status.busy:
         raise Conflict("An agent cannot wait for its own answer. Give --pane another pane.")
     async with delivery.submit(pane, text, wants_answer=wait) as progress:
+        if answers:  # only now, since a prompt that is refused must change nothing
+            await inbox.mark(list(answers), Status.READ)
         if not wait:
             return _delivery_json(await progress.at_rest(call.timeout))
         try:

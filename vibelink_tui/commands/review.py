@@ -147,9 +147,8 @@ async def reply(
     """Send a prompt to the agent that gave an answer, as `agent prompt` does."""
     item = await inbox.store.get(id)
     pane = inbox.pane_to_reply_to(item.pane_id, item.agent)
-    if item.status is Status.UNREAD:
-        await inbox.mark([item.id], Status.READ)
-    return await deliver(call, targets, inbox, delivery, pane, text, wait)
+    unread = [item.id] if item.status is Status.UNREAD else []
+    return await deliver(call, targets, inbox, delivery, pane, text, wait, answers=unread)
 
 
 @command("review done", examples=["review done 12"], render=_render_status)

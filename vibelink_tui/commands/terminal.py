@@ -13,7 +13,6 @@ from vibelink_tui.panes.launch import Launch
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.panes.panes import Panes
 from vibelink_tui.panes.view import View
-from vibelink_tui.panes.workspace_service import WorkspaceService
 from vibelink_tui.panes.workspaces import Workspaces
 from vibelink_tui.restore.saved_layout import MAX_SIZE
 from vibelink_tui.terminal.size import Size
@@ -77,8 +76,6 @@ async def create(
     call: Call,
     targets: Targets,
     panes: Panes,
-    workspaces: Workspaces,
-    workspace_service: WorkspaceService,
     args: _Arguments,
     program: _Program = None,
     cwd: _Folder = None,
@@ -93,23 +90,14 @@ async def create(
     size = Size(stage.cols if cols is None else cols, stage.rows if rows is None else rows)
     if (cols, rows) != (None, None) and not all(MIN_SIZE <= cells <= MAX_SIZE for cells in size):
         raise InvalidArguments(f"--cols and --rows must be from {MIN_SIZE} to {MAX_SIZE}.")
-    first = workspace is None and not workspaces
-    place = (
-        workspace_service.create(str(call.path(cwd or ".")))
-        if first
-        else targets.workspace(workspace)
-    )
-    here = targets.calling_pane
-    folder = _folder_of(targets, here) if here and here.workspace_id == place.id else place.folder
-    launch = _launch(call, panes, program, args, cwd or folder, title)
-    try:
+    async with targets.workspace_for_new_pane(workspace, cwd) as place:
+        here = targets.calling_pane
+        near = here is not None and here.workspace_id == place.id
+        folder = _folder_of(targets, here) if here and near else place.folder
+        launch = _launch(call, panes, program, args, cwd or folder, title)
         pane = panes.open(
             launch, place, focus=targets.takes_focus(focus), size=size, caller_env=call.caller_env
         )
-    except Exception:
-        if first:
-            await workspace_service.delete(place)
-        raise
     return pane_json(pane)
 
 

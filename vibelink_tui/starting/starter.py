@@ -4,6 +4,7 @@ import asyncio
 import os
 import shutil
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -19,7 +20,7 @@ from vibelink_tui.panes.pane import Pane
 from vibelink_tui.panes.panes import Panes
 from vibelink_tui.panes.workspaces import Workspace, Workspaces
 from vibelink_tui.prompts.delivery import Delivery
-from vibelink_tui.wire.errors import InvalidArguments, NotFound
+from vibelink_tui.wire.errors import Conflict, InvalidArguments, NotFound, VibeLinkError
 from vibelink_tui.worktrees.branch_names import suggest_branch, unused_branches
 from vibelink_tui.worktrees.repository import Repository
 from vibelink_tui.worktrees.service import NewWorktree, Worktrees
@@ -110,12 +111,19 @@ class Starter:
         if order.branch is not None or len(choices) > 1:
             branches = await asyncio.to_thread(_branches_for, order)
             trees = await self._worktrees.create(order.folder, branches)
-        if self._workspaces.get(order.workspace.id) is None:
-            raise NotFound(f"The workspace {order.workspace.name} was deleted meanwhile.")
-        return [
-            await self._open(order, choice, tree, focus=order.focus and number == 0)
-            for number, (choice, tree) in enumerate(zip(choices, trees, strict=True))
-        ]
+        started: list[Started] = []
+        try:
+            if self._workspaces.get(order.workspace.id) is None:
+                raise NotFound(f"The workspace {order.workspace.name} was deleted meanwhile.")
+            for choice, tree in zip(choices, trees, strict=True):
+                focus = order.focus and not started
+                started.append(await self._open(order, choice, tree, focus=focus))
+        except VibeLinkError:
+            for unused in filter(None, trees[len(started) :]):
+                with suppress(Conflict):  # its pane opened after all, or something wrote in it
+                    await self._worktrees.remove(order.folder, unused.branch)
+            raise
+        return started
 
     async def _open(
         self, order: Order, choice: Choice, tree: NewWorktree | None, *, focus: bool

@@ -1,5 +1,7 @@
 """Which pane or workspace a caller means."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
 from vibelink_tui.commands.engine.call import Call
@@ -7,6 +9,7 @@ from vibelink_tui.commands.engine.services import PerCall
 from vibelink_tui.panes.audience import Audience
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.panes.panes import Panes
+from vibelink_tui.panes.workspace_service import WorkspaceService
 from vibelink_tui.panes.workspaces import Workspace, Workspaces
 from vibelink_tui.wire.errors import Ambiguous, InvalidArguments, NotFound
 
@@ -16,6 +19,7 @@ class Targets(PerCall):
     _call: Call
     _panes: Panes
     _workspaces: Workspaces
+    _workspace_service: WorkspaceService
     _audience: Audience
 
     @property
@@ -41,6 +45,21 @@ class Targets(PerCall):
         if workspace := workspaces.get(selector) or next(named, None):
             return workspace
         raise NotFound(f"There is no workspace {selector!r}. `vibelink workspace list` shows them.")
+
+    @asynccontextmanager
+    async def workspace_for_new_pane(
+        self, selector: str | None, folder: str | None
+    ) -> AsyncIterator[Workspace]:
+        """As `workspace`, but the very first is made. It goes again if no pane opens in it."""
+        if selector is not None or self._workspaces:
+            yield self.workspace(selector)
+            return
+        first = self._workspace_service.create(str(self._call.path(folder or ".")))
+        try:
+            yield first
+        finally:
+            if not first.tabs and self._workspaces.get(first.id):
+                await self._workspace_service.delete(first)
 
     def pane(self, selector: str | None = None, *, or_focused: bool = False) -> Pane:
         """By id or title; else the caller's. Only what cannot do harm falls back on the focus."""
