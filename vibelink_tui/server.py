@@ -9,6 +9,8 @@ import signal
 import sys
 from contextlib import suppress
 
+from vibelink_tui.ui.catalog import ScreenCatalog
+from vibelink_tui.ui.widgets.summary import Summaries
 from vibelink_tui import __version__
 from vibelink_tui.base.background import report_failure, spawn
 from vibelink_tui.base.log import start_logging
@@ -36,7 +38,8 @@ async def serve(paths: Paths) -> None:
     loop = asyncio.get_running_loop()
     listener = Listener(paths)  # now, so that hooks of restored agents can queue
     runtime = Runtime(paths, parse_binding)
-    interface = runtime.view = Interface(runtime)
+    summaries = Summaries(runtime.panes, runtime.workspaces, runtime.inbox, runtime.branches)
+    interface = runtime.view = Interface(runtime.services, ScreenCatalog(runtime, summaries))
     runtime.audience.add(interface)
     spool = SpoolDrain(paths.spool, runtime.dispatcher, runtime.events)
     stop: asyncio.Queue[int] = asyncio.Queue()

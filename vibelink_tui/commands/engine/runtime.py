@@ -99,6 +99,7 @@ class Runtime:
             self.reload_adapters,
             self.saver.flush,
         )
+        self.services.add(paths, self.hook_monitor, self.dispatcher)
         # The saver restores the panes, so it starts last. They stop in reverse, which saves the
         # layout before any pane is ended.
         self._services: tuple[Service, ...] = (

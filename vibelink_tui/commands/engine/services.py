@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, TypeVar, get_args, get_type_hints
+from typing import Any, TypeVar, cast, get_args, get_type_hints
 
 from vibelink_tui.commands.engine.call import Call
 from vibelink_tui.wire.errors import VibeLinkError
@@ -30,10 +30,16 @@ class Absence:
 class Services:
     def __init__(self, *services: object) -> None:
         self._providers: dict[type, Callable[[Call], object]] = {Call: lambda call: call}
+        self._by_type: dict[type, Any] = {}
         self.add(*services)
+
+    def __getitem__(self, kind: type[T]) -> T:
+        """For the places that build parts of the interface. A part is handed its own services."""
+        return cast(T, self._by_type[kind])
 
     def add(self, *services: object) -> None:
         for service in services:
+            self._by_type[type(service)] = service
             self._providers[type(service)] = _always(service)
 
     def provide(self, kind: Callable[..., T], provider: Callable[[Call], T]) -> None:

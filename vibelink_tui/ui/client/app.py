@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from rich.console import Console
 from textual import events
@@ -10,6 +9,7 @@ from textual.geometry import Size as TextualSize
 from textual.message_pump import MessagePump
 from textual.screen import Screen
 
+from vibelink_tui.ui.widgets.screen import HostApp, ScreenHost
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.terminal.size import Size
 from vibelink_tui.ui.client.driver import driver_class
@@ -17,42 +17,34 @@ from vibelink_tui.ui.main.screen import MainScreen
 from vibelink_tui.ui.widgets.private import GuardedApp, task_of
 from vibelink_tui.ui.widgets.theme import textual_theme
 
-if TYPE_CHECKING:
-    from vibelink_tui.ui.interface import Interface
-
 SETTLE_SECONDS = 0.5
 
 
-class VibeLinkApp(GuardedApp, inherit_bindings=False):
+class VibeLinkApp(HostApp, inherit_bindings=False):
     CSS_PATH = "app.tcss"
     ENABLE_COMMAND_PALETTE = False
     ALLOW_SELECT = False
 
     def __init__(
-        self,
-        interface: "Interface",
-        on_ready: Callable[["VibeLinkApp"], None],
-        on_crash: Callable[[Exception], None],
+        self, view: ScreenHost, main: MainScreen, on_frame: Callable[[str], None], *, dark: bool
     ) -> None:
-        super().__init__(driver_class(interface.painter.send_frame), ansi_color=True)
-        self.interface = interface
-        self.runtime = interface.runtime
-        self.on_crash = on_crash
-        self.main = MainScreen(interface)
-        self._announce_ready = on_ready
+        super().__init__(driver_class(on_frame), ansi_color=True)
+        self.view = view
+        self.main = main
         self.animation_level = "none"
         # Textual would go by the server's environment. Each client lowers this to its own depth.
         self.console = Console(
             color_system="truecolor", force_terminal=True, file=self.console.file, highlight=False
         )
-        for dark in (True, False):
-            self.register_theme(textual_theme(dark=dark))
-        self.set_dark(interface.dark)
+        for is_dark in (True, False):
+            self.register_theme(textual_theme(dark=is_dark))
+        self.set_dark(dark)
 
-    @property
-    def covered(self) -> bool:
-        """Whether a screen or a dialog is in front of the panes."""
-        return len(self.screen_stack) > 1
+    async def run_for(
+        self, on_ready: Callable[["VibeLinkApp"], None], on_screen_change: Callable[[], None]
+    ) -> None:
+        self._announce_ready, self._announce_screen = on_ready, on_screen_change
+        await self.run_async(size=self.view.size)
 
     def get_default_screen(self) -> Screen[None]:
         return self.main
@@ -62,27 +54,13 @@ class VibeLinkApp(GuardedApp, inherit_bindings=False):
         asyncio.get_running_loop().set_task_factory(None)
 
     def on_mount(self) -> None:
-        self.screen_change_signal.subscribe(self, self.interface.screen_changed, immediate=True)
+        self.screen_change_signal.subscribe(self, lambda _: self._announce_screen(), immediate=True)
 
     def on_ready(self) -> None:
         self._announce_ready(self)
 
     def set_dark(self, dark: bool) -> None:
         self.theme = textual_theme(dark=dark).name
-
-    def set_size(self, size: Size) -> None:
-        self.post_message(events.Resize(TextualSize(*size), TextualSize(*size)))
-
-    def uncover(self) -> None:
-        while self.covered:
-            self.pop_screen()
-
-    def capture_keys(self, pane: Pane, on_leave: Callable[[], None]) -> None:
-        """Send keys to `pane`, unchanged, although a screen covers it. The prefix ends that."""
-        self.interface.router.capture(pane, on_leave)
-
-    def release_keys(self) -> None:
-        self.interface.router.release()
 
     async def settle(self) -> None:
         """Return when the input so far has had its effect, so that the next key is routed by it."""

@@ -5,14 +5,12 @@ import base64
 import shutil
 import subprocess
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING
 
+from vibelink_tui.ui.client.mirrors import Mirrors
+from collections.abc import Callable
 from vibelink_tui.base.background import spawn
 from vibelink_tui.base.notices import Notice
 from vibelink_tui.ui.client.connection import Client
-
-if TYPE_CHECKING:
-    from vibelink_tui.ui.interface import Interface
 
 PROGRAM_SECONDS = 3.0
 
@@ -27,8 +25,9 @@ _PROGRAMS = (
 
 
 class Clipboard:
-    def __init__(self, interface: "Interface") -> None:
-        self._interface = interface
+    def __init__(self, mirrors: Mirrors, tell: Callable[[str], None]) -> None:
+        self._mirrors = mirrors
+        self._tell = tell
         self.text = ""  # what was copied last
         self._sending = False
 
@@ -42,9 +41,9 @@ class Clipboard:
         """One at a time, so that the last copy wins and a flood of them starts no more programs."""
         try:
             sent = None
-            while sent is not self.text and (client := self._interface.active):
+            while sent is not self.text and (client := self._mirrors.active):
                 sent = self.text
-                self._interface.runtime.events.publish(Notice(await _send(client, sent)))
+                self._tell(await _send(client, sent))
         finally:
             self._sending = False
 

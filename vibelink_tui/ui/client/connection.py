@@ -5,8 +5,10 @@ import re
 import time
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
+from typing import Protocol
+from collections.abc import Sequence
+from vibelink_tui.ui.client.input_queue import Input
 from vibelink_tui.commands.engine.control import Peer
 from vibelink_tui.commands.engine.dispatch import Reply
 from vibelink_tui.restore.saved_layout import MAX_SIZE
@@ -23,9 +25,6 @@ from vibelink_tui.terminal import (
 from vibelink_tui.terminal.size import Size
 from vibelink_tui.wire import frames
 from vibelink_tui.wire.errors import InvalidArguments, Unavailable
-
-if TYPE_CHECKING:
-    from vibelink_tui.ui.interface import Interface
 
 ESCAPE_SECONDS = 0.008  # how long a lone Esc waits to see if it begins a sequence
 SILENCE_SECONDS = 2.0
@@ -47,11 +46,28 @@ def colour_depth(env: Mapping[str, str]) -> int | None:
     return 256 if "256" in term or term.startswith("foot") else 16
 
 
+class ClientListener(Protocol):
+    """Hears what a client's terminal does."""
+
+    def on_input(self, client: "Client", events: Sequence[Input]) -> None: ...
+
+    def on_resize(self, client: "Client") -> None: ...
+
+    def on_window_focus(self) -> None: ...
+
+    def on_colours(self) -> None: ...
+
+    def on_contents_lost(self) -> None:
+        """The terminal has missed output, so all must be sent again."""
+
+    def on_close(self, client: "Client") -> None: ...
+
+
 class Client:
     def __init__(
-        self, interface: "Interface", peer: Peer, env: Mapping[str, str], size: tuple[int, int]
+        self, listener: ClientListener, peer: Peer, env: Mapping[str, str], size: tuple[int, int]
     ) -> None:
-        self._interface = interface
+        self._listener = listener
         self._peer = peer
         self.env = env
         self.size = _usable(size)
@@ -109,25 +125,24 @@ class Client:
             self._handle((self._parser.feed_after_silence if silent else self._parser.feed)(body))
         elif kind == frames.RESIZE:
             self.size = _usable(frames.decode_size(body))
-            self._interface.activate(self, repaint=True)
+            self._listener.on_resize(self)
         elif kind == frames.EDITED:
             self.modes = InputModes()  # it left the screen and came back
             self._end_edit(body)
-            self._interface.restore_title()
+            self._listener.on_contents_lost()
         else:
             raise InvalidArguments(f"Unexpected frame of kind {kind!r}.")
 
     def drained(self) -> None:
         if self._missed_frames:
             self._missed_frames = False
-            self._interface.restore_title()
-            self._interface.display.repaint()
+            self._listener.on_contents_lost()
 
     def closed(self) -> None:
         if self._escape_timer is not None:
             self._escape_timer.cancel()
         self._end_edit(b"-The terminal went away while the editor was open.")
-        self._interface.forget(self)
+        self._listener.on_close(self)
 
     def _end_edit(self, result: bytes) -> None:
         if self._edit is not None:
@@ -148,15 +163,15 @@ class Client:
                 self.colours = self.colours.with_report(event)
             elif isinstance(event, Focus):
                 self.focused = event.gained
-                self._interface.focus_changed()
+                self._listener.on_window_focus()
             elif isinstance(event, OtherReply):
                 self._read_reply(event.raw)
             else:
                 typed.append(event)
         if self.colours != colours:
-            self._interface.colours_changed()
+            self._listener.on_colours()
         if typed:
-            self._interface.router.route(self, typed)
+            self._listener.on_input(self, typed)
 
     def _give_up_waiting(self) -> None:
         self._handle(self._parser.flush())

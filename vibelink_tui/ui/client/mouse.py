@@ -3,16 +3,18 @@
 import time
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
+from vibelink_tui.panes.panes import Panes
+from vibelink_tui.panes.workspaces import Workspaces
+from vibelink_tui.ui.main.scrolling import Scrolling
+from vibelink_tui.ui.main.floorplan import Floorplan
+from vibelink_tui.ui.client.painter import Painter
+from vibelink_tui.terminal import InputModes
 from vibelink_tui.panes import layout
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.panes.workspaces import Tab
 from vibelink_tui.terminal import Mouse, encode
 from vibelink_tui.ui.client.connection import Client
-
-if TYPE_CHECKING:
-    from vibelink_tui.ui.interface import Interface
 
 LEFT_BUTTON = 1
 WHEEL_LINES = {"wheel_up": -3, "wheel_down": 3}
@@ -20,34 +22,39 @@ MULTI_CLICK_SECONDS = 0.4
 
 
 class MouseRouter:
-    def __init__(self, interface: "Interface") -> None:
-        self._interface = interface
-        self._panes = interface.runtime.panes
+    def __init__(
+        self, panes: Panes, workspaces: Workspaces, floorplan: Floorplan, painter: Painter, scrolling: Scrolling
+    ) -> None:
+        self._panes = panes
+        self._workspaces = workspaces
+        self._floorplan = floorplan
+        self._painter = painter
+        self._scrolling = scrolling
         self._drag: Callable[[Mouse], None] | None = None  # gets every event until the release
         self._last_click = (0.0, -1, -1)
         self._clicks = 0
 
-    def takes(self, client: Client, event: Mouse) -> bool:
-        """False for an event that belongs to the bars."""
+    def takes(self, modes: InputModes, event: Mouse) -> bool:
+        """False for an event that belongs to the bars. `modes` are those of the user's terminal."""
         if (drag := self._drag) is not None and event.action in ("move", "release"):
             if event.action == "release":
                 self._drag = None
             drag(event)
             return True
         self._drag = None
-        tab, stage = self._interface.runtime.workspaces.tab, self._interface.display.stage
+        tab, stage = self._workspaces.tab, self._floorplan.stage
         if tab is None or not stage.contains(event.x, event.y):
             return event.action == "move"
-        for pane, rect in self._interface.painter.places.items():
+        for pane, rect in self._painter.places.items():
             if rect.contains(event.x, event.y):
-                self._in_pane(client, pane, event)
+                self._in_pane(modes, pane, event)
                 return True
         if event.action == "press":
             self._on_border(tab, event.x - stage.x, event.y - stage.y)
         return True
 
     def _on_border(self, tab: Tab, x: int, y: int) -> None:
-        stage = self._interface.display.stage
+        stage = self._floorplan.stage
         divider = layout.divider_at(tab.root, tab.area, x, y)
         owner = next((pane for pane, rect in tab.frames().items() if rect.contains(x, y)), None)
         dragged = False
@@ -65,15 +72,15 @@ class MouseRouter:
 
         self._drag = move
 
-    def _in_pane(self, client: Client, pane: Pane, event: Mouse) -> None:
+    def _in_pane(self, modes: InputModes, pane: Pane, event: Mouse) -> None:
         if event.action == "press" and pane is not self._panes.focused:
             self._panes.focus(pane)
-        terminal, scrolling = pane.terminal, self._interface.scrolling
+        terminal, scrolling = pane.terminal, self._scrolling
         live = pane.alive and scrolling.get(pane) is None
 
         def forward(event: Mouse) -> None:
-            pane.report(encode(self._relative(pane, event), terminal.modes, client.modes))
-            self._interface.painter.expect_echo(pane)
+            pane.report(encode(self._relative(pane, event), terminal.modes, modes))
+            self._painter.expect_echo(pane)
 
         if live and terminal.modes.mouse_tracking and not event.shift:
             forward(event)
@@ -92,14 +99,14 @@ class MouseRouter:
         repeated = cell == [press.x, press.y] and now - at < MULTI_CLICK_SECONDS
         self._clicks = self._clicks % 3 + 1 if repeated else 1
         self._last_click = (now, press.x, press.y)
-        scrolling, start = self._interface.scrolling, self._relative(pane, press)
+        scrolling, start = self._scrolling, self._relative(pane, press)
         selecting = self._clicks > 1
         if selecting:
             scrolling.select_from(pane, start.x, start.y, "word" if self._clicks == 2 else "line")
 
         def extend(event: Mouse) -> None:
             nonlocal selecting
-            if (rect := self._interface.painter.places.get(pane)) is None:
+            if (rect := self._painter.places.get(pane)) is None:
                 return  # it was closed or hidden with the button down
             if not selecting and (event.x, event.y) != (press.x, press.y):
                 selecting = True
@@ -112,6 +119,6 @@ class MouseRouter:
         self._drag = extend
 
     def _relative(self, pane: Pane, event: Mouse) -> Mouse:
-        rect = self._interface.painter.places.get(pane) or self._interface.display.stage
+        rect = self._painter.places.get(pane) or self._floorplan.stage
         x = max(0, min(rect.width - 1, event.x - rect.x))
         return replace(event, x=x, y=max(0, min(rect.height - 1, event.y - rect.y)))

@@ -5,14 +5,16 @@ draws panes only while a dialog overlaps them. Hidden panes are never drawn at a
 """
 
 import asyncio
-from typing import TYPE_CHECKING
 
+from vibelink_tui.panes.panes import Panes
+from vibelink_tui.base.events import EventBus
+from collections.abc import Callable
+from vibelink_tui.ui.main.scrolling import Scrolling
+from vibelink_tui.ui.client.screen_stack import ScreenStack
+from vibelink_tui.ui.widgets.alarm import Alarm
 from vibelink_tui.panes.layout import Rect
 from vibelink_tui.panes.pane import Pane, PaneOutput
 from vibelink_tui.terminal import Cursor, Line
-
-if TYPE_CHECKING:
-    from vibelink_tui.ui.interface import Interface
 
 FRAME_SECONDS = 1 / 50
 ECHO_SECONDS = 0.002  # the least time between frames just after a key
@@ -23,18 +25,29 @@ _BEGIN, _END = "\x1b[?2026h\x1b[?25l", "\x1b[?2026l"
 
 
 class Painter:
-    def __init__(self, interface: "Interface") -> None:
-        self._interface = interface
+    def __init__(
+        self,
+        events: EventBus,
+        panes: Panes,
+        scrolling: Scrolling,
+        screens: ScreenStack,
+        show: Callable[[str], None],
+    ) -> None:
+        self._panes = panes
+        self._scrolling = scrolling
+        self._screens = screens
+        self._show = show
         self._loop = asyncio.get_running_loop()
         self.places: dict[Pane, Rect] = {}  # of the visible panes, on the whole screen
         self._sent: dict[Pane, dict[int, str]] = {}  # the rows that clients have, by pane
+        self._scrolled: set[Pane] = set()  # those whose rows were last sent scrolled back
         self._mid_frame_since: dict[Pane, float] = {}
         self._cursor = ""
         self._shape: int | None = None
         self._painted_at = 0.0
         self._echo: tuple[Pane | None, float] = (None, 0.0)
-        self._timer: asyncio.TimerHandle | None = None
-        interface.runtime.events.subscribe(PaneOutput, self._on_output)
+        self._next_frame = Alarm(self._paint)
+        events.subscribe(PaneOutput, self._on_output)
 
     def place(self, places: dict[Pane, Rect]) -> None:
         if places != self.places:
@@ -53,25 +66,12 @@ class Painter:
     def expect_echo(self, pane: Pane) -> None:
         self._echo = (pane, self._loop.time() + ECHO_WINDOW_SECONDS)
 
-    def line(self, pane: Pane, y: int) -> Line:
-        if scrolled := self._interface.scrolling.get(pane):
-            return scrolled.line(y)
-        return pane.terminal.line(pane.terminal.screen_top + y)
-
     def paint_soon(self, delay: float = 0.0) -> None:
-        when = self._loop.time() + delay
-        if self._timer is None or when < self._timer.when():
-            if self._timer is not None:
-                self._timer.cancel()
-            self._timer = self._loop.call_at(when, self._paint)
+        self._next_frame.set(delay)
 
     def send_frame(self, chrome: str = "") -> None:
         """Send what Textual drew, if anything, and with it whatever has changed in the panes."""
-        interface = self._interface
-        if not interface.attached:
-            return
-        interface.update_modes()
-        if interface.covered:
+        if self._screens.covered:
             self.invalidate()
             frame = chrome and _BEGIN + chrome + _END
         else:
@@ -81,9 +81,7 @@ class Painter:
             changed = chrome or rows or cursor != self._cursor
             frame = f"{_BEGIN}{chrome}{rows}{cursor}{_END}" if changed else ""
             self._cursor = cursor
-        if frame:
-            for client in interface.clients:
-                client.show(frame, interface.size)
+        self._show(frame)
 
     def _on_output(self, event: PaneOutput) -> None:
         pane = event.pane
@@ -98,11 +96,9 @@ class Painter:
             self._paint()
 
     def _paint(self) -> None:
-        if self._timer is not None:
-            self._timer.cancel()
-            self._timer = None
-        if self._interface.covered:
-            self._interface.display.redraw_covered_panes()
+        self._next_frame.cancel()
+        if self._screens.covered:
+            self._screens.redraw_covered_panes()
         self.send_frame()
         # A frame that was held back is due as soon as it is whole.
         self._painted_at = 0.0 if self._mid_frame_since else self._loop.time()
@@ -123,21 +119,23 @@ class Painter:
         if self._is_mid_frame(pane):
             return ""
         rows = pane.terminal.take_dirty()
-        if pane not in self._sent or self._interface.scrolling.get(pane):
+        scrolled = self._scrolling.get(pane) is not None
+        if pane not in self._sent or scrolled or pane in self._scrolled:
             rows = set(range(pane.terminal.rows))
+        (self._scrolled.add if scrolled else self._scrolled.discard)(pane)
         sent = self._sent.setdefault(pane, {})
         changed = []
         for y in sorted(rows):
-            if y < rect.height and (row := self.line(pane, y).ansi()) != sent.get(y):
+            if y < rect.height and (row := self._scrolling.line(pane, y).ansi()) != sent.get(y):
                 sent[y] = row
                 changed.append(f"\x1b[{rect.y + y + 1};{rect.x + 1}H{row}")
         return "".join(changed)
 
     def _cursor_of(self, pane: Pane) -> Cursor:
-        return self._interface.scrolling.cursor(pane) or pane.terminal.cursor
+        return self._scrolling.cursor(pane) or pane.terminal.cursor
 
     def _new_shape(self) -> str:
-        pane = self._interface.runtime.panes.focused
+        pane = self._panes.focused
         if pane is None or pane in self._mid_frame_since:
             return ""
         before, self._shape = self._shape, self._cursor_of(pane).shape
@@ -145,7 +143,7 @@ class Painter:
 
     def _place_cursor(self) -> str:
         """The terminal's own cursor, so that it blinks as it should and an IME composes there."""
-        pane = self._interface.runtime.panes.focused
+        pane = self._panes.focused
         if pane is None or pane not in self.places:
             return ""
         if pane in self._mid_frame_since:

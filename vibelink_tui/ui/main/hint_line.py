@@ -2,13 +2,21 @@
 
 import os
 from collections import Counter
-from typing import TYPE_CHECKING
 
 from rich.style import Style
 from rich.text import Text
 
+from vibelink_tui.ui.main.scrolling import Scrolling
+from vibelink_tui.config.configuration import Configuration
+from dataclasses import dataclass
+from vibelink_tui.ui.main.clicks import runs
+from vibelink_tui.ui.widgets.screen import ScreenHost
+from vibelink_tui.wire.paths import Paths
+from vibelink_tui.hooks.monitor import HookMonitor
+from vibelink_tui.prompts.delivery import Delivery
+from vibelink_tui.browser.service import BrowserService
+from vibelink_tui.commands.engine.parsing import parse_binding
 from vibelink_tui.base.text import one_line
-from vibelink_tui.commands.engine.runtime import Runtime
 from vibelink_tui.config.settings import Settings
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.prompts.queue import PromptStatus
@@ -17,45 +25,91 @@ from vibelink_tui.ui.widgets.bindings import bound_key, hint_for, key_for, key_l
 from vibelink_tui.ui.widgets.canvas import clickable
 from vibelink_tui.ui.widgets.screen import key_hints
 
-if TYPE_CHECKING:
-    from vibelink_tui.ui.interface import Interface
-
 _USUAL = ("view new-agent", "view review", "view next", "terminal create", "terminal split")
 _IF_ROOM = ("terminal zoom", "view close", "view copy", "view workspaces", "view palette")
 _LAST = ("view detach", "view help")
 _COPY_HINTS = (("v", "select"), ("y", "copy"), ("/ ?", "search"), ("n N", "next"), ("q", "leave"))
 
 
-def draw_hint_line(interface: "Interface", width: int) -> Text:
-    right = _right(interface.runtime)
-    room = max(0, width - right.cell_len)
-    line = Text(" ").append_text(_left(interface, room - 1))
-    line.truncate(room, overflow="ellipsis", pad=True)
-    return line.append_text(right)
+@dataclass(frozen=True, slots=True)
+class HintLine:
+    view: ScreenHost
+    scrolling: Scrolling
+    configuration: Configuration
+    paths: Paths
+    hook_monitor: HookMonitor
+    delivery: Delivery
+    browser: BrowserService
+
+    def draw(self, width: int) -> Text:
+        right = self._right()
+        room = max(0, width - right.cell_len)
+        line = Text(" ").append_text(self._left(room - 1))
+        line.truncate(room, overflow="ellipsis", pad=True)
+        return line.append_text(right)
 
 
-def _left(interface: "Interface", width: int) -> Text:
-    runtime = interface.runtime
-    pane, settings = runtime.panes.focused, runtime.settings
-    if interface.router.prefix_pending:
-        return _bindings(settings, width, theme.KEY + theme.REVERSE)
-    if notice := interface.toasts.current:
-        return _message(runtime, notice.text, theme.LEVEL_STYLES[notice.level], width)
-    if pane and interface.scrolling.get(pane):
-        return _scrolled(interface, pane, width)
-    if pane and not pane.alive:
-        return _stopped(settings, pane, width)
-    if problem := runtime.configuration.problem:
-        return _message(runtime, problem, theme.BAD, width)
-    if pane and (adapter := runtime.hook_monitor.offer(pane)):
-        keys = key_for(settings, "view connect") or "vibelink hooks install"
-        offer = Text.assemble(
-            (f"{one_line(adapter.name)} is not connected to Review.  ", theme.DIM),
-            (keys, theme.KEY),
-            (" connect", theme.DIM),
+    def _left(self, width: int) -> Text:
+        pane, settings = self.view.pane, self.configuration.settings
+        if self.view.prefix_pending:
+            return _bindings(settings, width, theme.KEY + theme.REVERSE)
+        if notice := self.view.notice:
+            return self._message(notice.text, theme.LEVEL_STYLES[notice.level], width)
+        if pane and self.scrolling.get(pane):
+            return self._scrolled(pane, width)
+        if pane and not pane.alive:
+            return _stopped(settings, pane, width)
+        if problem := self.configuration.problem:
+            return self._message(problem, theme.BAD, width)
+        if pane and (adapter := self.hook_monitor.offer(pane)):
+            keys = key_for(settings, "view connect") or "vibelink hooks install"
+            offer = Text.assemble(
+                (f"{one_line(adapter.name)} is not connected to Review.  ", theme.DIM),
+                (keys, theme.KEY),
+                (" connect", theme.DIM),
+            )
+            return runs(offer, "view connect")
+        return _bindings(settings, width, theme.KEY)
+
+
+    def _message(self, text: str, style: Style, width: int) -> Text:
+        for folder in (self.paths.config_dir, self.paths.data_dir):
+            text = text.replace(folder + os.sep, "")
+        message = Text(one_line(text), style)
+        if message.cell_len > width and (keys := key_for(self.configuration.settings, "view messages")):
+            more = Text.assemble(" ", (keys, theme.KEY), (" more ", theme.DIM))
+            message.truncate(max(1, width - more.cell_len), overflow="ellipsis")
+            message = Text.assemble(message, more)
+        return runs(message, "view messages")
+
+
+    def _scrolled(self, pane: Pane, width: int) -> Text:
+        mode, terminal = self.scrolling.get(pane), pane.terminal
+        back = terminal.screen_top - mode.top if mode else 0
+        glance = not self.scrolling.is_copying(pane)
+        line = Text.assemble(
+            (" SCROLL " if glance else " COPY ", theme.KEY + theme.REVERSE),
+            f" {back}/{terminal.screen_top - terminal.first_line}  ",
         )
-        return clickable(offer, "view connect")
-    return _bindings(settings, width, theme.KEY)
+        copy_keys = key_for(self.configuration.settings, "view copy")
+        glance_hints = [("q", "or any typing returns"), *([(copy_keys, "copy")] if copy_keys else [])]
+        hints = key_hints(glance_hints if glance else _COPY_HINTS, width - line.cell_len)
+        return line.append_text(hints)
+
+
+    def _right(self) -> Text:
+        right = Text()
+        for status, count in Counter(prompt.status for prompt in self.delivery.pending()).items():
+            style = theme.ATTENTION if status is PromptStatus.UNCONFIRMED else theme.ACCENT
+            right.append_text(runs(Text(f" {count} {status} ", style), "view review"))
+        browser = self.browser
+        if browser.paused:
+            chrome = Text(" Chrome paused ", theme.ATTENTION)
+        elif browser.connected:
+            chrome = Text.assemble(" Chrome ", ("● ", theme.GOOD))
+        else:
+            chrome = Text(" Chrome ○ " if browser.set_up else "", theme.DIM)
+        return right.append_text(runs(chrome, "view browser"))
 
 
 def _bindings(settings: Settings, width: int, prefix_style: Style) -> Text:
@@ -71,33 +125,9 @@ def _hints(settings: Settings, *commands: str) -> list[Text]:
     for command in commands:
         if key := bound_key(settings, command):
             hint = Text.assemble((key_label(key), theme.KEY), " ", (hint_for(command), theme.DIM))
-            hints.append(clickable(hint, settings.keys[key]))
+            bound = parse_binding(settings.keys[key])
+            hints.append(runs(hint, bound.command.name, **bound.arguments))
     return hints
-
-
-def _message(runtime: Runtime, text: str, style: Style, width: int) -> Text:
-    for folder in (runtime.paths.config_dir, runtime.paths.data_dir):
-        text = text.replace(folder + os.sep, "")
-    message = Text(one_line(text), style)
-    if message.cell_len > width and (keys := key_for(runtime.settings, "view messages")):
-        more = Text.assemble(" ", (keys, theme.KEY), (" more ", theme.DIM))
-        message.truncate(max(1, width - more.cell_len), overflow="ellipsis")
-        message = Text.assemble(message, more)
-    return clickable(message, "view messages")
-
-
-def _scrolled(interface: "Interface", pane: Pane, width: int) -> Text:
-    mode, terminal = interface.scrolling.get(pane), pane.terminal
-    back = terminal.screen_top - mode.top if mode else 0
-    glance = not interface.scrolling.is_copying(pane)
-    line = Text.assemble(
-        (" SCROLL " if glance else " COPY ", theme.KEY + theme.REVERSE),
-        f" {back}/{terminal.screen_top - terminal.first_line}  ",
-    )
-    copy_keys = key_for(interface.runtime.settings, "view copy")
-    glance_hints = [("q", "or any typing returns"), *([(copy_keys, "copy")] if copy_keys else [])]
-    hints = key_hints(glance_hints if glance else _COPY_HINTS, width - line.cell_len)
-    return line.append_text(hints)
 
 
 def _stopped(settings: Settings, pane: Pane, width: int) -> Text:
@@ -107,23 +137,10 @@ def _stopped(settings: Settings, pane: Pane, width: int) -> Text:
     )
     ending = Text(f" {pane.ending}  ", theme.BAD if pane.exit_code else theme.PLAIN)
     tail = Text.assemble(
-        ending, clickable(again, "terminal restart"), clickable(close, "view close")
+        ending, runs(again, "terminal restart"), runs(close, "view close")
     )
     name = Text(one_line(pane.name or pane.launch.program), theme.BOLD)
     name.truncate(max(1, width - tail.cell_len), overflow="ellipsis")
     return Text.assemble(name, tail)
 
 
-def _right(runtime: Runtime) -> Text:
-    right = Text()
-    for status, count in Counter(prompt.status for prompt in runtime.delivery.pending()).items():
-        style = theme.ATTENTION if status is PromptStatus.UNCONFIRMED else theme.ACCENT
-        right.append_text(clickable(Text(f" {count} {status} ", style), "view review"))
-    browser = runtime.browser
-    if browser.paused:
-        chrome = Text(" Chrome paused ", theme.ATTENTION)
-    elif browser.connected:
-        chrome = Text.assemble(" Chrome ", ("● ", theme.GOOD))
-    else:
-        chrome = Text(" Chrome ○ " if browser.set_up else "", theme.DIM)
-    return right.append_text(clickable(chrome, "view browser"))

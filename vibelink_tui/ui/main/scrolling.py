@@ -2,8 +2,13 @@
 
 import asyncio
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
+from vibelink_tui.base.events import EventBus
+from collections.abc import Callable
+from vibelink_tui.ui.widgets.alarm import Alarm, LAZY_REDRAW_SECONDS
+from vibelink_tui.ui.main.toasts import Tell
+from vibelink_tui.terminal import Line
 from vibelink_tui.base.notices import Notice
 from vibelink_tui.panes.events import PaneClosed, PaneStarted
 from vibelink_tui.panes.pane import Pane, PaneOutput
@@ -18,9 +23,6 @@ from vibelink_tui.terminal import (
     latin_equivalent,
 )
 from vibelink_tui.ui.widgets.dialogs import Prompt
-
-if TYPE_CHECKING:
-    from vibelink_tui.ui.interface import Interface
 
 SELECTION_SHOWN_SECONDS = 0.4
 _STEADY_BLOCK = 2
@@ -37,12 +39,28 @@ class _Scrolled:
 
 
 class Scrolling:
-    def __init__(self, interface: "Interface") -> None:
-        self._interface = interface
+    def __init__(
+        self,
+        events: EventBus,
+        redraw: Alarm,
+        copy: Callable[[str], None],
+        ask: Callable[[Prompt, Callable[[str | None], None]], None],
+        tell: Tell,
+    ) -> None:
+        self._redraw = redraw
+        self._copy = copy
+        self._ask = ask
+        self._tell = tell
         self._scrolled: dict[Pane, _Scrolled] = {}
-        interface.runtime.events.subscribe(PaneClosed, lambda event: self.leave(event.pane))
-        interface.runtime.events.subscribe(PaneStarted, lambda event: self.leave(event.pane))
-        interface.runtime.events.subscribe(PaneOutput, self._on_output)
+        events.subscribe(PaneClosed, lambda event: self.leave(event.pane))
+        events.subscribe(PaneStarted, lambda event: self.leave(event.pane))
+        events.subscribe(PaneOutput, self._on_output)
+
+    def line(self, pane: Pane, y: int) -> Line:
+        """Row `y` of the pane as this view shows it."""
+        if scrolled := self._scrolled.get(pane):
+            return scrolled.mode.line(y)
+        return pane.terminal.line(pane.terminal.screen_top + y)
 
     def get(self, pane: Pane) -> CopyMode | None:
         scrolled = self._scrolled.get(pane)
@@ -66,15 +84,14 @@ class Scrolling:
         if scrolled.leaving is not None:
             scrolled.leaving.cancel()
             scrolled.leaving = None
-        self._interface.display.refresh()
+        self._redraw.set()
         return scrolled.mode
 
     def leave(self, pane: Pane) -> None:
         if scrolled := self._scrolled.pop(pane, None):
             if scrolled.leaving is not None:
                 scrolled.leaving.cancel()
-            self._interface.painter.invalidate()
-            self._interface.display.refresh()
+            self._redraw.set()
 
     def takes(self, pane: Pane, event: Key | Paste) -> bool:
         """Act on a key for a pane that is scrolled back. False if it is the program's."""
@@ -91,24 +108,24 @@ class Scrolling:
             return True
         match scrolled.mode.press(latin_equivalent(event).name):
             case Copy(text):
-                self._interface.copy(text)
+                self._copy(text)
                 self.leave(pane)
             case Leave():
                 self.leave(pane)
             case AskSearch(backward):
                 self.ask_search(pane, backward=backward)
-        self._interface.display.refresh()
+        self._redraw.set()
         return True
 
     def ask_search(self, pane: Pane, *, backward: bool) -> None:
         def search(text: str | None) -> None:
             was_scrolled = pane in self._scrolled
             if text and not self.enter(pane).search(text, backward):
-                self._interface.runtime.events.publish(Notice(f"Not found: {text}"))
+                self._tell(f"Not found: {text}")
                 if not was_scrolled:
                     self.leave(pane)
 
-        self._interface.push(Prompt("Search up" if backward else "Search down"), search)
+        self._ask(Prompt("Search up" if backward else "Search down"), search)
 
     def wheel(self, pane: Pane, lines: int) -> None:
         if lines < 0 or pane in self._scrolled:
@@ -131,7 +148,7 @@ class Scrolling:
         mode.select_to(x, y)
         if done:
             if mode.selected_text:
-                self._interface.copy(mode.selected_text)
+                self._copy(mode.selected_text)
             scrolled = self._scrolled[pane]
             if scrolled.glance and (scrolled.only_selecting or mode.at_bottom):
                 loop = asyncio.get_running_loop()
@@ -139,4 +156,4 @@ class Scrolling:
 
     def _on_output(self, event: PaneOutput) -> None:
         if event.pane in self._scrolled:  # the hint line says how far back the view is
-            self._interface.display.refresh(lazily=True)
+            self._redraw.set(LAZY_REDRAW_SECONDS)

@@ -1,6 +1,5 @@
 """The room between the bars: the borders of the panes and, under a dialog, the panes too."""
 
-from typing import TYPE_CHECKING
 
 from rich.segment import Segment
 from rich.text import Text
@@ -8,6 +7,12 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
+from vibelink_tui.panes.panes import Panes
+from vibelink_tui.panes.workspaces import Workspaces
+from vibelink_tui.config.configuration import Configuration
+from collections.abc import Callable
+from vibelink_tui.terminal import Line
+from vibelink_tui.ui.widgets.summary import Summaries
 from vibelink_tui.panes.layout import Rect
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.ui.widgets import theme
@@ -15,24 +20,33 @@ from vibelink_tui.ui.widgets.bindings import key_for
 from vibelink_tui.ui.widgets.strips import strip_of, strip_of_text
 from vibelink_tui.ui.widgets.summary import summarise_pane
 
-if TYPE_CHECKING:
-    from vibelink_tui.ui.interface import Interface
-
 
 class Stage(Widget):
-    def __init__(self, interface: "Interface") -> None:
+    def __init__(
+        self,
+        panes: Panes,
+        workspaces: Workspaces,
+        configuration: Configuration,
+        summaries: Summaries,
+        line_of: Callable[[Pane, int], Line],
+        on_drawn: Callable[[], None],
+    ) -> None:
         super().__init__()
-        self._interface = interface
-        self._runtime = interface.runtime
+        self._panes = panes
+        self._workspaces = workspaces
+        self._configuration = configuration
+        self._summaries = summaries
+        self._line_of = line_of
+        self._on_drawn = on_drawn
         self._frames: list[tuple[Pane, Rect]] = []  # left to right
         self._shape: object = None
         self._titles: dict[Pane, Text] = {}
 
     def redraw(self) -> None:
         """Repaint whatever has changed in the layout or in a border's title."""
-        runtime, tab = self._runtime, self._runtime.workspaces.tab
+        tab = self._workspaces.tab
         frames = sorted(tab.frames().items(), key=lambda item: item[1].x) if tab else []
-        self._frames = [(runtime.panes[pane_id], rect) for pane_id, rect in frames]
+        self._frames = [(self._panes[pane_id], rect) for pane_id, rect in frames]
         titles = {pane: self._title(pane, rect) for pane, rect in self._frames if self._bordered}
         shape = (frames, tab and tab.focused)
         if shape != self._shape:
@@ -45,14 +59,14 @@ class Stage(Widget):
 
     def render_lines(self, crop: Region) -> list[Strip]:
         # Not cached as other widgets are: the painter changes these rows behind Textual's back.
-        self._interface.painter.invalidate()
+        self._on_drawn()
         width = self.size.width
         rows = (self._row(y).adjust_cell_length(width, theme.PLAIN) for y in crop.line_range)
         return [row.crop(crop.x, crop.right) for row in rows]
 
     @property
     def _bordered(self) -> bool:
-        tab = self._runtime.workspaces.tab
+        tab = self._workspaces.tab
         return tab is not None and tab.bordered
 
     def _row(self, y: int) -> Strip:
@@ -67,7 +81,7 @@ class Stage(Widget):
     def _pane_row(self, pane: Pane, rect: Rect, y: int) -> Strip:
         if pane not in self._titles:
             return self._content(pane, y, rect.width)
-        style = theme.ACCENT if pane is self._runtime.panes.focused else theme.DIM
+        style = theme.ACCENT if pane is self._panes.focused else theme.DIM
         inner = max(0, rect.width - 2)
         if y == 0:
             title = self._titles[pane]
@@ -79,14 +93,14 @@ class Stage(Widget):
         return Strip.join([side, self._content(pane, y - 1, inner), side])
 
     def _content(self, pane: Pane, y: int, width: int) -> Strip:
-        if self._interface.covered and y < pane.terminal.rows:
-            line = self._interface.painter.line(pane, y)
+        if not self.screen.is_active and y < pane.terminal.rows:
+            line = self._line_of(pane, y)
             return strip_of(line).adjust_cell_length(width, theme.PLAIN)
         return Strip.blank(width, theme.PLAIN)
 
     def _title(self, pane: Pane, rect: Rect) -> Text:
-        summary = summarise_pane(self._runtime, pane)
-        focused = pane is self._runtime.panes.focused
+        summary = self._summaries.of_pane(pane)
+        focused = pane is self._panes.focused
         title = Text(" ")
         if summary.mark:
             title.append(f"{summary.mark.glyph} ", summary.mark.style)
@@ -101,7 +115,7 @@ class Stage(Widget):
     def _empty_row(self, y: int) -> Strip:
         text = Text()
         if y == self.size.height // 2:
-            keys = key_for(self._runtime.settings, "terminal create") or "vibelink terminal create"
+            keys = key_for(self._configuration.settings, "terminal create") or "vibelink terminal create"
             text = Text.assemble("No pane is open here. ", (keys, theme.KEY), " opens one.")
             text.align("center", self.size.width)
         return strip_of_text(text, self.size.width)

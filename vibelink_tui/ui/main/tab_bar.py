@@ -7,6 +7,10 @@ from functools import lru_cache
 from rich.style import Style
 from rich.text import Text
 
+from vibelink_tui.panes.workspaces import Workspaces
+from vibelink_tui.ui.widgets.summary import Summaries
+from vibelink_tui.ui.main.clicks import runs
+from vibelink_tui.review.inbox import Inbox
 from vibelink_tui.base.text import one_line
 from vibelink_tui.ui.widgets import theme
 from vibelink_tui.ui.widgets.canvas import clickable
@@ -54,7 +58,7 @@ class TabBar:
 
     def draw(self, width: int) -> Text:
         name = one_line(self.workspace, max(4, min(MAX_WORKSPACE_NAME, width // 8)))
-        left = clickable(Text(f" {name} ", theme.KEY), "view workspaces")
+        left = runs(Text(f" {name} ", theme.KEY), "view workspaces")
         right = self._right()
         middle = self._middle(width - left.cell_len - right.cell_len)
         line = Text.assemble(left, middle)
@@ -66,12 +70,12 @@ class TabBar:
         if self.waiting_elsewhere:
             waiting = Text(f" {theme.WAITING.glyph} {self.waiting_elsewhere} elsewhere ")
             waiting.stylize(theme.WAITING.style)
-            right.append_text(clickable(waiting, "view next"))
+            right.append_text(runs(waiting, "view next"))
         if self.unread:
             review = Text(f" Review {self.unread} ", theme.GOOD + theme.BOLD)
         else:
             review = Text(" Review ", theme.DIM)
-        return right.append_text(clickable(review, "view review"))
+        return right.append_text(runs(review, "view review"))
 
     def _middle(self, room: int) -> Text:
         for current, others in _LEVELS:
@@ -111,7 +115,7 @@ class TabBar:
         if waiting := [index for index in hidden if self.tabs[index].mark is theme.WAITING]:
             count = f" {theme.WAITING.glyph}{len(waiting)} waiting"
             text, nearest = Text.assemble(text, (count, theme.WAITING.style)), waiting[0]
-        return clickable(text.append(" "), f"tab select {nearest + 1}")
+        return runs(text.append(" "), "tab select", number=nearest + 1)
 
     def _tab(self, index: int, detail: Detail) -> Text:
         tab, current = self.tabs[index], index == self.current
@@ -121,6 +125,20 @@ class TabBar:
         if tab.topic and not detail.topic and (tab.named or twins):
             tab = replace(tab, name=tab.topic)
         return _draw_tab(tab, index, detail, current, current and self.zoomed)
+
+
+def tab_bar_of(workspaces: Workspaces, summaries: Summaries, inbox: Inbox) -> TabBar:
+    workspace = workspaces.current
+    tabs, tab = (workspace.tabs, workspace.tab) if workspace else ([], None)
+    here = workspace.id if workspace else None
+    return TabBar(
+        workspace=workspace.name if workspace else "VibeLink",
+        tabs=[summaries.of_tab(each) for each in tabs],
+        current=tabs.index(tab) if tab else 0,
+        zoomed=tab is not None and tab.zoomed,
+        unread=inbox.unread_count,
+        waiting_elsewhere=sum(pane.workspace_id != here for pane in inbox.waiting()),
+    )
 
 
 @lru_cache(maxsize=512)
@@ -145,7 +163,7 @@ def _draw_tab(tab: Summary, index: int, detail: Detail, current: bool, zoomed: b
         words.append(Text("zoom", theme.ACCENT))
     gap = " " if detail.name else ""
     text = Text.assemble(number, gap, Text(" ").join(words), gap)
-    return clickable(text, f"tab select {index + 1}")
+    return runs(text, "tab select", number=index + 1)
 
 
 def _cut(words: str, cells: int, style: Style) -> Text:

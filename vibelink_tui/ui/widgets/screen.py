@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Protocol, TypeAlias, TypeVar
 from rich.text import Text
 from textual import events
 from textual.binding import Binding, BindingType
+from textual.geometry import Size as TextualSize
 from textual.screen import ModalScreen, Screen
 
 from vibelink_tui.base.events import EventBus
@@ -15,11 +16,10 @@ from vibelink_tui.panes.workspaces import Workspace
 from vibelink_tui.terminal.size import Size
 from vibelink_tui.ui.widgets import theme
 from vibelink_tui.ui.widgets.canvas import clickable
-from vibelink_tui.ui.widgets.private import context_of
+from vibelink_tui.ui.widgets.private import GuardedApp, context_of
 
 if TYPE_CHECKING:
     from vibelink_tui.commands.engine.runtime import Runtime
-    from vibelink_tui.ui.client.app import VibeLinkApp
 
 Event = TypeVar("Event")
 Result = TypeVar("Result")
@@ -82,12 +82,19 @@ def key_hints(hints: Iterable[tuple[str, str]], width: int = 1000) -> Text:
     return line
 
 
+class HostApp(GuardedApp):
+    view: ScreenHost
+
+    def set_size(self, size: Size) -> None:
+        self.post_message(events.Resize(TextualSize(*size), TextualSize(*size)))
+
+
 class SizedScreen(Screen[Result]):
-    app: "VibeLinkApp"
+    app: HostApp
 
     @property
     def view(self) -> ScreenHost:
-        return self.app.interface
+        return self.app.view
 
     def on_resize(self, event: events.Resize) -> None:
         # A layout sends its screen a Resize of its own, which can supersede a newer one.
