@@ -9,8 +9,6 @@ import signal
 import sys
 from contextlib import suppress
 
-from vibelink_tui.ui.catalog import ScreenCatalog
-from vibelink_tui.ui.widgets.summary import Summaries
 from vibelink_tui import __version__
 from vibelink_tui.base.background import report_failure, spawn
 from vibelink_tui.base.log import start_logging
@@ -22,7 +20,9 @@ from vibelink_tui.commands.engine.runtime import Runtime
 from vibelink_tui.commands.engine.spool import SpoolDrain
 from vibelink_tui.commands.engine.table import all_commands
 from vibelink_tui.hooks.launcher import write_launcher
+from vibelink_tui.ui.catalog import ScreenCatalog
 from vibelink_tui.ui.interface import Interface
+from vibelink_tui.ui.widgets.summary import Summaries
 from vibelink_tui.wire import daemon
 from vibelink_tui.wire.errors import VibeLinkError
 from vibelink_tui.wire.files import private_directory

@@ -4,17 +4,13 @@ import asyncio
 from collections.abc import Callable
 
 from rich.console import Console
-from textual import events
-from textual.geometry import Size as TextualSize
 from textual.message_pump import MessagePump
 from textual.screen import Screen
 
-from vibelink_tui.ui.widgets.screen import HostApp, ScreenHost
-from vibelink_tui.panes.pane import Pane
-from vibelink_tui.terminal.size import Size
 from vibelink_tui.ui.client.driver import driver_class
 from vibelink_tui.ui.main.screen import MainScreen
-from vibelink_tui.ui.widgets.private import GuardedApp, task_of
+from vibelink_tui.ui.widgets.private import task_of
+from vibelink_tui.ui.widgets.screen import HostApp, ScreenHost
 from vibelink_tui.ui.widgets.theme import textual_theme
 
 SETTLE_SECONDS = 0.5

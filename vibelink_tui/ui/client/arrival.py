@@ -2,19 +2,17 @@
 
 import asyncio
 import os
-from contextlib import suppress
-
-from vibelink_tui.panes.panes import Panes
-from vibelink_tui.panes.workspaces import Workspaces
-from vibelink_tui.config.configuration import Configuration
-from dataclasses import dataclass
 from collections.abc import Coroutine
-from vibelink_tui.panes.workspace_service import WorkspaceService
-from vibelink_tui.panes.environment import Environment
-from vibelink_tui.base.background import spawn
+from contextlib import suppress
+from dataclasses import dataclass
+
 from vibelink_tui.commands.engine.dispatch import failure
+from vibelink_tui.config.configuration import Configuration
+from vibelink_tui.panes.environment import Environment
 from vibelink_tui.panes.launch import Launch
-from vibelink_tui.panes.workspaces import Workspace
+from vibelink_tui.panes.panes import Panes
+from vibelink_tui.panes.workspace_service import WorkspaceService
+from vibelink_tui.panes.workspaces import Workspace, Workspaces
 from vibelink_tui.ui.client.connection import Client
 from vibelink_tui.ui.widgets.bindings import key_for
 from vibelink_tui.wire.errors import Conflict, VibeLinkError
@@ -49,13 +47,15 @@ class Arrival:
     def _refuse_nesting(self, request: Request) -> None:
         pane = self.panes.get(request.env.get("VIBELINK_PANE_ID"))
         if pane is not None and pane.instance_id == request.env.get("VIBELINK_PANE_INSTANCE_ID"):
-            keys = key_for(self.configuration.settings, "terminal create") or "`vibelink terminal create`"
+            keys = (
+                key_for(self.configuration.settings, "terminal create")
+                or "`vibelink terminal create`"
+            )
             raise Conflict(
                 f"You are already inside VibeLink, in pane {pane.id}, and it does not nest. "
                 f"{keys} opens a tab, and `vibelink workspace open --folder .` this folder. "
                 "If this is another terminal after all, unset VIBELINK_PANE_ID."
             )
-
 
     def _workspace_for(self, request: Request) -> Workspace:
         """From the home folder, as after an ssh login, or a deleted one: where the user was."""
@@ -64,7 +64,6 @@ class Arrival:
         if current is not None and no_project and not request.argv:
             return current
         return self.workspace_service.for_folder(request.cwd)
-
 
     async def _open_pane(
         self, client: Client, request: Request, workspace: Workspace, *, is_new: bool

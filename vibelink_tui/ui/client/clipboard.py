@@ -4,13 +4,11 @@ import asyncio
 import base64
 import shutil
 import subprocess
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
-from vibelink_tui.ui.client.mirrors import Mirrors
-from collections.abc import Callable
 from vibelink_tui.base.background import spawn
-from vibelink_tui.base.notices import Notice
 from vibelink_tui.ui.client.connection import Client
+from vibelink_tui.ui.client.mirrors import Mirrors
 
 PROGRAM_SECONDS = 3.0
 

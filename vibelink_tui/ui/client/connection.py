@@ -3,12 +3,10 @@
 import asyncio
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-
 from typing import Protocol
-from collections.abc import Sequence
-from vibelink_tui.ui.client.input_queue import Input
+
 from vibelink_tui.commands.engine.control import Peer
 from vibelink_tui.commands.engine.dispatch import Reply
 from vibelink_tui.restore.saved_layout import MAX_SIZE
@@ -23,6 +21,7 @@ from vibelink_tui.terminal import (
     downgrade_colours,
 )
 from vibelink_tui.terminal.size import Size
+from vibelink_tui.ui.client.input_queue import Input
 from vibelink_tui.wire import frames
 from vibelink_tui.wire.errors import InvalidArguments, Unavailable
 

@@ -4,17 +4,14 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
-from vibelink_tui.panes.panes import Panes
-from vibelink_tui.panes.workspaces import Workspaces
-from vibelink_tui.ui.main.scrolling import Scrolling
-from vibelink_tui.ui.main.floorplan import Floorplan
-from vibelink_tui.ui.client.painter import Painter
-from vibelink_tui.terminal import InputModes
 from vibelink_tui.panes import layout
 from vibelink_tui.panes.pane import Pane
-from vibelink_tui.panes.workspaces import Tab
-from vibelink_tui.terminal import Mouse, encode
-from vibelink_tui.ui.client.connection import Client
+from vibelink_tui.panes.panes import Panes
+from vibelink_tui.panes.workspaces import Tab, Workspaces
+from vibelink_tui.terminal import InputModes, Mouse, encode
+from vibelink_tui.ui.client.painter import Painter
+from vibelink_tui.ui.main.floorplan import Floorplan
+from vibelink_tui.ui.main.scrolling import Scrolling
 
 LEFT_BUTTON = 1
 WHEEL_LINES = {"wheel_up": -3, "wheel_down": 3}
@@ -23,7 +20,12 @@ MULTI_CLICK_SECONDS = 0.4
 
 class MouseRouter:
     def __init__(
-        self, panes: Panes, workspaces: Workspaces, floorplan: Floorplan, painter: Painter, scrolling: Scrolling
+        self,
+        panes: Panes,
+        workspaces: Workspaces,
+        floorplan: Floorplan,
+        painter: Painter,
+        scrolling: Scrolling,
     ) -> None:
         self._panes = panes
         self._workspaces = workspaces

@@ -5,16 +5,16 @@ draws panes only while a dialog overlaps them. Hidden panes are never drawn at a
 """
 
 import asyncio
-
-from vibelink_tui.panes.panes import Panes
-from vibelink_tui.base.events import EventBus
 from collections.abc import Callable
-from vibelink_tui.ui.main.scrolling import Scrolling
-from vibelink_tui.ui.client.screen_stack import ScreenStack
-from vibelink_tui.ui.widgets.alarm import Alarm
+
+from vibelink_tui.base.events import EventBus
 from vibelink_tui.panes.layout import Rect
 from vibelink_tui.panes.pane import Pane, PaneOutput
-from vibelink_tui.terminal import Cursor, Line
+from vibelink_tui.panes.panes import Panes
+from vibelink_tui.terminal import Cursor
+from vibelink_tui.ui.client.screen_stack import ScreenStack
+from vibelink_tui.ui.main.scrolling import Scrolling
+from vibelink_tui.ui.widgets.alarm import Alarm
 
 FRAME_SECONDS = 1 / 50
 ECHO_SECONDS = 0.002  # the least time between frames just after a key

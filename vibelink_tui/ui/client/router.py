@@ -3,29 +3,23 @@
 Input for a pane never passes through Textual, whose parser loses Alt and delays Esc.
 """
 
-import asyncio
 import time
-from collections import deque
-from collections.abc import Awaitable, Callable, Sequence
-
-from vibelink_tui.panes.panes import Panes
-from vibelink_tui.config.configuration import Configuration
-from vibelink_tui.ui.main.scrolling import Scrolling
-from vibelink_tui.ui.client.screen_stack import ScreenStack
-from vibelink_tui.ui.client.mirrors import Mirrors
+from collections.abc import Callable, Sequence
 from typing import Protocol
-from vibelink_tui.ui.client.painter import Painter
-from vibelink_tui.ui.client.input_queue import Input, InputQueue
-from vibelink_tui.ui.main.toasts import Tell
-from vibelink_tui.base.background import report_failure, spawn
-from vibelink_tui.base.notices import Notice
+
+from vibelink_tui.base.background import report_failure
+from vibelink_tui.config.configuration import Configuration
 from vibelink_tui.panes.pane import Pane
+from vibelink_tui.panes.panes import Panes
 from vibelink_tui.terminal import InputParser, Key, Mouse, Paste, encode, latin_equivalent
-from vibelink_tui.ui.client.connection import Client
-from vibelink_tui.ui.client.driver import textual_event
+from vibelink_tui.ui.client.input_queue import Input, InputQueue
+from vibelink_tui.ui.client.mirrors import Mirrors
 from vibelink_tui.ui.client.mouse import MouseRouter
+from vibelink_tui.ui.client.painter import Painter
+from vibelink_tui.ui.client.screen_stack import ScreenStack
+from vibelink_tui.ui.main.scrolling import Scrolling
+from vibelink_tui.ui.main.toasts import Tell
 from vibelink_tui.ui.widgets.bindings import repeats
-from vibelink_tui.ui.widgets.screen import FullScreen
 from vibelink_tui.wire.errors import VibeLinkError
 
 REPEAT_SECONDS = 0.5

@@ -1,12 +1,12 @@
 """Passes on what panes ask of a terminal, and tells them when they gain and lose the focus."""
 
 import time
+from collections.abc import Callable
 
 from vibelink_tui.base.events import EventBus
-from collections.abc import Callable
-from vibelink_tui.panes.audience import Audience
 from vibelink_tui.base.notices import Notice
 from vibelink_tui.base.text import one_line
+from vibelink_tui.panes.audience import Audience
 from vibelink_tui.panes.pane import Pane, PaneSignal
 from vibelink_tui.terminal import Bell, ClipboardWrite, Focus, Notification, TitleChanged, encode
 
@@ -15,8 +15,12 @@ BELL_SECONDS = 0.1
 
 class Signals:
     def __init__(
-        self, events: EventBus, audience: Audience, is_shown: Callable[[Pane], bool],
-        copy: Callable[[str], None], refresh: Callable[[], None],
+        self,
+        events: EventBus,
+        audience: Audience,
+        is_shown: Callable[[Pane], bool],
+        copy: Callable[[str], None],
+        refresh: Callable[[], None],
     ) -> None:
         self._events = events
         self._audience = audience

@@ -2,28 +2,26 @@
 
 import os
 from collections import Counter
+from dataclasses import dataclass
 
 from rich.style import Style
 from rich.text import Text
 
-from vibelink_tui.ui.main.scrolling import Scrolling
-from vibelink_tui.config.configuration import Configuration
-from dataclasses import dataclass
-from vibelink_tui.ui.main.clicks import runs
-from vibelink_tui.ui.widgets.screen import ScreenHost
-from vibelink_tui.wire.paths import Paths
-from vibelink_tui.hooks.monitor import HookMonitor
-from vibelink_tui.prompts.delivery import Delivery
+from vibelink_tui.base.text import one_line
 from vibelink_tui.browser.service import BrowserService
 from vibelink_tui.commands.engine.parsing import parse_binding
-from vibelink_tui.base.text import one_line
+from vibelink_tui.config.configuration import Configuration
 from vibelink_tui.config.settings import Settings
+from vibelink_tui.hooks.monitor import HookMonitor
 from vibelink_tui.panes.pane import Pane
+from vibelink_tui.prompts.delivery import Delivery
 from vibelink_tui.prompts.queue import PromptStatus
+from vibelink_tui.ui.main.clicks import runs
+from vibelink_tui.ui.main.scrolling import Scrolling
 from vibelink_tui.ui.widgets import theme
 from vibelink_tui.ui.widgets.bindings import bound_key, hint_for, key_for, key_label
-from vibelink_tui.ui.widgets.canvas import clickable
-from vibelink_tui.ui.widgets.screen import key_hints
+from vibelink_tui.ui.widgets.screen import ScreenHost, key_hints
+from vibelink_tui.wire.paths import Paths
 
 _USUAL = ("view new-agent", "view review", "view next", "terminal create", "terminal split")
 _IF_ROOM = ("terminal zoom", "view close", "view copy", "view workspaces", "view palette")
@@ -48,7 +46,6 @@ class HintLine:
         line.truncate(room, overflow="ellipsis", pad=True)
         return line.append_text(right)
 
-
     def _left(self, width: int) -> Text:
         pane, settings = self.view.pane, self.configuration.settings
         if self.view.prefix_pending:
@@ -71,17 +68,17 @@ class HintLine:
             return runs(offer, "view connect")
         return _bindings(settings, width, theme.KEY)
 
-
     def _message(self, text: str, style: Style, width: int) -> Text:
         for folder in (self.paths.config_dir, self.paths.data_dir):
             text = text.replace(folder + os.sep, "")
         message = Text(one_line(text), style)
-        if message.cell_len > width and (keys := key_for(self.configuration.settings, "view messages")):
+        if message.cell_len > width and (
+            keys := key_for(self.configuration.settings, "view messages")
+        ):
             more = Text.assemble(" ", (keys, theme.KEY), (" more ", theme.DIM))
             message.truncate(max(1, width - more.cell_len), overflow="ellipsis")
             message = Text.assemble(message, more)
         return runs(message, "view messages")
-
 
     def _scrolled(self, pane: Pane, width: int) -> Text:
         mode, terminal = self.scrolling.get(pane), pane.terminal
@@ -92,10 +89,12 @@ class HintLine:
             f" {back}/{terminal.screen_top - terminal.first_line}  ",
         )
         copy_keys = key_for(self.configuration.settings, "view copy")
-        glance_hints = [("q", "or any typing returns"), *([(copy_keys, "copy")] if copy_keys else [])]
+        glance_hints = [
+            ("q", "or any typing returns"),
+            *([(copy_keys, "copy")] if copy_keys else []),
+        ]
         hints = key_hints(glance_hints if glance else _COPY_HINTS, width - line.cell_len)
         return line.append_text(hints)
-
 
     def _right(self) -> Text:
         right = Text()
@@ -136,11 +135,7 @@ def _stopped(settings: Settings, pane: Pane, width: int) -> Text:
         (key_for(settings, "view close") or "^D", theme.KEY), (" close", theme.DIM)
     )
     ending = Text(f" {pane.ending}  ", theme.BAD if pane.exit_code else theme.PLAIN)
-    tail = Text.assemble(
-        ending, runs(again, "terminal restart"), runs(close, "view close")
-    )
+    tail = Text.assemble(ending, runs(again, "terminal restart"), runs(close, "view close"))
     name = Text(one_line(pane.name or pane.launch.program), theme.BOLD)
     name.truncate(max(1, width - tail.cell_len), overflow="ellipsis")
     return Text.assemble(name, tail)
-
-

@@ -1,15 +1,11 @@
 """Which panes are scrolled back or in copy mode, and what keys and the mouse do to them."""
 
 import asyncio
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
 from vibelink_tui.base.events import EventBus
-from collections.abc import Callable
-from vibelink_tui.ui.widgets.alarm import Alarm, LAZY_REDRAW_SECONDS
-from vibelink_tui.ui.main.toasts import Tell
-from vibelink_tui.terminal import Line
-from vibelink_tui.base.notices import Notice
 from vibelink_tui.panes.events import PaneClosed, PaneStarted
 from vibelink_tui.panes.pane import Pane, PaneOutput
 from vibelink_tui.terminal import (
@@ -19,9 +15,12 @@ from vibelink_tui.terminal import (
     Cursor,
     Key,
     Leave,
+    Line,
     Paste,
     latin_equivalent,
 )
+from vibelink_tui.ui.main.toasts import Tell
+from vibelink_tui.ui.widgets.alarm import LAZY_REDRAW_SECONDS, Alarm
 from vibelink_tui.ui.widgets.dialogs import Prompt
 
 SELECTION_SHOWN_SECONDS = 0.4

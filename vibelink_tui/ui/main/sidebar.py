@@ -1,17 +1,13 @@
 """Every workspace with its branch and agents, the most urgent first."""
 
-import os
-
 from rich.text import Text
 
-from vibelink_tui.panes.workspaces import Workspaces
-from vibelink_tui.ui.widgets.summary import Summaries
-from vibelink_tui.ui.main.clicks import runs
 from vibelink_tui.base.text import one_line
-from vibelink_tui.panes.workspaces import Workspace
+from vibelink_tui.commands.engine.runtime import Runtime
+from vibelink_tui.panes.workspaces import Workspace, Workspaces
+from vibelink_tui.ui.main.clicks import runs
 from vibelink_tui.ui.widgets import theme
-from vibelink_tui.ui.widgets.canvas import clickable
-from vibelink_tui.ui.widgets.summary import NO_MARK_URGENCY, Summary, summarise_pane
+from vibelink_tui.ui.widgets.summary import NO_MARK_URGENCY, Summaries, Summary, _of
 
 WIDTH = 30
 OPENS_AT = 140  # columns; on a narrower terminal it opens only when asked
@@ -24,7 +20,9 @@ class Sidebar:
 
     def draw(self, width: int, height: int) -> list[Text]:
         inner = width - 1
-        groups = [(workspace, self._summaries.agents_of(workspace)) for workspace in self._workspaces]
+        groups = [
+            (workspace, self._summaries.agents_of(workspace)) for workspace in self._workspaces
+        ]
         groups.sort(key=lambda group: group[1][0].urgency if group[1] else NO_MARK_URGENCY)
         most = max((len(agents) for _, agents in groups), default=0)
         # Where all does not fit, topics go first. Then each workspace keeps only its urgent agents.
@@ -36,7 +34,6 @@ class Sidebar:
         for line in lines:
             line.truncate(inner, overflow="ellipsis", pad=True)
         return [Text.assemble(line, ("│", theme.DIM)) for line in lines]
-
 
     def _group(
         self,
@@ -61,14 +58,23 @@ class Sidebar:
             lines.append(Text(f"    and {len(agents) - limit} more", theme.DIM))
         return [*lines, Text()] if limit else lines
 
-
     def _agent(self, agent: Summary, width: int) -> Text:
         mark = agent.mark or theme.IDLE
         focused = agent.pane_id == self._workspaces.focused_pane_id
         state = Text.assemble(" ", (agent.state, mark.style), (f" {agent.age:>3} ", theme.DIM))
-        name = Text(agent.topic if agent.named else agent.name, theme.BOLD if focused else theme.PLAIN)
+        name = Text(
+            agent.topic if agent.named else agent.name, theme.BOLD if focused else theme.PLAIN
+        )
         workspace, tab = self._workspaces.locate(agent.pane_id)
         number = (f"{workspace.tabs.index(tab) + 1:>2} ", theme.DIM)
         line = Text.assemble(number, (mark.glyph, mark.style), " ", name)
         line.truncate(width - state.cell_len, overflow="ellipsis", pad=True)
         return runs(line.append_text(state), "terminal focus", pane=agent.pane_id)
+
+
+def agents_of(runtime: Runtime, workspace: Workspace) -> list[Summary]:
+    return _of(runtime).agents_of(workspace)
+
+
+def place_of(runtime: Runtime, workspace: Workspace) -> Text:
+    return _of(runtime).place_of(workspace)

@@ -1,5 +1,6 @@
 """The room between the bars: the borders of the panes and, under a dialog, the panes too."""
 
+from collections.abc import Callable
 
 from rich.segment import Segment
 from rich.text import Text
@@ -7,18 +8,16 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
-from vibelink_tui.panes.panes import Panes
-from vibelink_tui.panes.workspaces import Workspaces
 from vibelink_tui.config.configuration import Configuration
-from collections.abc import Callable
-from vibelink_tui.terminal import Line
-from vibelink_tui.ui.widgets.summary import Summaries
 from vibelink_tui.panes.layout import Rect
 from vibelink_tui.panes.pane import Pane
+from vibelink_tui.panes.panes import Panes
+from vibelink_tui.panes.workspaces import Workspaces
+from vibelink_tui.terminal import Line
 from vibelink_tui.ui.widgets import theme
 from vibelink_tui.ui.widgets.bindings import key_for
 from vibelink_tui.ui.widgets.strips import strip_of, strip_of_text
-from vibelink_tui.ui.widgets.summary import summarise_pane
+from vibelink_tui.ui.widgets.summary import Summaries
 
 
 class Stage(Widget):
@@ -115,7 +114,10 @@ class Stage(Widget):
     def _empty_row(self, y: int) -> Strip:
         text = Text()
         if y == self.size.height // 2:
-            keys = key_for(self._configuration.settings, "terminal create") or "vibelink terminal create"
+            keys = (
+                key_for(self._configuration.settings, "terminal create")
+                or "vibelink terminal create"
+            )
             text = Text.assemble("No pane is open here. ", (keys, theme.KEY), " opens one.")
             text.align("center", self.size.width)
         return strip_of_text(text, self.size.width)

@@ -7,14 +7,12 @@ from functools import lru_cache
 from rich.style import Style
 from rich.text import Text
 
-from vibelink_tui.panes.workspaces import Workspaces
-from vibelink_tui.ui.widgets.summary import Summaries
-from vibelink_tui.ui.main.clicks import runs
-from vibelink_tui.review.inbox import Inbox
 from vibelink_tui.base.text import one_line
+from vibelink_tui.panes.workspaces import Workspaces
+from vibelink_tui.review.inbox import Inbox
+from vibelink_tui.ui.main.clicks import runs
 from vibelink_tui.ui.widgets import theme
-from vibelink_tui.ui.widgets.canvas import clickable
-from vibelink_tui.ui.widgets.summary import Summary
+from vibelink_tui.ui.widgets.summary import Summaries, Summary
 
 MAX_WORKSPACE_NAME = 16
 CROWD = 3  # with this many tabs of one agent, its name tells the user nothing

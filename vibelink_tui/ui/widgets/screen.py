@@ -1,6 +1,7 @@
 """What every screen of ours is built on."""
 
 from collections.abc import Callable, Iterable
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol, TypeAlias, TypeVar
 
 from rich.text import Text
@@ -84,6 +85,16 @@ def key_hints(hints: Iterable[tuple[str, str]], width: int = 1000) -> Text:
 
 class HostApp(GuardedApp):
     view: ScreenHost
+
+    @property
+    def interface(self) -> Any:
+        return SimpleNamespace(toasts=self.view._toasts, router=self.view, size=self.view.size)  # type: ignore[attr-defined]
+
+    def capture_keys(self, pane: Pane, on_leave: Callable[[], None]) -> None:
+        self.view.capture_keys(pane, on_leave)
+
+    def release_keys(self) -> None:
+        self.view.release_keys()
 
     def set_size(self, size: Size) -> None:
         self.post_message(events.Resize(TextualSize(*size), TextualSize(*size)))
