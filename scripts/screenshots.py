@@ -5,14 +5,13 @@ every key is sent, and every screen read, through the real command line.
 """
 
 import os
-import sys
 from dataclasses import replace
 from pathlib import Path
 
 from scripts.picture import save_picture
-from vibelink_tui.commands.demo import agent, story
+from vibelink_tui.commands.demo import story
 from vibelink_tui.commands.demo.sandbox import CLI, CONFIG, Sandbox, sandbox
-from vibelink_tui.commands.demo.story import Role, Step
+from vibelink_tui.commands.demo.story import Role, step
 
 FOLDER = Path(__file__).parents[1] / "screenshots"
 COLS, ROWS = 116, 27
@@ -22,22 +21,15 @@ TITLE = "VibeLink, with scripted agents"
 PANE_SIZE = ("--cols", str(COLS), "--rows", str(ROWS - 2))
 
 # The demo's docbot finishes. This one is still at work whenever its picture is taken.
-*_EARLY_STEPS, _STEEP, _ = story.DOCBOT.steps
 BUSY_DOCBOT = replace(
-    story.DOCBOT,
-    steps=(*(replace(step, seconds=0) for step in _EARLY_STEPS), replace(_STEEP, seconds=3600)),
+    story.DOCBOT, steps=(step("Read teapot/brew.py", 0), step("Steep good things take time", 3600))
 )
 # These fill the inbox from a second workspace, and have left by the time of the pictures.
 EXTRAS = (
-    Role("lintbot", "", "Sort the imports.", (Step("Sort", "", 2),), "Sorted the imports."),
-    Role("perfbot", "", "Why is it slow?", (Step("Time", "", 3),), "The kettle is boiled twice."),
-    Role("testbot", "", "Test the checkout.", (Step("Run", "", 4),), "All 14 tests pass now."),
+    Role("lintbot", "", "Sort the imports.", (step("Sort", 2),), "Sorted the imports."),
+    Role("perfbot", "", "Why is it slow?", (step("Time", 3),), "The kettle is boiled twice."),
+    Role("testbot", "", "Test the checkout.", (step("Run", 4),), "All 14 tests pass now."),
 )
-
-
-def play(role: Role) -> list[str]:
-    imports = f"from {story.__name__} import Role, Step; from {agent.__name__} import ScriptedAgent"
-    return [sys.executable, "-P", "-c", f"{imports}; ScriptedAgent({role!r}).run()"]
 
 
 class Camera:
@@ -76,11 +68,11 @@ def set_the_scene(scene: Sandbox, theme: str) -> None:
     shop = scene.root / "shop"
     shop.mkdir()
     scene.vibelink("workspace", "create", "--name", shop.name, "--folder", str(shop))
-    for extra in [scene.open(play(role), shop, workspace=shop.name) for role in EXTRAS]:
+    for extra in [scene.open(role.command, shop, workspace=shop.name) for role in EXTRAS]:
         wait(extra, "--text", INPUT_BOX)
         wait(extra, "--state", "idle")
     bugbot, tidybot, _ = (
-        scene.open(play(role), scene.root / role.branch, *PANE_SIZE)
+        scene.open(role.command, scene.root / role.branch, *PANE_SIZE)
         for role in (story.BUGBOT, story.TIDYBOT, BUSY_DOCBOT)
     )
     worktree = scene.root / story.BUGBOT.branch

@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from tests.support import Home, wait_until
-from tests.support.fake_agent import PROGRAM
+from tests.support.fake_agent import COMMAND
 
 START, END = "\x1b[200~", "\x1b[201~"
 
@@ -166,7 +166,7 @@ def test_nothing_is_typed_into_the_shell_that_an_agent_left(start_agent, server)
 
 @pytest.mark.parametrize("afterwards", ["exec sh", "bash"])
 def test_nor_into_a_shell_that_a_wrapper_starts_after_it(server, tmp_path, afterwards):
-    program = shlex.join([sys.executable, str(PROGRAM), str(tmp_path)])
+    program = shlex.join([*COMMAND, "--folder", str(tmp_path)])
     pane = server.create("sh", "-c", f"{program}; PS1='$ ' {afterwards}; true")
     wait_until(lambda: server.pane(pane)["state"] == "idle")
     server.json("terminal", "send", "--pane", pane["id"], "--key", "ctrl+d")

@@ -1,43 +1,26 @@
-import json
 import os
 import shutil
 import signal
-import sys
 from pathlib import Path
 
 import psutil
 import pytest
 
 from tests.support import wait_until
+from tests.support.fake_agent import install_stand_in, logged
 
 SAMPLE = Path(__file__).parents[1] / "formats" / "v1" / "layout.json"
 
-# Stands in for Claude Code: logs how it was run, and binds a conversation as its hook would.
-FAKE_CLAUDE = f"""#!{sys.executable} -S
-import json, os, signal, subprocess, sys
-signal.signal(signal.SIGUSR1, lambda *_: sys.exit(1))
-with open(os.environ["HOME"] + "/runs", "a") as runs:
-    print(json.dumps([os.getcwd(), *sys.argv[1:]]), file=runs)
-payload = {{"hook_event_name": "SessionStart", "session_id": "talk-1", "source": "startup"}}
-report = "terminal state --agent-id claude --state bind --hook-stdin --json --timeout 30"
-cli = os.environ["VIBELINK_CLI_EXE"]
-subprocess.run([cli, *report.split()], input=json.dumps(payload).encode())
-print("bound", os.getpid())
-sys.stdin.read()
-"""
+BIND = '!report bind {"hook_event_name": "SessionStart", "session_id": "talk-1"}'
 
 
 @pytest.fixture
 def claude(home):
-    program = home.root / "bin" / "claude"
-    program.parent.mkdir()
-    program.write_text(FAKE_CLAUDE)
-    program.chmod(0o755)
-    home.env["PATH"] = f"{program.parent}:{home.env['PATH']}"
+    """Stands in for Claude Code. Gives the folder and the arguments of each run."""
+    install_stand_in(home, "claude", "--manual", f"--prompt={BIND}")
     (home.project / "sub").mkdir()
     home.start()
-    runs = home.path / "runs"
-    return lambda: [json.loads(line) for line in runs.read_text().splitlines()]
+    return lambda: [launch[1:] for launch in logged(home.root, "launch")]
 
 
 def saved(home):

@@ -4,7 +4,6 @@ import json
 import re
 import shlex
 import subprocess
-import sys
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -15,7 +14,7 @@ import pytest
 from tests.browser.chromium import PROGRAM as CHROMIUM
 from tests.browser.chromium import Chromium
 from tests.support import wait_until
-from tests.support.fake_agent import PROGRAM as FAKE_AGENT
+from tests.support.fake_agent import install_stand_in
 
 FORM = """<!doctype html><title>Sign up</title>
 <main>
@@ -63,14 +62,7 @@ def repository(home):
 
 @pytest.fixture
 def scripted_claude(home):
-    """First on PATH, so that no real agent of this machine can be started."""
-    program = home.root / "bin" / "claude"
-    program.parent.mkdir()
-    script = shlex.join([sys.executable, "-IS", str(FAKE_AGENT), "--agent-id", "claude"])
-    folder = f'"$(mktemp -d {shlex.quote(str(home.root))}/agent-XXXXXX)"'
-    program.write_text(f'#!/bin/sh\nexec {script} {folder} ${{2:+--prompt "$2"}}\n')
-    program.chmod(0o755)
-    home.env["PATH"] = f"{program.parent}:{home.env['PATH']}"
+    install_stand_in(home, "claude")
 
 
 @pytest.mark.usefixtures("repository", "scripted_claude")

@@ -1,11 +1,10 @@
 """`agent start`: agents, profiles, first prompts and worktrees."""
 
 import json
-import sys
 from pathlib import Path
 
 from tests.support import wait_until
-from tests.support.fake_agent import PROGRAM
+from tests.support.fake_agent import COMMAND
 
 PROMPT = "-x $(touch pwned) 'fix' \"it\"\n두 번째 줄"
 
@@ -55,7 +54,7 @@ def test_a_profile_adds_arguments_and_environment(home, launches):
 def test_without_a_prompt_argument_it_waits_through_set_up_and_start_up(home, project):
     folder = home.root / "agent"
     folder.mkdir()
-    command = [sys.executable, "-IS", str(PROGRAM), str(folder), "--slow-start"]
+    command = [*COMMAND, "--folder", str(folder), "--slow-start"]
     home.configure(f"[profiles.slow]\ncommand = {json.dumps(command)}\n")
     project.write({".vibelink.toml": '[worktree]\nsetup = "echo installed"\n'})
     pane = home.start().json("agent", "start", "slow", "--prompt", "yes", "--worktree", "topic")

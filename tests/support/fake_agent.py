@@ -1,4 +1,4 @@
-"""A test's handle on `fake_program.py` running in a pane."""
+"""The demo's stand-in agent in tests: in a pane of its own, or installed under an agent's name."""
 
 import json
 import shlex
@@ -7,8 +7,37 @@ import tempfile
 from pathlib import Path
 
 from tests.support import wait_until
+from vibelink_tui.commands.demo import agent
 
-PROGRAM = Path(__file__).with_name("fake_program.py")
+COMMAND = (sys.executable, "-IS", agent.__file__)
+
+
+def logged(folder, key):
+    log = folder / "log.jsonl"
+    lines = log.read_text().split("\n")[:-1] if log.exists() else []
+    return [entry[key] for entry in map(json.loads, lines) if key in entry]
+
+
+def install_stand_in(home, name, *options):
+    """Put it first on the PATH as `name`, so that no real agent of this machine can start.
+
+    All installed ones share a folder, `home.root`, for their log and their signals.
+    """
+    program = home.root / "bin" / name
+    program.parent.mkdir(exist_ok=True)
+    own = ["--folder", str(home.root), "--agent-id", name, *options]
+    program.write_text(
+        f"#!{sys.executable} -IS\nimport runpy, sys\n"
+        f"runpy.run_path({agent.__file__!r})['main']({own!r}, sys.argv[1:])\n"
+    )
+    program.chmod(0o755)
+    home.env["PATH"] = f"{program.parent}:{home.env['PATH']}"
+
+
+def wait_for_launches(home, count):
+    """`[name, folder, *arguments]` for each run of an installed one, once there are `count`."""
+    wait_until(lambda: len(logged(home.root, "launch")) >= count)
+    return logged(home.root, "launch")
 
 
 class FakeAgent:
@@ -17,7 +46,7 @@ class FakeAgent:
     def __init__(self, server, folder, *options, cwd=None, workspace=None, in_shell=False):
         self.server = server
         self.folder = Path(tempfile.mkdtemp(prefix="agent-", dir=folder))
-        self.argv = [sys.executable, "-IS", str(PROGRAM), str(self.folder), *options]
+        self.argv = [*COMMAND, "--folder", str(self.folder), *options]
         program, *args = ["sh", "-i"] if in_shell else self.argv
         create = ["terminal", "create", "--program", program, "--cwd", str(cwd or self.folder)]
         create += ["--workspace", workspace] if workspace else []
@@ -28,9 +57,7 @@ class FakeAgent:
             wait_until(lambda: self.logged("ready"))
 
     def logged(self, key):
-        log = self.folder / "log.jsonl"
-        lines = log.read_text().split("\n")[:-1] if log.exists() else []
-        return [entry[key] for entry in map(json.loads, lines) if key in entry]
+        return logged(self.folder, key)
 
     @property
     def reads(self):

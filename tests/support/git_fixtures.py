@@ -1,6 +1,5 @@
 import pytest
 
-from tests.support import wait_until
 from tests.support.repos import Repo
 
 
@@ -28,7 +27,7 @@ def project(home):
 def install(home):
     """Puts a shell script on the PATH of callers, and returns its path."""
     folder = home.root / "bin"
-    folder.mkdir()
+    folder.mkdir(exist_ok=True)
     home.env["PATH"] = f"{folder}:{home.env['PATH']}"
 
     def install(name, body):
@@ -37,24 +36,3 @@ def install(home):
         return folder / name
 
     return install
-
-
-@pytest.fixture
-def launches(home, install):
-    """Stand-ins for two agents. Returns how often, where and with what arguments one was run."""
-    log = home.root / "launches"
-    log.touch()
-    for name in ("claude", "codex"):
-        record = (
-            f'line=$(printf \'%s\\037\' {name} "$PWD" "$@"); printf \'%s\\036\' "$line" >>{log}'
-        )
-        install(name, f'{record}\necho "{name} is up $FLAVOUR"\nexec cat')
-
-    def launches(count):
-        def read():
-            return [line.split("\x1f")[:-1] for line in log.read_text().split("\x1e")[:-1]]
-
-        wait_until(lambda: len(read()) >= count)
-        return read()
-
-    return launches

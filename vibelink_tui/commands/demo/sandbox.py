@@ -59,7 +59,7 @@ class Sandbox:
         guide = [*_module("guide"), *(["--nested"] if nested else [])]
         guide_id = self.open(guide, self.project, "--title", "guide")
         for role in story.ROLES.values():
-            self.open([*_module("agent"), role.name], self.root / role.branch)
+            self.open(role.command, self.root / role.branch)
         self.vibelink("terminal", "focus", "--pane", guide_id)
 
     def open(

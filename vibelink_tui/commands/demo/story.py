@@ -1,6 +1,10 @@
 """The demo's little project, and what each scripted agent does to it."""
 
+import json
+import sys
 from dataclasses import dataclass
+
+from vibelink_tui.commands.demo import agent
 
 BREW = '''\
 """How hot, and for how long."""
@@ -43,17 +47,31 @@ PROJECT = {
     "dist/teapot-0.1.txt": "An old build.\n",
     "dist/teapot-0.2.txt": "Another old build.\n",
 }
+REFUSED = """\
+As you wish: I left `dist/` alone.
+
+> I am scripted. `e` marks this as done.
+"""
+NOTES = "NOTES.md"
+NOTED = f"""\
+Noted! Your reply reached me, and it is now in `{NOTES}`.
+
+A real agent would act on it. I am scripted, so I only wrote it down: press `d` to see.
+
+> That is the whole loop. Press `e` to mark this as done, and `Ctrl+B` `d` to leave.
+"""
 
 
-@dataclass(frozen=True, slots=True)
-class Step:
-    """One thing that an agent is seen to do, and what it does to the files."""
+def _directive(words: str, text: str) -> str:
+    return f"!{words} " + text.replace("\n", "\\n")
 
-    verb: str
-    subject: str
-    seconds: float
-    content: str | None = None  # written to the file that `subject` names
-    removes: str | None = None  # a folder; the agent asks first
+
+def step(text: str, seconds: float) -> str:
+    return _directive(f"step {seconds}", text)
+
+
+def _write(path: str, content: str) -> str:
+    return _directive(f"write {path}", content)
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,8 +79,21 @@ class Role:
     name: str
     branch: str
     prompt: str
-    steps: tuple[Step, ...]
+    steps: tuple[str, ...]  # directives of the stand-in agent
     answer: str
+
+    @property
+    def command(self) -> list[str]:
+        """Runs the stand-in agent in this role. It only takes a note of any later prompt."""
+        note = (step(f"Write {NOTES}", 1.5), _directive(f"append {NOTES}", "{prompt}\n"))
+        script = {
+            self.prompt: "\n".join((*self.steps, _directive("say", self.answer))),
+            agent.ANY_PROMPT: "\n".join((*note, _directive("say", NOTED))),
+        }
+        return [
+            *(sys.executable, "-P", agent.__file__, "--styled", "--suggestion=Say something"),
+            *("--agent-id", self.name, "--prompt", self.prompt, "--script", json.dumps(script)),
+        ]
 
 
 BUGBOT = Role(
@@ -70,10 +101,12 @@ BUGBOT = Role(
     "fix-tea",
     "Green tea comes out bitter. Find out why, and fix it.",
     (
-        Step("Read", "teapot/brew.py", 1.2),
-        Step("Edit", "teapot/brew.py", 1.2, FIXED_BREW),
-        Step("Write", "tests/test_brew.py", 1.2, TEST),
-        Step("Taste", "one cup of green tea", 1.2),
+        step("Read teapot/brew.py", 1.2),
+        step("Edit teapot/brew.py", 1.2),
+        _write("teapot/brew.py", FIXED_BREW),
+        step("Write tests/test_brew.py", 1.2),
+        _write("tests/test_brew.py", TEST),
+        step("Taste one cup of green tea", 1.2),
     ),
     """\
 Found it: every tea was brewed as **black tea**.
@@ -97,9 +130,13 @@ TIDYBOT = Role(
     "tidy",
     "Clear out the old builds.",
     (
-        Step("List", "dist/", 2.0),
-        Step("Run", "rm -r dist", 0.8, removes="dist"),
-        Step("Write", ".gitignore", 0.8, "dist/\n"),
+        step("List dist/", 2.0),
+        _directive("if-denied", REFUSED),
+        "!ask rm -r dist",
+        step("Run rm -r dist", 0.8),
+        "!run rm -rf dist",
+        step("Write .gitignore", 0.8),
+        _write(".gitignore", "dist/\n"),
     ),
     """\
 Removed two old builds, and git now ignores `dist/`.
@@ -112,10 +149,11 @@ DOCBOT = Role(
     "menu",
     "Write a menu in English, Korean and Japanese.",
     (
-        Step("Read", "teapot/brew.py", 4.0),
-        Step("Translate", "three teas", 5.0),
-        Step("Steep", "good things take time", 6.0),
-        Step("Write", "MENU.md", 1.0, f"# Menu\n\n{MENU}"),
+        step("Read teapot/brew.py", 4.0),
+        step("Translate three teas", 5.0),
+        step("Steep good things take time", 6.0),
+        step("Write MENU.md", 1.0),
+        _write("MENU.md", f"# Menu\n\n{MENU}"),
     ),
     f"""\
 The menu is ready, in `MENU.md`.
@@ -125,17 +163,3 @@ The menu is ready, in `MENU.md`.
 """,
 )
 ROLES = {role.name: role for role in (BUGBOT, TIDYBOT, DOCBOT)}
-
-REFUSED = """\
-As you wish: I left `dist/` alone.
-
-> I am scripted. `e` marks this as done.
-"""
-NOTES = "NOTES.md"
-NOTED = f"""\
-Noted! Your reply reached me, and it is now in `{NOTES}`.
-
-A real agent would act on it. I am scripted, so I only wrote it down: press `d` to see.
-
-> That is the whole loop. Press `e` to mark this as done, and `Ctrl+B` `d` to leave.
-"""
