@@ -44,7 +44,7 @@ ANY_PROMPT = "*"
 
 
 class TurnStopped(Exception):
-    def __init__(self, **payload: object) -> None:
+    def __init__(self, **payload: Any) -> None:
         self.payload = payload or {"vibelinkInterrupted": True}
 
 
@@ -206,7 +206,8 @@ class StandInAgent:
         """Follow the directives in a prompt, or those that `--script` has for it."""
         script = self._options.script
         directives = script.get(prompt, script.get(ANY_PROMPT, prompt))
-        answer, if_denied = f"echo: {prompt}", {}
+        answer = f"echo: {prompt}"
+        if_denied: dict[str, str] = {}
         for word, rest in re.findall(r"^!([\w-]+) ?(.*)$", directives, re.M):
             text = rest.replace("\\n", "\n").replace("{prompt}", prompt)
             first, _, others = text.partition(" ")
