@@ -8,6 +8,7 @@ from msgspec import Meta, field
 
 from vibelink_tui.base.schema import SchemaError, TomlTable, TomlValue, convert
 from vibelink_tui.config.keymap import DEFAULT_KEYS, DEFAULT_PREFIX
+from vibelink_tui.config.review_keymap import DEFAULT_REVIEW_KEYS
 
 FORMAT = 1
 
@@ -51,6 +52,10 @@ class SnapshotSettings(TomlTable, frozen=True):
     max_megabytes: Annotated[int, Meta(ge=1, le=1_000_000)] = 1024
 
 
+class ReviewSettings(TomlTable, frozen=True):
+    keys: Mapping[str, str] = field(default_factory=lambda: dict(DEFAULT_REVIEW_KEYS))
+
+
 class Profile(TomlTable, frozen=True):
     """A named way to start an agent."""
 
@@ -70,5 +75,6 @@ class Settings(TomlTable, frozen=True):
     keys: Mapping[str, str] = field(default_factory=lambda: dict(DEFAULT_KEYS))
     notifications: NotificationSettings = NotificationSettings()
     browser: BrowserSettings = BrowserSettings()
+    review: ReviewSettings = field(default_factory=ReviewSettings)
     snapshots: SnapshotSettings = SnapshotSettings()
     profiles: Mapping[str, Profile] = {}

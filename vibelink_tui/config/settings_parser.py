@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from vibelink_tui.base.schema import SchemaError, convert
 from vibelink_tui.base.toml_file import reading_toml
 from vibelink_tui.config.keymap import DEFAULT_KEYS
+from vibelink_tui.config.review_keymap import DEFAULT_REVIEW_KEYS
 from vibelink_tui.config.settings import FORMAT, Settings
 from vibelink_tui.terminal import parse_key_name
 from vibelink_tui.wire.errors import VibeLinkError
@@ -16,8 +17,11 @@ def parse_settings(data: bytes, path: str, check_command: Callable[[str], object
     """`check_command` raises for a key binding that is no valid command line."""
     with reading_toml(data, path, FORMAT) as document:
         settings = convert(document, Settings)
-        keys = _bindings(document.get("keys", {}), check_command)
-        return replace(settings, prefix=_prefix(settings.prefix), keys=keys)
+        keys = _bindings(DEFAULT_KEYS, document.get("keys", {}), check_command, "keys")
+        in_review = document.get("review", {}).get("keys", {})
+        review_keys = _bindings(DEFAULT_REVIEW_KEYS, in_review, check_command, "review", "keys")
+        review = replace(settings.review, keys=review_keys)
+        return replace(settings, prefix=_prefix(settings.prefix), keys=keys, review=review)
 
 
 def _prefix(spelling: str) -> str:
@@ -29,10 +33,15 @@ def _prefix(spelling: str) -> str:
     return name
 
 
-def _bindings(table: Mapping[str, str], check_command: Callable[[str], object]) -> dict[str, str]:
-    keys = dict(DEFAULT_KEYS)
+def _bindings(
+    defaults: Mapping[str, str],
+    table: Mapping[str, str],
+    check_command: Callable[[str], object],
+    *heading: str,
+) -> dict[str, str]:
+    keys = dict(defaults)
     for spelling, command in table.items():
-        place = ("keys", spelling)
+        place = (*heading, spelling)
         if spelling in Settings.__struct_fields__:
             raise SchemaError("is a setting. Move it above the first [table].", *place)
         key = _key(spelling, *place)

@@ -1,5 +1,6 @@
 """What the inbox tells the rest of the server."""
 
+from collections.abc import Awaitable
 from dataclasses import dataclass
 
 
@@ -11,3 +12,12 @@ class ItemFiled:
 @dataclass(frozen=True, slots=True)
 class ItemsChanged:
     pass
+
+
+@dataclass(slots=True)
+class ReviewActionAsked:
+    """An `inbox` command, for the Review that `view` shows. That one sets `work`."""
+
+    view: object
+    action: str
+    work: Awaitable[None] | None = None

@@ -21,7 +21,16 @@ class ScreenCatalog:
     def review(self) -> AnyScreen:
         from vibelink_tui.ui.review.screen import ReviewScreen
 
-        return ReviewScreen(self._services)
+        have = self._services
+        return ReviewScreen(
+            have.inbox,
+            have.panes,
+            have.workspaces,
+            have.branches,
+            have.delivery,
+            have.configuration,
+            have.dispatcher,
+        )
 
     def new_agent(self) -> AnyScreen:
         from vibelink_tui.ui.screens.new_agent import NewAgentScreen

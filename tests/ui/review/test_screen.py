@@ -95,7 +95,7 @@ def test_a_repeated_enter_after_a_reply_does_not_answer_the_dialog(server):
     agent = waiting_agent(server, "ann", "rm -r dist")
     outer = open_review(server)
     outer.type("rdo not run that\r\r\r\r?")
-    outer.wait_for("all read ones done")
+    outer.wait_for("Next item, block or line")
     assert agent.reads == []
     outer.type("?k\rn")
     wait_until(lambda: agent.logged("approved") == [False])
@@ -107,7 +107,7 @@ def test_clearing_answers_in_a_rhythm_does_not_run_into_a_dialog(server):
     outer = open_review(server)
     wait_selected(outer, "ann")
     outer.type("j\re\re\re\r?")
-    outer.wait_for("all read ones done")
+    outer.wait_for("Next item, block or line")
     assert agent.reads == []
 
 
@@ -324,7 +324,7 @@ def test_the_keys_come_back_when_the_pane_closes_mid_dialog(server):
     server.json("terminal", "close", "--pane", agent.id)
     outer.wait_for("All clear")
     outer.type("?")
-    outer.wait_for("all read ones done")
+    outer.wait_for("Next item, block or line")
 
 
 def test_moving_down_fetches_more_items(home):

@@ -24,7 +24,7 @@ SCENES = [  # a name, the keys that lead there, and words that show it has been 
     ("diff", "nnjjjcWhy not asyncio?\r", "r send 2 comments"),
     ("reply", "hrNearly there.\nTwo things:", "Two things:"),
     ("search", ESCAPE + "/rate 토", "Nothing matches"),
-    ("keys", ESCAPE + "?", "all read ones done"),
+    ("keys", ESCAPE + "?", "Next item, block or line"),
 ]
 
 

@@ -11,6 +11,7 @@ GROUPS = {
     "events": "Print one JSON line for each event, until interrupted",
     "help": "Explain a group or a command",
     "hooks": "Connect agents, so that their answers reach Review",
+    "inbox": "Do what a key of Review does",
     "queue": "Prompts that wait for their agent",
     "review": "The inbox of answers, with their diffs",
     "server": "The background process that holds the panes",

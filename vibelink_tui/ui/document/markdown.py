@@ -29,7 +29,7 @@ from vibelink_tui.ui.document.pieces import (
     slices,
     wrap,
 )
-from vibelink_tui.ui.document.tables import Table, whole_cells
+from vibelink_tui.ui.document.tables import MarkdownTable, whole_cells
 
 WINDOW_CHARACTERS = 6000
 MAX_WINDOW_CELLS = 10_000
@@ -140,7 +140,7 @@ class _Builder:
     def __init__(self) -> None:
         self._margins: list[tuple[str, str]] = []  # per container: before its first row, and after
         self._target: Target | None = None
-        self._table: Table | None = None
+        self._table: MarkdownTable | None = None
 
     async def pieces(self, window: _Window) -> AsyncIterator[Piece]:
         self._margins.clear()
@@ -206,7 +206,7 @@ class _Builder:
                 rows[-1].append(token.content)
         draws: list[Draw] = []
         if self._table is None or not continues:
-            self._table = Table(rows[0], alignments)
+            self._table = MarkdownTable(rows[0], alignments)
             draws.append(self._table.draw_header)
         for cells in rows[1:]:
             self._table.measure(cells)

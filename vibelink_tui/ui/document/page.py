@@ -15,7 +15,7 @@ FIRST_SCREEN = 150  # pieces
 READ_AHEAD = 1500  # pieces
 
 
-class Page:
+class LazyPage:
     def __init__(self, viewport: Viewport, on_change: Callable[[], None]) -> None:
         self.viewport = viewport
         self.source = ""  # what copying all of it gives

@@ -12,7 +12,7 @@ from vibelink_tui.ui.document.pieces import hang, wrap
 NARROWEST_COLUMN = 8
 
 _DIVIDER = Text.assemble((" │ ", "dim"))
-_CELL = re.compile(r"((?:`[^`]*`|\\.|[^|])*+)(?:\||\Z)")
+_CELL = re.compile(r"((?:`[^`]*`|\\.|[^|])*)(?:\||\Z)")
 
 
 def whole_cells(line: str, parsed: list[str]) -> list[str]:
@@ -26,7 +26,7 @@ def whole_cells(line: str, parsed: list[str]) -> list[str]:
     return [*cells[:last], " | ".join(filter(None, cells[last:]))]
 
 
-class Table:
+class MarkdownTable:
     """The columns that a table's rows share. Cells are given as Markdown."""
 
     def __init__(self, header: list[str], alignments: list[str]) -> None:

@@ -1,29 +1,86 @@
-"""What each of Review's keys does. `keys.BINDINGS` names these methods."""
+"""What each `inbox` command does."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 
+from vibelink_tui.panes.panes import Panes
+from vibelink_tui.panes.workspaces import Workspaces
+from vibelink_tui.prompts.delivery import Delivery
 from vibelink_tui.prompts.queue import Prompt, PromptStatus
 from vibelink_tui.review.drafts import Draft
+from vibelink_tui.review.inbox import Inbox
 from vibelink_tui.review.items import Item, Query, Status
 from vibelink_tui.ui.document.wording import counted
 from vibelink_tui.ui.review.composer import Composer
-from vibelink_tui.ui.review.editor import Editor
 from vibelink_tui.ui.review.entries import waiting_key
-from vibelink_tui.ui.review.opened import Opened, Tab
-from vibelink_tui.ui.review.session import Session
+from vibelink_tui.ui.review.opened import ItemTab, Opened
+from vibelink_tui.ui.review.session import ReviewSession
+from vibelink_tui.ui.review.text_field import TextField
 
 T = TypeVar("T")
+Action = Callable[[], Awaitable[None]]
 
 DIALOG_PAGE = 8  # rows
 
 
-class Actions:
-    def __init__(self, session: Session) -> None:
+class ReviewActions:
+    def __init__(
+        self,
+        session: ReviewSession,
+        inbox: Inbox,
+        panes: Panes,
+        workspaces: Workspaces,
+        delivery: Delivery,
+    ) -> None:
         self._session = session
-        self._runtime = session.runtime
+        self._inbox = inbox
+        self._panes = panes
+        self._workspaces = workspaces
+        self._delivery = delivery
         self._listing = session.listing
+
+    def by_name(self) -> dict[str, Action]:
+        return {
+            "down": partial(self.move, 1),
+            "up": partial(self.move, -1),
+            "next-item": partial(self.move_in_list, 1),
+            "previous-item": partial(self.move_in_list, -1),
+            "page-down": partial(self.page, 1),
+            "page-up": partial(self.page, -1),
+            "half-page-down": partial(self.page, 0.5),
+            "half-page-up": partial(self.page, -0.5),
+            "start": self.go_to_start,
+            "end": self.go_to_end,
+            "next-file": partial(self.jump, 1),
+            "previous-file": partial(self.jump, -1),
+            "open": self.enter,
+            "read": self.read,
+            "list": self.to_list,
+            "back": self.back,
+            **{tab.action: partial(self.toggle_tab, tab) for tab in ItemTab},
+            "next-tab": partial(self.next_tab, 1),
+            "previous-tab": partial(self.next_tab, -1),
+            "reply": self.reply,
+            "comment": self.comment,
+            "remove-comment": self.remove_comment,
+            "discard-draft": self.discard_draft,
+            "cancel-reply": self.cancel_outgoing,
+            "release-reply": self.release_outgoing,
+            "done": self.done,
+            "all-read-done": self.all_read_done,
+            "unread": self.unread,
+            "undo": self.undo,
+            "go-to-pane": self.go_to_pane,
+            "copy": self.copy_all,
+            "copy-block": self.copy_block,
+            "search": self.search,
+            "next-agent": self.next_agent,
+            "next-workspace": self.next_workspace,
+            "next-status": self.next_status,
+            "help": self.help,
+        }
 
     # Moving
 
@@ -65,7 +122,7 @@ class Actions:
     async def enter(self) -> None:
         if (pane := self._session.live_pane) is None:
             await self.read()
-        elif pane in self._runtime.inbox.waiting():
+        elif pane in self._inbox.waiting():
             self._session.dialog_scroll = 0
             self._session.in_place.hand_keys_to(pane)
 
@@ -88,26 +145,26 @@ class Actions:
     async def go_to_pane(self) -> None:
         if (entry := self._session.entry) is None:
             return
-        if (pane := self._runtime.panes.get(entry.pane_id)) is None:
+        if (pane := self._panes.get(entry.pane_id)) is None:
             self._session.message = "That pane has been closed."
             return
         await self._mark_read()
-        self._runtime.panes.focus(pane)
+        self._session.view.go_to(pane)
         self._session.host.leave()
 
     async def help(self) -> None:
-        self._session.helping = True
+        self._session.helping, self._session.help_scroll = True, 0
 
     # Looking
 
-    async def toggle_tab(self, name: str) -> None:
+    async def toggle_tab(self, tab: ItemTab) -> None:
         if (opened := self._session.opened) and opened.entry.item:
-            opened.show(Tab.ANSWER if opened.tab == name else Tab(name))
+            opened.show(ItemTab.ANSWER if opened.tab is tab else tab)
             await self.read()
 
     async def next_tab(self, direction: int) -> None:
         if opened := self._session.opened:
-            await self.toggle_tab(_after(opened.tab, list(Tab)[::direction]))
+            await self.toggle_tab(_after(opened.tab, list(ItemTab)[::direction]))
 
     async def copy_all(self) -> None:
         if pane := self._session.live_pane:
@@ -125,17 +182,17 @@ class Actions:
 
     async def search(self) -> None:
         self._session.reading = False
-        self._session.search = Editor(self._listing.query.words)
+        self._session.search = TextField(self._listing.query.words)
 
     async def next_agent(self) -> None:
-        known = (await self._runtime.store.facets()).agents
-        live = (pane.status.agent for pane in self._runtime.panes if pane.status)
+        known = (await self._inbox.store.facets()).agents
+        live = (pane.status.agent for pane in self._panes if pane.status)
         agent = _after(self._listing.query.agent, [None, *sorted({*known, *live})])
         await self._filter(replace(self._listing.query, agent=agent))
 
     async def next_workspace(self) -> None:
-        names = {workspace.id: workspace.name for workspace in self._runtime.workspaces}
-        names |= (await self._runtime.store.facets()).workspaces | names
+        names = {workspace.id: workspace.name for workspace in self._workspaces}
+        names |= (await self._inbox.store.facets()).workspaces | names
         chosen = _after(self._listing.query.workspace_id, [None, *names])
         self._session.workspace_name = names[chosen] if chosen else ""
         await self._filter(replace(self._listing.query, workspace_id=chosen))
@@ -171,8 +228,9 @@ class Actions:
     async def discard_draft(self) -> None:
         if not ((opened := self._session.opened) and opened.draft):
             return
-        if self._session.last_action != "discard_draft":
-            self._session.message = "Press X again to discard the draft and its comments."
+        if self._session.last_action != "discard-draft":
+            key = self._session.key_of("discard-draft")
+            self._session.message = f"Press {key} again to discard the draft and its comments."
             return
         opened.keep(Draft())
         self._session.refresh()
@@ -181,7 +239,7 @@ class Actions:
     async def cancel_outgoing(self) -> None:
         if not (prompts := self._session.outgoing):
             return
-        prompt = await self._runtime.delivery.cancel(prompts[-1].id)
+        prompt = await self._delivery.cancel(prompts[-1].id)
         if prompts[-1].status is PromptStatus.UNCONFIRMED:
             self._session.message = "Reply dismissed."
         elif await self._keep_as_draft(prompt):
@@ -193,9 +251,9 @@ class Actions:
         if not (prompts := self._session.outgoing):
             return
         if prompts[-1].status is PromptStatus.UNCONFIRMED:
-            await self._runtime.delivery.resend(prompts[-1].id)
+            await self._delivery.resend(prompts[-1].id)
         else:
-            await self._runtime.delivery.release(prompts[-1].pane_id)
+            await self._delivery.release(prompts[-1].pane_id)
 
     # Clearing
 
@@ -203,9 +261,9 @@ class Actions:
         self._session.just_done = []
         if (item := self._item) and item.status is not Status.DONE:
             self._session.just_done = [item.id]
-            await self._runtime.inbox.mark([item.id], Status.DONE)
+            await self._inbox.mark([item.id], Status.DONE)
             self._session.reading = False
-            self._session.message = "Done. z undoes it."
+            self._session.message = f"Done. {self._session.key_of('undo')} undoes it."
             self._listing.select_next_open()
         # A dialog may be next, and the Enter of a quick "Enter, e, Enter, e" is not meant for one.
         self._session.in_place.heard(enter=False)
@@ -213,13 +271,14 @@ class Actions:
     async def all_read_done(self) -> None:
         query = self._listing.query
         read = tuple(status for status in query.statuses if status is Status.READ)
-        item_ids = await self._runtime.store.ids_matching(replace(query, statuses=read))
+        item_ids = await self._inbox.store.ids_matching(replace(query, statuses=read))
         self._session.just_done = item_ids
         if not item_ids:
             self._session.message = "There are no read items."
             return
-        await self._runtime.inbox.mark(item_ids, Status.DONE)
-        self._session.message = f"{counted(len(item_ids), 'item')} done. z undoes it."
+        await self._inbox.mark(item_ids, Status.DONE)
+        undo = self._session.key_of("undo")
+        self._session.message = f"{counted(len(item_ids), 'item')} done. {undo} undoes it."
         if self._item and self._item.id in item_ids:
             self._session.reading = False
             self._listing.selected = None
@@ -227,17 +286,17 @@ class Actions:
     async def unread(self) -> None:
         """Straight after `e` or `E` this means what they cleared, which is no longer selected."""
         session = self._session
-        if session.last_action in ("done", "all_read_done") and session.just_done:
+        if session.last_action in ("done", "all-read-done") and session.just_done:
             await self.undo()
             if session.last_action == "done":
-                await self._runtime.inbox.mark(session.just_done, Status.UNREAD)
+                await self._inbox.mark(session.just_done, Status.UNREAD)
         elif item := self._item:
             self._session.reading = False
             self._listing.keep_in_place(item.id)
-            await self._runtime.inbox.mark([item.id], Status.UNREAD)
+            await self._inbox.mark([item.id], Status.UNREAD)
 
     async def undo(self) -> None:
-        if not (item_ids := await self._runtime.inbox.undo_done()):
+        if not (item_ids := await self._inbox.undo_done()):
             self._session.message = "There is nothing to undo."
             return
         await self._listing.fetch(select=item_ids[0])
@@ -254,11 +313,11 @@ class Actions:
     async def _mark_read(self) -> None:
         if (item := self._item) and item.status is Status.UNREAD:
             self._listing.keep_in_place(item.id)
-            await self._runtime.inbox.mark([item.id], Status.READ)
+            await self._inbox.mark([item.id], Status.READ)
 
     async def _take_draft_begun_at_dialog(self, opened: Opened) -> None:
         """Once the dialog is over, its entry is gone and nothing else would show that draft."""
-        drafts, key = self._runtime.inbox.drafts, waiting_key(opened.entry.pane_id)
+        drafts, key = self._inbox.drafts, waiting_key(opened.entry.pane_id)
         if all(entry.key != key for entry in self._listing.entries) and (
             begun := await drafts.get(key)
         ):
@@ -269,7 +328,7 @@ class Actions:
         """Put a cancelled reply back, so that one stray key cannot destroy it."""
         listing, opened = self._listing, self._session.opened
         if opened and opened.entry.outgoing:
-            newest = await self._runtime.store.find(Query(pane_id=prompt.pane_id), 1)
+            newest = await self._inbox.store.find(Query(pane_id=prompt.pane_id), 1)
             if newest:
                 await listing.fetch(select=newest[0].id)
             elif not listing.select(waiting_key(prompt.pane_id)):
@@ -288,7 +347,7 @@ class Actions:
 
     def _copy(self, text: str) -> None:
         if text:
-            self._runtime.view.copy(text)
+            self._session.view.copy(text)
         else:
             self._session.message = "There is nothing here to copy."
 

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from vibelink_tui.review.drafts import Draft, Place
-from vibelink_tui.ui.review.editor import Editor
 from vibelink_tui.ui.review.opened import Opened
+from vibelink_tui.ui.review.text_field import TextField
 
 
 class Composer:
@@ -12,22 +12,22 @@ class Composer:
         """With a `place` it writes the comment there, and without one the reply."""
         self._opened = opened
         self.place = place
-        self.editor = Editor(opened.draft.comment_at(place) if place else opened.draft.reply)
+        self.field = TextField(opened.draft.comment_at(place) if place else opened.draft.reply)
 
     def insert(self, text: str) -> None:
-        self.editor.insert(text)
+        self.field.insert(text)
         self._keep()
 
     def press(self, key: str) -> None:
-        self.editor.press(key)
+        self.field.press(key)
         self._keep()
 
     def rewrite(self, text: str) -> None:
-        self.editor = Editor(text.rstrip("\n"))
+        self.field.replace_all(text.rstrip("\n"))
         self._keep()
 
     def _keep(self) -> None:
-        draft = self._with_text(self._opened.draft, self.editor.text)
+        draft = self._with_text(self._opened.draft, self.field.text)
         if draft != self._opened.draft:
             self._opened.keep(draft)
 

@@ -5,29 +5,42 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 
 from vibelink_tui.base.background import report_failure, spawn
-from vibelink_tui.base.notices import Notice
 from vibelink_tui.base.text import one_line
+from vibelink_tui.prompts.delivery import Delivery
 from vibelink_tui.review.drafts import Draft
+from vibelink_tui.review.inbox import Inbox
 from vibelink_tui.terminal import encode_key_name, encode_paste
-from vibelink_tui.ui.review.actions import Actions
+from vibelink_tui.ui.review.actions import ReviewActions
 from vibelink_tui.ui.review.composer import Composer
-from vibelink_tui.ui.review.editor import Editor
-from vibelink_tui.ui.review.keys import EDITOR_KEY, NEWLINE_KEYS, Mode, binding_for
+from vibelink_tui.ui.review.keys import EDITOR_KEY, NEWLINE_KEYS, Mode, action_of, line_for
 from vibelink_tui.ui.review.opened import Opened
-from vibelink_tui.ui.review.session import Session
+from vibelink_tui.ui.review.session import ReviewSession
+from vibelink_tui.ui.review.text_field import TextField
+from vibelink_tui.ui.review.tool_actions import ToolActions
 from vibelink_tui.wire.errors import VibeLinkError
 
 WHEEL_ROWS = 3
+HELP_SCROLLING = {"down": 1, "up": -1, "page-down": 15, "page-up": -15}  # rows
 MAX_SEARCH_CHARACTERS = 200
 
 
-class Controller:
+class ReviewController:
     """Input is handled strictly in order, so keys typed ahead mean what the typist meant."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(
+        self,
+        session: ReviewSession,
+        actions: ReviewActions,
+        tools: ToolActions,
+        inbox: Inbox,
+        delivery: Delivery,
+    ) -> None:
         self._session = session
-        self._runtime = session.runtime
-        self._actions = Actions(session)
+        self._actions = actions
+        self._by_name = actions.by_name()
+        self._inbox = inbox
+        self._delivery = delivery
+        self._tools = tools
 
     async def start(self) -> None:
         async with self._handling():
@@ -44,17 +57,23 @@ class Controller:
             elif session.in_place.pausing:
                 session.in_place.heard(enter=key == "enter")
             elif session.helping:
-                session.helping = False
+                self._in_help(line_for(session.keymap, key) or "")
             elif session.composer and session.opened:
                 await self._write(session.composer, session.opened, key)
             elif session.search:
                 await self._search(session.search, key)
-            elif binding := binding_for(key):
-                if key != "enter":
-                    session.in_place.forget_typing()
-                arguments = () if binding.argument is None else (binding.argument,)
-                await getattr(self._actions, binding.action)(*arguments)
-                session.last_action = binding.action
+            elif line := line_for(session.keymap, key):
+                await self._run(line)
+
+    async def run(self, line: str) -> None:
+        """A command that came by a click or from outside: never text, or a dialog's answer."""
+        session = self._session
+        async with self._handling():
+            if session.mode is Mode.HELP:
+                self._in_help(line)
+            elif not (self._take_keys_back() or session.in_place.pausing):
+                session.composer = session.search = None
+                await self._run(line)
 
     async def paste(self, text: str) -> None:
         session = self._session
@@ -67,17 +86,12 @@ class Controller:
                 session.search.insert(one_line(text)[:MAX_SEARCH_CHARACTERS])
                 await self._run_search(session.search)
 
-    async def click_key(self, key: str) -> None:
-        """A click on a hint or tab is that key for Review: never text, or a dialog's answer."""
-        session = self._session
-        if session.mode is Mode.ANSWER:
-            session.in_place.stop()
-            session.in_place.forget_typing()
-            session.host.repaint()
-            return
-        if len(key) == 1:
-            session.composer = session.search = None
-        await self.press(key)
+    async def click(self, meaning: str) -> None:
+        """A hint or a tab stands for a command, or for a key of a text field."""
+        if action_of(meaning):
+            await self.run(meaning)
+        elif not self._take_keys_back():
+            await self.press(meaning)
 
     async def click_entry(self, key: str) -> None:
         """The first click selects an entry, and the next opens it."""
@@ -116,10 +130,33 @@ class Controller:
                 yield
                 await session.catch_up()
             except VibeLinkError as error:
-                self._runtime.events.publish(Notice(str(error), "warning"))
+                session.view.tell(str(error), "warning")
             except Exception as error:
                 report_failure("handling input in Review", error)
             session.host.repaint()
+
+    async def _run(self, line: str) -> None:
+        session, action = self._session, action_of(line)
+        if action != "open":
+            session.in_place.forget_typing()
+        if action in self._by_name:
+            await self._by_name[action]()
+        else:
+            self._tools.run(line)
+        session.last_action = action or ""
+
+    def _in_help(self, line: str) -> None:
+        rows = HELP_SCROLLING.get(action_of(line) or "", 0)
+        self._session.help_scroll += rows
+        self._session.helping = bool(rows)
+
+    def _take_keys_back(self) -> bool:
+        session = self._session
+        if answering := session.mode is Mode.ANSWER:
+            session.in_place.stop()
+            session.in_place.forget_typing()
+            session.host.repaint()
+        return answering
 
     def _to_list(self) -> None:
         session = self._session
@@ -137,31 +174,29 @@ class Controller:
             await self._send(opened)
         elif key in ("enter", "escape", "ctrl+c"):
             self._session.stop_writing()
-        elif len(key) == 1:
-            composer.insert(key)
         else:
             composer.press(key)
 
     async def _write_in_editor(self, composer: Composer) -> None:
-        if (text := await self._runtime.view.edit(composer.editor.text)) is not None:
+        if (text := await self._session.view.edit(composer.field.text)) is not None:
             composer.rewrite(text)
             self._session.host.repaint()
 
     async def _send(self, opened: Opened) -> None:
-        runtime, entry = self._runtime, opened.entry
+        entry = opened.entry
         if opened.draft:
-            pane = runtime.inbox.pane_to_reply_to(entry.pane_id, entry.agent)
+            pane = self._inbox.pane_to_reply_to(entry.pane_id, entry.agent)
             # The draft goes only once the queue has its text on disk.
             text = opened.draft.as_prompt()
-            async with runtime.delivery.submit(pane, text, wants_answer=False) as ticket:
+            async with self._delivery.submit(pane, text, wants_answer=False) as ticket:
                 opened.keep(Draft())
                 self._session.sent.add(ticket.prompt.id)
-            await runtime.inbox.drafts.flush()
+            await self._inbox.drafts.flush()
             self._session.reading = False
         self._session.in_place.heard(enter=True)
         self._session.stop_writing()
 
-    async def _search(self, editor: Editor, key: str) -> None:
+    async def _search(self, field: TextField, key: str) -> None:
         session = self._session
         if key in ("up", "down"):
             await session.listing.move(1 if key == "down" else -1)
@@ -171,13 +206,10 @@ class Controller:
             session.search = None
             await session.listing.filter(replace(session.listing.query, words=""))
         else:
-            if len(key) == 1:
-                editor.insert(key)
-            else:
-                editor.press(key)
-            await self._run_search(editor)
+            field.press(key)
+            await self._run_search(field)
 
-    async def _run_search(self, editor: Editor) -> None:
-        query = replace(self._session.listing.query, words=editor.text.strip())
+    async def _run_search(self, field: TextField) -> None:
+        query = replace(self._session.listing.query, words=field.text.strip())
         if query != self._session.listing.query:
             await self._session.listing.filter(query)

@@ -9,15 +9,14 @@ from vibelink_tui.ui.document.pieces import hang, wrap
 from vibelink_tui.ui.document.wording import counted, joined, spread
 from vibelink_tui.ui.review.composer import Composer
 from vibelink_tui.ui.review.entries import is_stuck, standing
-from vibelink_tui.ui.review.keys import Mode
-from vibelink_tui.ui.review.opened import Opened, Tab
+from vibelink_tui.ui.review.keys import Keymap, Mode, first_key, line_of
+from vibelink_tui.ui.review.opened import ItemTab, Opened
 from vibelink_tui.ui.review.queue_view import short, whereabouts
 from vibelink_tui.ui.widgets import theme
 from vibelink_tui.ui.widgets.canvas import clickable
 
 SHOWN_OUTGOING = 2
 
-_TAB_KEYS = {Tab.ANSWER: "A", Tab.DIFF: "d", Tab.SINCE_DONE: "D", Tab.PROMPT: "p"}
 _DIALOG_TITLES = {
     Mode.ANSWER: (" Your keys go to {agent} ", theme.ATTENTION + theme.REVERSE),
     Mode.SETTLE: (" {agent} is no longer waiting. Moving on ", theme.GOOD + theme.REVERSE),
@@ -54,20 +53,25 @@ def heading(opened: Opened, mode: Mode, width: int, now: float) -> list[Text]:
     return rows[:1] if entry.item is None and (mode is Mode.ANSWER or not prompt) else rows
 
 
-def divider(opened: Opened, mode: Mode, width: int, hidden: tuple[int, int]) -> Text:
+def divider(
+    opened: Opened, mode: Mode, width: int, hidden: tuple[int, int], keymap: Keymap
+) -> Text:
     """`hidden` counts the rows of a live pane that are out of sight, above and below."""
     entry = opened.entry
     if entry.waiting:
         title, style = _DIALOG_TITLES.get(mode, (" Live ", "bold"))
         more = (f"{arrow} {n} more" for arrow, n in zip("↑↓", hidden, strict=True) if n)
-        scrolling = "b/space" if any(hidden) and mode is Mode.LIST else ""
+        keys = f"{first_key(keymap, 'page-up')}/{first_key(keymap, 'page-down')}"
+        scrolling = keys if any(hidden) and mode is Mode.LIST else ""
         right = joined(*more, Text(scrolling, theme.KEY))
         return rule(Text(title.format(agent=short(entry.agent)), style), right, width)
     if entry.outgoing:
         return rule(Text(" Your reply ", "bold"), Text(), width)
     tabs = Text.assemble(("─", "dim")).join(
-        clickable(Text(f" {tab} ", "bold reverse" if tab is opened.tab else "dim"), key)
-        for tab, key in _TAB_KEYS.items()
+        clickable(
+            Text(f" {tab} ", "bold reverse" if tab is opened.tab else "dim"), line_of(tab.action)
+        )
+        for tab in ItemTab
     )
     viewport = opened.page.viewport
     progress = viewport.progress
@@ -81,7 +85,7 @@ def divider(opened: Opened, mode: Mode, width: int, hidden: tuple[int, int]) -> 
 def outgoing_rows(prompts: list[Prompt], width: int, *, with_text: bool) -> list[Text]:
     rows: list[Text] = []
     if len(prompts) > SHOWN_OUTGOING:
-        rows.append(Text(f"{len(prompts) - SHOWN_OUTGOING} earlier in the stored", "dim"))
+        rows.append(Text(f"{len(prompts) - SHOWN_OUTGOING} earlier in the queue", "dim"))
     for prompt in prompts[-SHOWN_OUTGOING:]:
         mark, style = ("! ", "bold red") if is_stuck(prompt) else ("→ ", "bold cyan")
         reason = prompt.reason.removeprefix("paused: ")
@@ -96,7 +100,9 @@ def draft_row(opened: Opened, width: int) -> Text:
     draft = opened.draft
     comments = counted(len(draft.comments), "comment") if draft.comments else None
     label = Text("✎ Draft", theme.ACCENT)
-    return clickable(spread(joined(label, comments, short(draft.reply)), Text(), width), "r")
+    return clickable(
+        spread(joined(label, comments, short(draft.reply)), Text(), width), line_of("reply")
+    )
 
 
 def composer_title(composer: Composer, opened: Opened, width: int) -> Text:

@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from vibelink_tui.commands.engine.runtime import Runtime
 from vibelink_tui.panes.agent_status import AgentStatus
 from vibelink_tui.panes.pane import Pane
+from vibelink_tui.panes.panes import Panes
+from vibelink_tui.panes.workspaces import Workspaces
 from vibelink_tui.prompts.queue import Prompt, PromptStatus
 from vibelink_tui.review.items import Item, Kind, Status, summarise
+from vibelink_tui.worktrees.branches import Branches
 
 
 class Section(StrEnum):
@@ -24,7 +26,7 @@ SECTIONS = {Status.UNREAD: Section.UNREAD, Status.READ: Section.EARLIER, Status.
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Entry:
+class QueueEntry:
     key: str  # lasting: it keeps the selection, and names the draft
     section: Section
     pane_id: str
@@ -52,58 +54,62 @@ class Entry:
         return self.item is not None and self.item.kind is Kind.ERROR
 
 
-def item_entry(runtime: Runtime, item: Item, section: Section) -> Entry:
-    workspace = runtime.workspaces.get(item.workspace_id)
-    return Entry(
-        key=item.id,
-        section=section,
-        pane_id=item.pane_id,
-        agent=item.agent,
-        workspace_id=item.workspace_id,
-        workspace=workspace.name if workspace else item.workspace_name,
-        branch=item.branch,
-        summary=item.summary,
-        prompt=item.prompt,
-        time=item.created_at,
-        took=item.duration,
-        item=item,
-    )
-
-
 def waiting_key(pane_id: str) -> str:
     return f"pane:{pane_id}"
 
 
-def waiting_entry(runtime: Runtime, pane: Pane, status: AgentStatus) -> Entry:
-    workspace = runtime.workspaces.get(pane.workspace_id)
-    return Entry(
-        key=waiting_key(pane.id),
-        section=Section.WAITING,
-        pane_id=pane.id,
-        agent=status.agent,
-        workspace_id=pane.workspace_id,
-        workspace=workspace.name if workspace else "",
-        branch=runtime.branches.of(pane.cwd),
-        summary=status.detail or "waiting for you",
-        prompt=pane.turn.prompt if pane.turn else "",
-        time=status.since,
-    )
+class EntryMaker:
+    def __init__(self, panes: Panes, workspaces: Workspaces, branches: Branches) -> None:
+        self._panes = panes
+        self._workspaces = workspaces
+        self._branches = branches
 
+    def of_item(self, item: Item, section: Section) -> QueueEntry:
+        workspace = self._workspaces.get(item.workspace_id)
+        return QueueEntry(
+            key=item.id,
+            section=section,
+            pane_id=item.pane_id,
+            agent=item.agent,
+            workspace_id=item.workspace_id,
+            workspace=workspace.name if workspace else item.workspace_name,
+            branch=item.branch,
+            summary=item.summary,
+            prompt=item.prompt,
+            time=item.created_at,
+            took=item.duration,
+            item=item,
+        )
 
-def outgoing_entry(runtime: Runtime, prompt: Prompt) -> Entry:
-    pane = runtime.panes.get(prompt.pane_id)
-    workspace = runtime.workspaces.get(pane.workspace_id) if pane else None
-    return Entry(
-        key=f"prompt:{prompt.id}",
-        section=Section.OUTBOX,
-        pane_id=prompt.pane_id,
-        agent=prompt.agent,
-        workspace_id=workspace.id if workspace else "",
-        workspace=workspace.name if workspace else "",
-        summary=f"{standing(prompt)}: {summarise(prompt.text)}",
-        time=prompt.created_at,
-        outgoing=prompt,
-    )
+    def of_waiting(self, pane: Pane, status: AgentStatus) -> QueueEntry:
+        workspace = self._workspaces.get(pane.workspace_id)
+        return QueueEntry(
+            key=waiting_key(pane.id),
+            section=Section.WAITING,
+            pane_id=pane.id,
+            agent=status.agent,
+            workspace_id=pane.workspace_id,
+            workspace=workspace.name if workspace else "",
+            branch=self._branches.of(pane.cwd),
+            summary=status.detail or "waiting for you",
+            prompt=pane.turn.prompt if pane.turn else "",
+            time=status.since,
+        )
+
+    def of_outgoing(self, prompt: Prompt) -> QueueEntry:
+        pane = self._panes.get(prompt.pane_id)
+        workspace = self._workspaces.get(pane.workspace_id) if pane else None
+        return QueueEntry(
+            key=f"prompt:{prompt.id}",
+            section=Section.OUTBOX,
+            pane_id=prompt.pane_id,
+            agent=prompt.agent,
+            workspace_id=workspace.id if workspace else "",
+            workspace=workspace.name if workspace else "",
+            summary=f"{standing(prompt)}: {summarise(prompt.text)}",
+            time=prompt.created_at,
+            outgoing=prompt,
+        )
 
 
 def standing(prompt: Prompt) -> str:

@@ -12,12 +12,13 @@ from vibelink_tui.review.items import Status
 from vibelink_tui.ui.document.pieces import shown, wrap
 from vibelink_tui.ui.document.wording import spread
 from vibelink_tui.ui.review import detail_view
-from vibelink_tui.ui.review.hints import help_rows, hint_line, prefix_line
-from vibelink_tui.ui.review.keys import Mode
+from vibelink_tui.ui.review.help_page import help_rows
+from vibelink_tui.ui.review.hints import hint_line, prefix_line
+from vibelink_tui.ui.review.keys import Mode, line_of
 from vibelink_tui.ui.review.live import live_rows
 from vibelink_tui.ui.review.opened import Opened
 from vibelink_tui.ui.review.queue_view import QueueView, counts, short
-from vibelink_tui.ui.review.session import Session
+from vibelink_tui.ui.review.session import ReviewSession
 from vibelink_tui.ui.widgets import theme
 from vibelink_tui.ui.widgets.canvas import clickable
 from vibelink_tui.ui.widgets.strips import strip_of, strip_of_text
@@ -42,8 +43,8 @@ class Frame:
     body: range = range(0)  # the screen rows of the text or the live pane
 
 
-class Painter:
-    def __init__(self, session: Session) -> None:
+class FramePainter:
+    def __init__(self, session: ReviewSession) -> None:
         self._session = session
         self._queue = QueueView()
 
@@ -62,7 +63,9 @@ class Painter:
         bottom = [*_warning(notice, width)[: height // 4], keys]
         inner = max(1, height - len(top) - len(bottom))
         if session.mode is Mode.HELP:
-            middle = _fitted([Text(), *help_rows(width)], width, inner)
+            rows = help_rows(session.keymap, width)
+            session.help_scroll = max(0, min(session.help_scroll, len(rows) - inner))
+            middle = _fitted(rows[session.help_scroll :], width, inner)
         else:
             left = self._list(frame, inner, now, tall=tall)
             right = self._detail(frame, width - frame.list_width, inner, now)
@@ -83,24 +86,30 @@ class Painter:
 
     def _title(self, frame: Frame, width: int, news: str) -> Text:
         session, query = self._session, self._session.listing.query
-        summary = counts(session.listing, session.runtime.inbox.unread_count)
+        summary = counts(session.listing, session.listing.unread_count)
         left = Text.assemble((" Review", "bold"), "   ", summary, "   ", (short(news), "italic"))
         statuses = "" if query.statuses == tuple(Status) else query.statuses[0]
-        filters = {"a": query.agent, "w": query.workspace_id and session.workspace_name}
+        filters = {
+            "next-agent": query.agent,
+            "next-workspace": query.workspace_id and session.workspace_name,
+            "next-status": statuses,
+        }
         chips = [
-            Text.assemble(clickable(Text(f" {short(value)} ", "reverse"), key), " ")
-            for key, value in (filters | {"s": statuses}).items()
+            Text.assemble(clickable(Text(f" {short(value)} ", "reverse"), line_of(action)), " ")
+            for action, value in filters.items()
             if value
         ]
         if session.search and session.mode is Mode.SEARCH:
             columns = min(SEARCH_COLUMNS, width // 2)
             (typed,), x, _ = session.search.layout(columns, 1)
-            box = Text.assemble(("/ ", "bold"), spread(Text(typed, "underline"), Text(), columns))
+            box = Text.assemble(
+                ("/ ", "bold"), spread(Text.assemble(typed, style="underline"), Text(), columns)
+            )
             frame.cursor = Offset(width - columns - 1 + x, 0)
         else:
             words = Text(short(query.words)) if query.words else Text("search", "dim")
             words.truncate(SEARCH_COLUMNS, overflow="ellipsis")
-            box = clickable(Text.assemble(("/ ", "bold"), words), "/")
+            box = clickable(Text.assemble(("/ ", "bold"), words), line_of("search"))
         return spread(left, Text.assemble(" ", *chips, box, " "), width)
 
     def _list(self, frame: Frame, height: int, now: float, *, tall: bool) -> list[Strip]:
@@ -133,7 +142,7 @@ class Painter:
                 body, hidden = self._dialog(frame, pane, width)
             else:
                 body, hidden = self._text(frame, opened, width, marked), (0, 0)
-            top.append(detail_view.divider(opened, session.mode, width, hidden))
+            top.append(detail_view.divider(opened, session.mode, width, hidden, session.keymap))
             rows = (
                 [strip_of_text(row, width) for row in top]
                 + body
@@ -156,10 +165,10 @@ class Painter:
     def _footer(self, frame: Frame, opened: Opened, width: int, height: int) -> list[Text]:
         session, entry = self._session, opened.entry
         if composer := session.composer:
-            lines, x, y = composer.editor.layout(width, max(1, height // 3))
+            lines, x, y = composer.field.layout(width, max(1, height // 3))
             first = frame.top + height - len(lines)
             frame.cursor = Offset(frame.left + x, first + y)
-            return [detail_view.composer_title(composer, opened, width), *map(Text, lines)]
+            return [detail_view.composer_title(composer, opened, width), *lines]
         if session.mode in (Mode.ANSWER, Mode.SETTLE):
             return []
         rows = detail_view.outgoing_rows(session.outgoing, width, with_text=not entry.outgoing)

@@ -1,115 +1,120 @@
-"""The bottom line: the keys that apply now, most useful first. And the page with all of them."""
-
-from itertools import zip_longest
+"""The bottom line: the keys that apply now, most useful first."""
 
 from rich.text import Text
 
 from vibelink_tui.prompts.queue import PromptStatus
 from vibelink_tui.review.items import Status
 from vibelink_tui.ui.document.wording import counted
-from vibelink_tui.ui.review.keys import EDITOR_KEY, HELP, Mode
-from vibelink_tui.ui.review.opened import Opened, Tab
-from vibelink_tui.ui.review.session import Session
+from vibelink_tui.ui.review.keys import EDITOR_KEY, Keymap, Mode, first_key, label, line_of
+from vibelink_tui.ui.review.opened import ItemTab, Opened
+from vibelink_tui.ui.review.session import ReviewSession
 from vibelink_tui.ui.widgets import theme
 from vibelink_tui.ui.widgets.bindings import key_label
 from vibelink_tui.ui.widgets.canvas import clickable
 
-HELP_COLUMN = 40
+Hint = tuple[str, str]  # actions with slashes between them, and a word for what they do
 
-Hint = tuple[str, str]  # a key, and what it does
+_MOVE = ("down/up", "move")
+_FILTERS = [
+    ("search", "search"),
+    ("next-agent", "agent"),
+    ("next-workspace", "workspace"),
+    ("next-status", "status"),
+]
+_GO = ("go-to-pane", "go to pane")
 
-_MOVE = ("j/k", "move")
-_CLICKED_AS = {"esc": "escape", "j/k": "j", "n/N": "n", "↑/↓": "down", "any key": "escape"}
 
-
-def hint_line(session: Session, width: int) -> Text:
+def hint_line(session: ReviewSession, width: int) -> Text:
     """As many hints as fit. The ways to get help and to get out always do."""
     optional, always = _hints(session)
     line = Text.assemble(" ", (f"{session.message}  " if session.message else "", "bold"))
-    end = Text("  ").join(map(_drawn, always))
-    for hint in map(_drawn, optional):
+    end = Text("  ").join(always)
+    for hint in optional:
         if line.cell_len + hint.cell_len + 2 + end.cell_len <= width:
             line += hint + "  "
     return line + end
 
 
-def prefix_line(session: Session) -> Text:
+def prefix_line(session: ReviewSession) -> Text:
     """Shown after the prefix, when `x` or `d` would mean something quite different."""
-    prefix = (key_label(session.runtime.settings.prefix), theme.KEY + theme.REVERSE)
-    return Text.assemble(
-        " ", prefix, " The next key is for the panes, not Review.  ", _drawn(("esc", "cancel"))
-    )
+    prefix = (key_label(session.settings.prefix), theme.KEY + theme.REVERSE)
+    warning = " The next key is for the panes, not Review.  "
+    return Text.assemble(" ", prefix, warning, _fixed("escape", "cancel"))
 
 
-def help_rows(width: int) -> list[Text]:
-    sections = [
-        [
-            Text(f" {title.upper()}", "dim"),
-            *(Text.assemble((f" {keys:<9}", theme.KEY), what) for keys, what in rows),
-            Text(),
-        ]
-        for title, rows in HELP.items()
-    ]
-    left, right = sections[0] + sections[1], sections[2] + sections[3]
-    if width < 2 * HELP_COLUMN:
-        return left + right
-    return [
-        Text.assemble(one, " " * (HELP_COLUMN - one.cell_len), other)
-        for one, other in zip_longest(left, right, fillvalue=Text())
-    ]
+def _drawn(keys: str, what: str, on_click: str) -> Text:
+    return clickable(Text.assemble((keys, theme.KEY), " ", (what, "dim")), on_click)
 
 
-def _drawn(hint: Hint) -> Text:
-    key, what = hint
-    return clickable(Text.assemble((key, theme.KEY), " ", (what, "dim")), _CLICKED_AS.get(key, key))
+def _fixed(key: str, what: str) -> Text:
+    """For the keys of a text field, which cannot be rebound."""
+    return _drawn(label(key), what, key)
 
 
-def _hints(session: Session) -> tuple[list[Hint], list[Hint]]:
-    mode = session.mode
+def _bound(keymap: Keymap, hints: list[Hint]) -> list[Text]:
+    drawn = []
+    for names, what in hints:
+        actions = names.split("/")
+        if keys := "/".join(filter(None, (first_key(keymap, action) for action in actions))):
+            drawn.append(_drawn(keys, what, line_of(actions[0])))
+    return drawn
+
+
+def _hints(session: ReviewSession) -> tuple[list[Text], list[Text]]:
+    mode, keymap = session.mode, session.keymap
     if mode in (Mode.LIST, Mode.READ):
         leaving = "list" if session.reading else "clear" if session.listing.filtered else "back"
-        return _browsing(session), [("?", "keys"), ("esc", leaving)]
+        always = [("help", "keys"), ("back", leaving)]
+        return _bound(keymap, _browsing(session)), _bound(keymap, always)
     if session.composer and mode is Mode.WRITE:
-        finish = ("enter", "save comment" if session.composer.place else "send")
-        return [finish, ("ctrl+j", "new line"), (EDITOR_KEY, "editor")], [("esc", "keep as draft")]
-    prefix = key_label(session.runtime.settings.prefix)
+        finish = _fixed("enter", "save comment" if session.composer.place else "send")
+        others = [_fixed("ctrl+j", "new line"), _fixed(EDITOR_KEY, "editor")]
+        return [finish, *others, _fixed("ctrl+z", "undo")], [_fixed("escape", "keep as draft")]
+    prefix = key_label(session.settings.prefix)
     return [], {
-        Mode.SEARCH: [("enter", "keep"), ("↑/↓", "move"), ("esc", "clear")],
-        Mode.ANSWER: [(prefix, "take the keys back (esc is the agent's)")],
+        Mode.SEARCH: [
+            _fixed("enter", "keep"),
+            _drawn("↑/↓", "move", "down"),
+            _fixed("escape", "clear"),
+        ],
+        Mode.ANSWER: [_fixed(prefix, "take the keys back (esc is the agent's)")],
         Mode.SETTLE: [],
-        Mode.HELP: [("any key", "back")],
+        Mode.HELP: [
+            *_bound(keymap, [("page-down/page-up", "scroll")]),
+            _drawn("any other key", "back", "escape"),
+        ],
     }[mode]
 
 
-def _browsing(session: Session) -> list[Hint]:
-    filters = [("/", "search"), ("a", "agent"), ("w", "workspace"), ("s", "status")]
+def _browsing(session: ReviewSession) -> list[Hint]:
     if (opened := session.opened) is None:
-        return [_MOVE, *filters] if session.listing.entries or session.listing.filtered else []
-    entry, go = opened.entry, ("g", "go to pane")
+        return [_MOVE, *_FILTERS] if session.listing.entries or session.listing.filtered else []
+    entry, copy, comment = opened.entry, ("copy", "copy"), ("comment", "comment")
     if entry.waiting:
-        return [("enter", "answer"), _MOVE, *_outgoing(session), go, ("r", "reply"), *filters]
+        return [("open", "answer"), _MOVE, *_outgoing(session), _GO, ("reply", "reply"), *_FILTERS]
     if entry.item is None:
-        return [*_outgoing(session), _MOVE, ("y", "copy"), go, *filters]
+        return [*_outgoing(session), _MOVE, copy, _GO, *_FILTERS]
     comments = len(opened.draft.comments)
-    reply = ("r", f"send {counted(comments, 'comment')}" if comments else "reply")
-    clear = ("u", "unread") if entry.item.status is Status.DONE else ("e", "done")
+    reply = ("reply", f"send {counted(comments, 'comment')}" if comments else "reply")
+    clear = ("unread", "unread") if entry.item.status is Status.DONE else ("done", "done")
     if session.reading:
-        return [_MOVE, ("c", "comment"), reply, clear, *_reading(opened), go]
-    opening = [*_outgoing(session), _MOVE, ("enter", "read"), reply, ("d", "diff"), clear]
-    return [*opening, go, ("c", "comment"), ("y", "copy"), *filters]
+        return [_MOVE, comment, reply, clear, *_reading(opened), _GO]
+    opening = [*_outgoing(session), _MOVE, ("open", "read"), reply, ("diff", "diff"), clear]
+    return [*opening, _GO, comment, copy, *_FILTERS]
 
 
 def _reading(opened: Opened) -> list[Hint]:
-    if opened.tab is Tab.DIFF:
-        return [("d", "answer"), ("n/N", "file"), ("D", "since done"), ("y", "copy")]
-    if opened.tab is Tab.SINCE_DONE:
-        return [("D", "answer"), ("n/N", "file"), ("d", "this turn"), ("y", "copy")]
-    return [("d", "diff"), ("y", "copy"), ("Y", "copy block")]
+    files, copy = ("next-file/previous-file", "file"), ("copy", "copy")
+    if opened.tab is ItemTab.DIFF:
+        return [("diff", "answer"), files, ("since-done", "since done"), copy]
+    if opened.tab is ItemTab.SINCE_DONE:
+        return [("since-done", "answer"), files, ("diff", "this turn"), copy]
+    return [("diff", "diff"), copy, ("copy-block", "copy block")]
 
 
-def _outgoing(session: Session) -> list[Hint]:
+def _outgoing(session: ReviewSession) -> list[Hint]:
     if not (prompts := session.outgoing) or prompts[-1].status is PromptStatus.SENDING:
         return []
     if prompts[-1].status is PromptStatus.UNCONFIRMED:
-        return [("R", "send again"), ("x", "dismiss")]
-    return [("x", "cancel"), ("R", "release")]
+        return [("release-reply", "send again"), ("cancel-reply", "dismiss")]
+    return [("cancel-reply", "cancel"), ("release-reply", "release")]

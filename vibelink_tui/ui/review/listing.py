@@ -3,16 +3,15 @@
 import asyncio
 from dataclasses import replace
 
-from vibelink_tui.commands.engine.runtime import Runtime
+from vibelink_tui.prompts.delivery import Delivery
 from vibelink_tui.review import search
+from vibelink_tui.review.inbox import Inbox
 from vibelink_tui.review.items import Item, Query, Status
 from vibelink_tui.ui.review.entries import (
     SECTIONS,
-    Entry,
+    EntryMaker,
+    QueueEntry,
     Section,
-    item_entry,
-    outgoing_entry,
-    waiting_entry,
 )
 
 PAGE = 60  # items of one status. More are fetched as the selection nears the last of them.
@@ -21,12 +20,14 @@ _ORDER = {section: rank for rank, section in enumerate(Section)}
 
 
 class Listing:
-    def __init__(self, runtime: Runtime) -> None:
-        self._runtime = runtime
+    def __init__(self, inbox: Inbox, delivery: Delivery, make: EntryMaker) -> None:
+        self._inbox = inbox
+        self._delivery = delivery
+        self._make = make
         self.query = Query()
-        self.entries: list[Entry] = []
-        self.selected: Entry | None = None
-        self.held: Entry | None = None  # stays listed although its agent has stopped waiting
+        self.entries: list[QueueEntry] = []
+        self.selected: QueueEntry | None = None
+        self.held: QueueEntry | None = None  # stays listed although its agent has stopped waiting
         self._items: list[Item] = []
         self._limits = dict.fromkeys(Status, PAGE)
         self._cut_short: set[Status] = set()
@@ -37,6 +38,10 @@ class Listing:
     @property
     def filtered(self) -> bool:
         return self.query != Query()
+
+    @property
+    def unread_count(self) -> int:
+        return self._inbox.unread_count
 
     @property
     def complete(self) -> bool:
@@ -63,7 +68,7 @@ class Listing:
             kept = self._read_here | ({select} if select else set())
             if self.selected and self.selected.item:
                 kept.add(self.selected.item.id)
-            found += await self._runtime.store.several(kept)
+            found += await self._inbox.store.several(kept)
             self._items = list({item.id: item for item in found}.values())
             self.arrange()
             if select:
@@ -71,16 +76,16 @@ class Listing:
 
     def arrange(self) -> None:
         """Merge the fetched items with the live panes and prompts, keeping the selection."""
-        runtime, before = self._runtime, self.index
+        before = self.index
         live = [
-            waiting_entry(runtime, pane, pane.status)
-            for pane in runtime.inbox.waiting()
+            self._make.of_waiting(pane, pane.status)
+            for pane in self._inbox.waiting()
             if pane.status and not (self.held and self.held.pane_id == pane.id)
         ]
-        live += [outgoing_entry(runtime, prompt) for prompt in runtime.delivery.pending()]
+        live += [self._make.of_outgoing(prompt) for prompt in self._delivery.pending()]
         entries = [entry for entry in live if self._admits(entry)]
         entries += [self.held] if self.held else []
-        entries += [item_entry(runtime, item, self._section(item)) for item in self._items]
+        entries += [self._make.of_item(item, self._section(item)) for item in self._items]
         self.entries = sorted(entries, key=_rank)
         if not (self.selected and self.select(self.selected.key)):
             self.selected = self._first_open(before)
@@ -120,7 +125,7 @@ class Listing:
         cut_short = set()
         for status in self.query.statuses:
             limit = self._limits[status]
-            page = await self._runtime.store.find(replace(self.query, statuses=(status,)), limit)
+            page = await self._inbox.store.find(replace(self.query, statuses=(status,)), limit)
             found += page
             if len(page) == limit:
                 cut_short.add(status)
@@ -134,7 +139,7 @@ class Listing:
     def _last_of(self, section: Section) -> int:
         return max(index for index, entry in enumerate(self.entries) if entry.section is section)
 
-    def _first_open(self, start: int, besides: Entry | None = None) -> Entry | None:
+    def _first_open(self, start: int, besides: QueueEntry | None = None) -> QueueEntry | None:
         """The nearest entry of the most urgent kind. Done ones count only when searched for."""
         start = max(0, start)
         nearest = self.entries[start:] + self.entries[:start][::-1]
@@ -148,7 +153,7 @@ class Listing:
             default=None,
         )
 
-    def _admits(self, entry: Entry) -> bool:
+    def _admits(self, entry: QueueEntry) -> bool:
         query = self.query
         text = entry.outgoing.text if entry.outgoing else f"{entry.summary} {entry.prompt}"
         return (
@@ -159,11 +164,11 @@ class Listing:
         )
 
 
-def _rank(entry: Entry) -> tuple[int, float]:
+def _rank(entry: QueueEntry) -> tuple[int, float]:
     """Items are newest first. Among waits and unsent replies, the oldest is on top."""
     return _ORDER[entry.section], -entry.item.position if entry.item else entry.time
 
 
-def _urgency(entry: Entry, left: Entry | None) -> int:
+def _urgency(entry: QueueEntry, left: QueueEntry | None) -> int:
     """Whoever is clearing one section gets the rest of that section first."""
     return -1 if left and entry.section is left.section else _ORDER[entry.section]

@@ -7,40 +7,45 @@ from enum import StrEnum
 from rich.text import Text
 
 from vibelink_tui.base.background import spawn
-from vibelink_tui.commands.engine.runtime import Runtime
 from vibelink_tui.diffs.changes import TurnDiff
 from vibelink_tui.review import search
 from vibelink_tui.review.drafts import Draft
 from vibelink_tui.review.export import CUT_NOTE
+from vibelink_tui.review.inbox import Inbox
 from vibelink_tui.ui.document.diff import diff_pieces
 from vibelink_tui.ui.document.markdown import markdown_pieces
-from vibelink_tui.ui.document.page import READ_AHEAD, Page
+from vibelink_tui.ui.document.page import READ_AHEAD, LazyPage
 from vibelink_tui.ui.document.pieces import BLANK, Piece, Target, hang, note, shown, slices, wrap
 from vibelink_tui.ui.document.viewport import Viewport
-from vibelink_tui.ui.review.entries import Entry
+from vibelink_tui.ui.review.entries import QueueEntry
 
 DIFF_DELAY_SECONDS = 0.08  # entries that are only passed over cost no git
 SHOWN_COMMENT = 2000  # characters
 
 
-class Tab(StrEnum):
+class ItemTab(StrEnum):
     ANSWER = "Answer"
     DIFF = "Diff"
     SINCE_DONE = "Since done"
     PROMPT = "Prompt"
 
+    @property
+    def action(self) -> str:
+        """The one that shows it."""
+        return self.lower().replace(" ", "-")
+
 
 class Opened:
     def __init__(
-        self, runtime: Runtime, entry: Entry, draft: Draft, on_change: Callable[[], None]
+        self, inbox: Inbox, entry: QueueEntry, draft: Draft, on_change: Callable[[], None]
     ) -> None:
-        self._runtime = runtime
+        self._inbox = inbox
         self._on_change = on_change
         self.entry = entry
         self.draft = draft
-        self.tab = Tab.ANSWER if entry.item else Tab.PROMPT
+        self.tab = ItemTab.ANSWER if entry.item else ItemTab.PROMPT
         self._sought = ""
-        self._pages: dict[Tab, Page] = {}
+        self._pages: dict[ItemTab, LazyPage] = {}
         self._loading: list[asyncio.Task[None]] = []
         self._page_of(self.tab).want_more()
         if entry.item:
@@ -50,18 +55,20 @@ class Opened:
         for task in self._loading:
             task.cancel()
 
-    def show(self, tab: Tab) -> None:
+    def show(self, tab: ItemTab) -> None:
         self.tab = tab
         self.page.want_more()
 
     @property
-    def page(self) -> Page:
+    def page(self) -> LazyPage:
         return self._page_of(self.tab)
 
     @property
     def diff(self) -> TurnDiff | None:
         """The diff that the heading sums up, once it is known."""
-        page = self._pages.get(Tab.SINCE_DONE if self.tab is Tab.SINCE_DONE else Tab.DIFF)
+        page = self._pages.get(
+            ItemTab.SINCE_DONE if self.tab is ItemTab.SINCE_DONE else ItemTab.DIFF
+        )
         return page.diff if page else None
 
     def seek(self, words: str) -> None:
@@ -83,32 +90,32 @@ class Opened:
             for page in self._pages.values():
                 page.viewport.invalidate()
         self.draft = draft
-        self._runtime.inbox.drafts.keep(self.entry.key, draft)
+        self._inbox.drafts.keep(self.entry.key, draft)
 
-    def _page_of(self, tab: Tab) -> Page:
+    def _page_of(self, tab: ItemTab) -> LazyPage:
         if tab not in self._pages:
-            page = self._pages[tab] = Page(Viewport(self._comment_rows), self._on_change)
+            page = self._pages[tab] = LazyPage(Viewport(self._comment_rows), self._on_change)
             self._loading.append(spawn(page.load(self._pieces(tab, page))))
         return self._pages[tab]
 
     async def _look_at_diff(self) -> None:
         await asyncio.sleep(DIFF_DELAY_SECONDS)
-        self._page_of(Tab.DIFF)
+        self._page_of(ItemTab.DIFF)
 
-    async def _pieces(self, tab: Tab, page: Page) -> AsyncIterator[Piece]:
+    async def _pieces(self, tab: ItemTab, page: LazyPage) -> AsyncIterator[Piece]:
         item, outgoing = self.entry.item, self.entry.outgoing
-        if item is None or tab is Tab.PROMPT:
+        if item is None or tab is ItemTab.PROMPT:
             page.source = outgoing.text if outgoing else self.entry.prompt
             for part in slices(page.source):
                 yield note(part.removesuffix("\n"), "") if part else note("No prompt was reported.")
-        elif tab is Tab.ANSWER:
-            page.source = (await self._runtime.store.get(item.id)).text
+        elif tab is ItemTab.ANSWER:
+            page.source = (await self._inbox.store.get(item.id)).text
             for piece in [note(f"! {CUT_NOTE}", "bold"), BLANK] if item.payload_cut else []:
                 yield piece
             async for piece in markdown_pieces(page.source):
                 yield piece
         else:
-            page.diff = await self._runtime.inbox.diff(item, since_done=tab is Tab.SINCE_DONE)
+            page.diff = await self._inbox.diff(item, since_done=tab is ItemTab.SINCE_DONE)
             page.source = page.diff.patch
             self._on_change()
             await page.wanted()  # the heading needs only the totals

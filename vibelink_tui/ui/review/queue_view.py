@@ -9,7 +9,7 @@ from rich.text import Text
 from vibelink_tui.base.text import duration, one_line
 from vibelink_tui.review.items import Status
 from vibelink_tui.ui.document.wording import joined, spread
-from vibelink_tui.ui.review.entries import Entry, Section, is_stuck, standing
+from vibelink_tui.ui.review.entries import QueueEntry, Section, is_stuck, standing
 from vibelink_tui.ui.review.listing import Listing
 from vibelink_tui.ui.widgets import theme
 
@@ -19,14 +19,14 @@ SHORTEST_PROMPT = 12  # columns, with its margins: less of it would say nothing
 SCROLL_MARGIN = 2
 SHOWN_CHARACTERS = 400  # of any one-line text: more than any screen is wide
 
-Row = tuple[Entry, int]  # an entry, and which of its rows this is
+Row = tuple[QueueEntry, int]  # an entry, and which of its rows this is
 
 
 def short(text: str) -> str:
     return one_line(text[:SHOWN_CHARACTERS])
 
 
-def glyph(entry: Entry) -> Text:
+def glyph(entry: QueueEntry) -> Text:
     if entry.waiting:
         return Text(theme.WAITING.glyph, theme.WAITING.style)
     if entry.outgoing:
@@ -36,7 +36,7 @@ def glyph(entry: Entry) -> Text:
     return Text(theme.UNREAD.glyph, theme.UNREAD.style) if entry.unread else Text(" ")
 
 
-def whereabouts(entry: Entry) -> list[str]:
+def whereabouts(entry: QueueEntry) -> list[str]:
     took = "" if entry.took is None else f"took {duration(entry.took)}"
     return [short(entry.workspace), short(entry.branch or ""), took]
 
@@ -62,7 +62,7 @@ class QueueView:
 
     def draw(
         self, listing: Listing, width: int, height: int, now: float, *, tall: bool, active: bool
-    ) -> list[tuple[Text, Entry | None]]:
+    ) -> list[tuple[Text, QueueEntry | None]]:
         """The visible rows, each with the entry that a click on it selects."""
         if self._short_queue is None:
             sections = {entry.section for entry in listing.entries}
@@ -75,7 +75,7 @@ class QueueView:
         self._scroll(rows, listing.selected, height)
         longest = max((cell_len(each.agent) for each in listing.entries), default=0)
         agents = min(longest, max(AGENT_COLUMNS, width // 4))
-        drawn: list[tuple[Text, Entry | None]] = []
+        drawn: list[tuple[Text, QueueEntry | None]] = []
         for row in rows[self._top : self._top + height]:
             if isinstance(row, str):
                 drawn.append((Text(f" {row}", "bold" if row == Section.WAITING else "dim"), None))
@@ -90,7 +90,7 @@ class QueueView:
             drawn.append((Text.assemble(bar, text), entry))
         return drawn
 
-    def _scroll(self, rows: list[Row | str], selected: Entry | None, height: int) -> None:
+    def _scroll(self, rows: list[Row | str], selected: QueueEntry | None, height: int) -> None:
         if selected is None:
             self._top, self._anchor = 0, None
             return
@@ -102,7 +102,7 @@ class QueueView:
         self._top = max(0, min(self._top, len(rows) - height))
 
 
-def _row(entry: Entry, agent_columns: int, width: int, now: float, *, selected: bool) -> Text:
+def _row(entry: QueueEntry, agent_columns: int, width: int, now: float, *, selected: bool) -> Text:
     agent = Text(short(entry.agent), "bold" if entry.waiting or entry.unread else "")
     agent.truncate(agent_columns, overflow="ellipsis", pad=True)
     done = entry.item is not None and entry.item.status is Status.DONE
@@ -114,7 +114,7 @@ def _row(entry: Entry, agent_columns: int, width: int, now: float, *, selected: 
     return spread(Text.assemble(glyph(entry), " ", words), age, width)
 
 
-def _second_row(entry: Entry, width: int) -> Text:
+def _second_row(entry: QueueEntry, width: int) -> Text:
     text = joined(*whereabouts(entry))
     if text.cell_len + SHORTEST_PROMPT < width:
         text = joined(text, Text(short(entry.prompt), "italic"))

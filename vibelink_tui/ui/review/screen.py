@@ -13,16 +13,28 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
-from vibelink_tui.base.background import report_failure
+from vibelink_tui.base.background import report_failure, spawn
 from vibelink_tui.base.notices import Notice
-from vibelink_tui.commands.engine.runtime import Runtime
+from vibelink_tui.commands.engine.dispatcher import Dispatcher
+from vibelink_tui.config.configuration import Configuration, SettingsChanged
 from vibelink_tui.panes.events import FocusChanged
-from vibelink_tui.ui.review.controller import Controller
-from vibelink_tui.ui.review.frame import Frame, Painter
-from vibelink_tui.ui.review.session import Session
+from vibelink_tui.panes.panes import Panes
+from vibelink_tui.panes.workspaces import Workspaces
+from vibelink_tui.prompts.delivery import Delivery
+from vibelink_tui.review.events import ReviewActionAsked
+from vibelink_tui.review.inbox import Inbox
+from vibelink_tui.ui.review.actions import ReviewActions
+from vibelink_tui.ui.review.controller import ReviewController
+from vibelink_tui.ui.review.entries import EntryMaker
+from vibelink_tui.ui.review.frame import Frame, FramePainter
+from vibelink_tui.ui.review.keys import line_of
+from vibelink_tui.ui.review.listing import Listing
+from vibelink_tui.ui.review.session import ReviewSession
+from vibelink_tui.ui.review.tool_actions import ToolActions
 from vibelink_tui.ui.widgets import theme
 from vibelink_tui.ui.widgets.private import context_of, paint_now
 from vibelink_tui.ui.widgets.screen import FullScreen
+from vibelink_tui.worktrees.branches import Branches
 
 FRAME_SECONDS = 1 / 50
 AGES_SECONDS = 1.0
@@ -48,12 +60,25 @@ class Sheet(Widget):
 class ReviewScreen(FullScreen):
     CSS_PATH = "screen.tcss"
 
-    def __init__(self, runtime: Runtime) -> None:
-        super().__init__(runtime)
+    def __init__(
+        self,
+        inbox: Inbox,
+        panes: Panes,
+        workspaces: Workspaces,
+        branches: Branches,
+        delivery: Delivery,
+        configuration: Configuration,
+        dispatcher: Dispatcher,
+    ) -> None:
+        super().__init__()
         self._sheet = Sheet()
-        self._session = Session(runtime, self, self.app)
-        self._controller = Controller(self._session)
-        self._painter = Painter(self._session)
+        listing = Listing(inbox, delivery, EntryMaker(panes, workspaces, branches))
+        session = ReviewSession(self, self.view, listing, inbox, panes, delivery, configuration)
+        actions = ReviewActions(session, inbox, panes, workspaces, delivery)
+        tools = ToolActions(session, panes, workspaces, dispatcher)
+        self._session = session
+        self._controller = ReviewController(session, actions, tools, inbox, delivery)
+        self._painter = FramePainter(self._session)
         self._next_frame: asyncio.TimerHandle | None = None
         self._painted_at = 0.0
 
@@ -63,6 +88,8 @@ class ReviewScreen(FullScreen):
     async def on_mount(self) -> None:
         self.listen(Notice, lambda _: self.repaint())
         self.listen(FocusChanged, lambda _: self.repaint())  # a terminal may have attached
+        self.listen(SettingsChanged, lambda _: self.repaint())
+        self.listen(ReviewActionAsked, self._on_action_asked)
         self.set_interval(AGES_SECONDS, self.repaint)
         await self._controller.start()
         self._paint()
@@ -79,7 +106,8 @@ class ReviewScreen(FullScreen):
     async def on_key(self, event: events.Key) -> None:
         event.stop()
         event.prevent_default()
-        self._dismiss_notice()
+        if self.view.notice:
+            self.view.clear_notice()
         # An input method may commit several characters as one key.
         for key in event.character if event.character and event.is_printable else [event.key]:
             await self._controller.press(key)
@@ -90,8 +118,8 @@ class ReviewScreen(FullScreen):
 
     async def on_mouse_down(self, event: events.MouseDown) -> None:
         frame, (x, y) = self._sheet.frame, event.screen_offset
-        if key := event.style.meta.get("action"):
-            await self._controller.click_key(key)
+        if meaning := event.style.meta.get("action"):
+            await self._controller.click(meaning)
         elif x < frame.list_width and y in frame.entries:
             await self._controller.click_entry(frame.entries[y])
         elif x >= frame.list_width and y in frame.body:
@@ -103,9 +131,9 @@ class ReviewScreen(FullScreen):
     async def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:
         await self._controller.wheel(-1, over_list=event.screen_x < self._sheet.frame.list_width)
 
-    def _dismiss_notice(self) -> None:
-        if self.app.interface.toasts.current:
-            self.app.interface.toasts.clear()
+    def _on_action_asked(self, asked: ReviewActionAsked) -> None:
+        if asked.view is self.view:
+            asked.work = spawn(self._controller.run(line_of(asked.action)))
 
     def leave(self) -> None:
         if self.is_active:
@@ -113,7 +141,7 @@ class ReviewScreen(FullScreen):
 
     def repaint(self) -> None:
         """Draw soon: at once after a lull, and then at the frame rate."""
-        if self._next_frame is None and self.runtime.view.attached:
+        if self._next_frame is None and self.view.attached:
             loop = asyncio.get_running_loop()
             self._next_frame = loop.call_at(self._painted_at + FRAME_SECONDS, self._paint_due)
 
@@ -121,17 +149,18 @@ class ReviewScreen(FullScreen):
         self._next_frame = None
         self._painted_at = asyncio.get_running_loop().time()
         if self.is_attached:
-            # A runtime event may have asked for this frame, and Textual's timers need their app.
+            # An event may have asked for this frame, and Textual's timers need their app.
             with context_of(self):
                 self._paint()
                 if self.is_current:
                     paint_now(self)
 
     def _paint(self) -> None:
-        interface = self.app.interface
-        notice, prefixed = interface.toasts.current, interface.router.prefix_pending
+        view = self.view
         try:
-            frame = self._painter.paint(*interface.size, time.time(), notice, prefixed=prefixed)
+            frame = self._painter.paint(
+                *view.size, time.time(), view.notice, prefixed=view.prefix_pending
+            )
         except Exception as error:
             report_failure("drawing Review", error)
             return

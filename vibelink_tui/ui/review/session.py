@@ -1,47 +1,65 @@
-"""One visit to Review: what is selected, which mode it is in, and how it follows the runtime."""
+"""One visit to Review: what is selected, which mode it is in, and how it follows the agents."""
 
 import asyncio
 from typing import Protocol
 
 from vibelink_tui.base.background import spawn
 from vibelink_tui.base.text import one_line
-from vibelink_tui.commands.engine.runtime import Runtime
+from vibelink_tui.config.configuration import Configuration
+from vibelink_tui.config.settings import Settings
 from vibelink_tui.panes.events import LayoutChanged, PaneExited
 from vibelink_tui.panes.pane import Pane, PaneInput, PaneOutput, StatusChanged
-from vibelink_tui.prompts.delivery import QueueChanged
+from vibelink_tui.panes.panes import Panes
+from vibelink_tui.prompts.delivery import Delivery, QueueChanged
 from vibelink_tui.prompts.queue import Prompt, PromptStatus
 from vibelink_tui.review.events import ItemsChanged
+from vibelink_tui.review.inbox import Inbox
 from vibelink_tui.ui.review.composer import Composer
-from vibelink_tui.ui.review.editor import Editor
-from vibelink_tui.ui.review.entries import Entry
-from vibelink_tui.ui.review.in_place import InPlace, Keyboard
-from vibelink_tui.ui.review.keys import Mode
+from vibelink_tui.ui.review.entries import QueueEntry
+from vibelink_tui.ui.review.in_place import InPlace
+from vibelink_tui.ui.review.keys import Keymap, Mode, first_key, line_of
 from vibelink_tui.ui.review.listing import Listing
 from vibelink_tui.ui.review.opened import Opened
+from vibelink_tui.ui.review.text_field import TextField
+from vibelink_tui.ui.widgets.screen import ScreenHost
 
 BLINK_SECONDS = 0.05  # the old text stays this long, so that no empty frame shows before the new
 
 _ENTER_ENDINGS = (b"\r", b"\x1b[13u")
 
 
-class Host(Protocol):
+class SessionScreen(Protocol):
     """The screen that shows a session."""
 
     def repaint(self) -> None: ...
     def leave(self) -> None: ...
 
 
-class Session:
-    def __init__(self, runtime: Runtime, host: Host, keyboard: Keyboard) -> None:
-        self.runtime = runtime
+class ReviewSession:
+    def __init__(
+        self,
+        host: SessionScreen,
+        view: ScreenHost,
+        listing: Listing,
+        inbox: Inbox,
+        panes: Panes,
+        delivery: Delivery,
+        configuration: Configuration,
+    ) -> None:
+        self._configuration = configuration
+        self._inbox = inbox
+        self._panes = panes
+        self._delivery = delivery
         self.host = host
-        self.listing = Listing(runtime)
-        self.in_place = InPlace(keyboard, self._after_pause)
+        self.view = view
+        self.listing = listing
+        self.in_place = InPlace(view, self._after_pause)
         self.opened: Opened | None = None
         self.composer: Composer | None = None
-        self.search: Editor | None = None
+        self.search: TextField | None = None
         self.reading = False
         self.helping = False
+        self.help_scroll = 0
         self.workspace_name = ""  # of the filter
         self.message = ""  # about the last key; the next one clears it
         self.last_action = ""
@@ -52,7 +70,7 @@ class Session:
         self._stale = False
         self._updating = False
         self._closed = False
-        subscribe = runtime.events.subscribe
+        subscribe = view.events.subscribe
         self._subscriptions = [
             subscribe(ItemsChanged, self._on_items_changed),
             subscribe(StatusChanged, self._on_pane_changed),
@@ -72,6 +90,17 @@ class Session:
             self.opened.close()
 
     @property
+    def settings(self) -> Settings:
+        return self._configuration.settings
+
+    @property
+    def keymap(self) -> Keymap:
+        return self.settings.review.keys
+
+    def key_of(self, action: str) -> str:
+        return first_key(self.keymap, action) or f"`{line_of(action)}`"
+
+    @property
     def mode(self) -> Mode:
         modes = {
             Mode.ANSWER: self.in_place.pane,
@@ -84,20 +113,20 @@ class Session:
         return next((mode for mode, active in modes.items() if active), Mode.LIST)
 
     @property
-    def entry(self) -> Entry | None:
+    def entry(self) -> QueueEntry | None:
         return self.opened.entry if self.opened else None
 
     @property
     def live_pane(self) -> Pane | None:
         entry = self.entry
-        return self.runtime.panes.get(entry.pane_id) if entry and entry.waiting else None
+        return self._panes.get(entry.pane_id) if entry and entry.waiting else None
 
     @property
     def outgoing(self) -> list[Prompt]:
         """The unsent replies that belong with the selected entry."""
         if (entry := self.entry) is None:
             return []
-        return [entry.outgoing] if entry.outgoing else self.runtime.delivery.pending(entry.pane_id)
+        return [entry.outgoing] if entry.outgoing else self._delivery.pending(entry.pane_id)
 
     async def open_selected(self) -> None:
         entry = self.listing.selected
@@ -106,8 +135,8 @@ class Session:
             return
         opened = None
         if entry:
-            draft = await self.runtime.inbox.drafts.get(entry.key)
-            opened = Opened(self.runtime, entry, draft, self.host.repaint)
+            draft = await self._inbox.drafts.get(entry.key)
+            opened = Opened(self._inbox, entry, draft, self.host.repaint)
             await opened.page.ready(BLINK_SECONDS)
         if self.opened:
             self.opened.close()
@@ -135,7 +164,7 @@ class Session:
 
     def _on_pane_changed(self, event: StatusChanged | PaneExited) -> None:
         # This cannot wait for the lock: the very next key must not go to the pane.
-        over = isinstance(event, PaneExited) or event.pane not in self.runtime.inbox.waiting()
+        over = isinstance(event, PaneExited) or event.pane not in self._inbox.waiting()
         if over and event.pane is self.live_pane:
             self.listing.held = self.entry
             if self.mode in (Mode.LIST, Mode.ANSWER):

@@ -1,0 +1,48 @@
+"""What each key does in Review. A binding is a command line, as in `keymap`."""
+
+_KEYS_BY_ACTION = {
+    "down": "j down",
+    "up": "k up",
+    "next-item": "J",
+    "previous-item": "K",
+    "page-down": "space pagedown ctrl+f",
+    "page-up": "b pageup",
+    "half-page-down": "ctrl+d",
+    "half-page-up": "ctrl+u",
+    "start": "home",
+    "end": "G end",
+    "next-file": "n ]",
+    "previous-file": "N [",
+    "open": "enter",
+    "read": "l right",
+    "list": "h left",
+    "back": "escape q ctrl+c",
+    "diff": "d",
+    "since-done": "D",
+    "prompt": "p",
+    "answer": "A",
+    "next-tab": "tab",
+    "previous-tab": "shift+tab",
+    "reply": "r",
+    "comment": "c",
+    "remove-comment": "delete backspace",
+    "discard-draft": "X",
+    "cancel-reply": "x",
+    "release-reply": "R",
+    "done": "e",
+    "all-read-done": "E",
+    "unread": "u",
+    "undo": "z",
+    "go-to-pane": "g",
+    "copy": "y",
+    "copy-block": "Y",
+    "search": "/",
+    "next-agent": "a",
+    "next-workspace": "w",
+    "next-status": "s",
+    "help": "?",
+}
+
+DEFAULT_REVIEW_KEYS: dict[str, str] = {
+    key: f"inbox {action}" for action, keys in _KEYS_BY_ACTION.items() for key in keys.split()
+}
