@@ -8,8 +8,8 @@ import pytest
 
 from tests.support import wait_until
 from tests.support.repos import Repo, fingerprint
-from vibelink_tui.diffs.turn_history import History
-from vibelink_tui.diffs.turn_journal import Turn
+from vibelink_tui.diffs.turn_history import TurnHistory
+from vibelink_tui.diffs.turn_journal import RecordedTurn
 
 
 class Agent:
@@ -164,9 +164,9 @@ def test_a_damaged_store_is_replaced(server, project):
 
 
 def test_the_turns_since_a_reviewed_one():
-    history = History()
+    history = TurnHistory()
     for number, pane in enumerate("abaaba"):
-        history.put(Turn(str(number), pane, "bot", number, number + 0.5))
+        history.put(RecordedTurn(str(number), pane, "bot", number, number + 0.5))
 
     def since(reviewed):
         return [turn.id for turn in history.leading_up_to(history.get("3"), reviewed)]

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.repos import Repo
-from vibelink_tui.diffs.turn_journal import Journal
+from vibelink_tui.diffs.turn_journal import TurnJournal
 from vibelink_tui.panes import first_run
 from vibelink_tui.wire.errors import NewerFormat
 from vibelink_tui.worktrees.repository import MARK_FILE, Mark, Repository
@@ -17,7 +17,7 @@ TURNS = (SAMPLES / "turns.jsonl").read_bytes()
 
 def journal_of(tmp_path, content):
     (tmp_path / "turns.jsonl").write_bytes(content)
-    return Journal(tmp_path / "turns.jsonl")
+    return TurnJournal(tmp_path / "turns.jsonl")
 
 
 def test_version_1_turns_open(tmp_path):

@@ -1,7 +1,7 @@
 import shutil
 from pathlib import Path
 
-from vibelink_tui.review.drafts import Comment, Draft, Place
+from vibelink_tui.review.drafts import Comment, CommentPlace, Draft
 from vibelink_tui.review.items import Query
 from vibelink_tui.review.store import ReviewStore
 
@@ -12,7 +12,7 @@ async def test_a_version_1_database_opens(tmp_path):
     item = await store.get(found.id)
     assert (item.text, item.branch, item.duration) == ("Fixed the 토큰 race.", "main", 240)
     assert await store.payload(item.id) == b'{"a":1}'
-    comment = Comment(Place(3, "a.py", "old", "-retry()"), "Keep it.")
+    comment = Comment(CommentPlace(3, "a.py", "old", "-retry()"), "Keep it.")
     assert await store.draft(item.id) == Draft("Nearly.", (comment,))
     assert (await store.unread())["p1"].count == 1
     await store.close()

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from tests.review.samples import NOON, new_item
 from vibelink_tui.review import queries, search
 from vibelink_tui.review.database import Database, StorageError
-from vibelink_tui.review.drafts import Draft, Place
+from vibelink_tui.review.drafts import CommentPlace, Draft
 from vibelink_tui.review.items import Kind, Query, Status, summarise
 from vibelink_tui.review.store import ReviewStore
 from vibelink_tui.wire.errors import NewerFormat, NotFound
@@ -138,7 +138,7 @@ async def test_unread_counts_follow_status_changes_and_their_undoing(store):
 
 
 async def test_a_draft_outlives_the_store(path):
-    draft = Draft("hello").with_comment(Place(3, "a.py", "old", "-x = 1"), "keep it")
+    draft = Draft("hello").with_comment(CommentPlace(3, "a.py", "old", "-x = 1"), "keep it")
     first = ReviewStore(path)
     item = await first.add(new_item())
     await first.save_draft(item.id, draft)

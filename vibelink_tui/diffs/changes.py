@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 
-class Change(StrEnum):
+class ChangeKind(StrEnum):
     ADDED = "added"
     MODIFIED = "modified"
     DELETED = "deleted"
@@ -37,7 +37,7 @@ class Hunk:
 @dataclass(frozen=True, slots=True)
 class FileDiff:
     path: str  # from the top of the checkout; may hold control characters
-    change: Change
+    change: ChangeKind
     old_path: str | None = None  # of a renamed file
     added: int = 0
     removed: int = 0

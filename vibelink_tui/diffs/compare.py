@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from vibelink_tui.base.text import one_line
 from vibelink_tui.diffs import stand_ins
-from vibelink_tui.diffs.changes import Change, DiffLine, FileDiff, Hunk, LineKind, TurnDiff
+from vibelink_tui.diffs.changes import ChangeKind, DiffLine, FileDiff, Hunk, LineKind, TurnDiff
 from vibelink_tui.diffs.store import Store
 from vibelink_tui.git.command import Git
 
@@ -18,7 +18,7 @@ TOO_MUCH = "the diff is larger than 8 MB"
 NOT_UTF8 = "not UTF-8"
 WAS_IGNORED = "was ignored by git"
 
-_CHANGES = {b"A": Change.ADDED, b"D": Change.DELETED, b"R": Change.RENAMED}
+_CHANGES = {b"A": ChangeKind.ADDED, b"D": ChangeKind.DELETED, b"R": ChangeKind.RENAMED}
 _SECTION_START = re.compile(rb"^(?=diff --git )", re.MULTILINE)
 _HUNK_START = re.compile(r"^(?=@@ )", re.MULTILINE)
 _HUNK_HEADER = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)")
@@ -104,7 +104,7 @@ def _unfit(parts: list[bytes]) -> str | None:
 
 
 def _describe(entry: _Entry, parts: list[bytes], omitted: str | None) -> FileDiff:
-    change = _CHANGES.get(entry.letter, Change.MODIFIED)
+    change = _CHANGES.get(entry.letter, ChangeKind.MODIFIED)
     hunks = tuple(
         _parse_hunk(text) for part in parts for text in _HUNK_START.split(part.decode())[1:]
     )
@@ -114,7 +114,7 @@ def _describe(entry: _Entry, parts: list[bytes], omitted: str | None) -> FileDif
     return FileDiff(
         path=display_name(entry.paths[-1]),
         change=change,
-        old_path=display_name(entry.paths[0]) if change is Change.RENAMED else None,
+        old_path=display_name(entry.paths[0]) if change is ChangeKind.RENAMED else None,
         added=kinds.count(LineKind.ADDED),
         removed=kinds.count(LineKind.REMOVED),
         omitted=omitted,

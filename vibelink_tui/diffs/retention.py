@@ -11,8 +11,8 @@ from vibelink_tui.base.events import EventBus
 from vibelink_tui.base.notices import Notice
 from vibelink_tui.config.configuration import Configuration, SettingsChanged
 from vibelink_tui.diffs.snapshot_worker import Snapshots
-from vibelink_tui.diffs.turn_history import History
-from vibelink_tui.diffs.turn_journal import Journal, Turn
+from vibelink_tui.diffs.turn_history import TurnHistory
+from vibelink_tui.diffs.turn_journal import RecordedTurn, TurnJournal
 from vibelink_tui.wire.errors import NewerFormat
 
 log = logging.getLogger(__name__)
@@ -30,13 +30,17 @@ _MEGABYTE = 1 << 20
 
 class Retention:
     def __init__(
-        self, events: EventBus, configuration: Configuration, history: History, snapshots: Snapshots
+        self,
+        events: EventBus,
+        configuration: Configuration,
+        history: TurnHistory,
+        snapshots: Snapshots,
     ) -> None:
         self._events = events
         self._configuration = configuration
         self._history = history
         self._snapshots = snapshots
-        self._journal = Journal(snapshots.folder / "turns.jsonl")
+        self._journal = TurnJournal(snapshots.folder / "turns.jsonl")
         self._writer = ThreadPoolExecutor(1, "turns")  # one, so that writes keep their order
         self._pruning = asyncio.Lock()
         self._pruned_at = 0.0
@@ -70,7 +74,7 @@ class Retention:
         self.refusal = "The server is stopping."
         await asyncio.to_thread(self._writer.shutdown)
 
-    async def record(self, turn: Turn) -> None:
+    async def record(self, turn: RecordedTurn) -> None:
         # Before the first await, or pruning could take the turn's new tree for garbage.
         self._history.put(turn)
         await self._write(turn)
@@ -88,7 +92,7 @@ class Retention:
         self._untidy.add(store)
         self._prune_soon()
 
-    async def _write(self, update: Turn | None = None) -> None:
+    async def _write(self, update: RecordedTurn | None = None) -> None:
         if self.refusal:
             return
         if update and self._journal.intact:
@@ -134,7 +138,7 @@ class Retention:
             packed = True
             await self._tidy(keep_warm=False)
 
-    def _drop(self, turns: list[Turn]) -> None:
+    def _drop(self, turns: list[RecordedTurn]) -> None:
         self._history.drop(turns)
         self._untidy.update(turn.store for turn in turns)
 

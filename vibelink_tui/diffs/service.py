@@ -14,8 +14,8 @@ from vibelink_tui.config.configuration import Configuration
 from vibelink_tui.diffs.changes import TurnDiff
 from vibelink_tui.diffs.retention import Retention
 from vibelink_tui.diffs.snapshot_worker import Snapshots
-from vibelink_tui.diffs.turn_history import History
-from vibelink_tui.diffs.turn_journal import Turn
+from vibelink_tui.diffs.turn_history import TurnHistory
+from vibelink_tui.diffs.turn_journal import RecordedTurn
 from vibelink_tui.git.checkout import Checkout, repository_key
 from vibelink_tui.panes.events import TurnEnded, TurnStarted
 from vibelink_tui.panes.pane import Pane, StatusChanged
@@ -53,7 +53,7 @@ class Diffs:
     def __init__(self, data_dir: Path, events: EventBus, configuration: Configuration) -> None:
         self._events = events
         self._configuration = configuration
-        self._history = History()
+        self._history = TurnHistory()
         self._snapshots = Snapshots(data_dir)
         self._retention = Retention(events, configuration, self._history, self._snapshots)
         self._pending: dict[asyncio.Task[None], tuple[str, _Edge]] = {}  # with the pane's id
@@ -96,7 +96,7 @@ class Diffs:
         diff = await self._across(turns)
         return diff if diff.unavailable else replace(diff, notes=notes + diff.notes)
 
-    async def _finished(self, turn_id: str | None) -> Turn | None:
+    async def _finished(self, turn_id: str | None) -> RecordedTurn | None:
         await self._wait_for(turn_id)
         return self._history.get(turn_id)
 
@@ -109,7 +109,7 @@ class Diffs:
         if tasks:
             await asyncio.wait(tasks)
 
-    async def _across(self, turns: list[Turn]) -> TurnDiff:
+    async def _across(self, turns: list[RecordedTurn]) -> TurnDiff:
         last = turns[-1]
         usable = [turn for turn in turns if turn.start_tree and turn.root == last.root]
         if not (usable and usable[0].start_tree and last.end_tree and last.store):
@@ -155,7 +155,7 @@ class Diffs:
 
     def _on_turn_started(self, event: TurnStarted) -> None:
         pane = event.pane
-        self._history.put(Turn(event.turn_id, pane.id, "agent", event.at))
+        self._history.put(RecordedTurn(event.turn_id, pane.id, "agent", event.at))
         edge = _Edge(event.turn_id, "start", event.at, _folder_of(pane))
         self._follow(pane, edge, self._record_start(pane, edge))
 
@@ -165,7 +165,7 @@ class Diffs:
             edge = _Edge(turn.id, "end", event.at, _folder_of(event.pane))
             self._follow(event.pane, edge, self._record_end(edge))
 
-    def _is_ending(self, turn: Turn) -> bool:
+    def _is_ending(self, turn: RecordedTurn) -> bool:
         return any((e.turn_id, e.name) == (turn.id, "end") for _, e in self._pending.values())
 
     def _follow(self, pane: Pane, edge: _Edge, work: Coroutine[None, None, None]) -> None:

@@ -16,7 +16,7 @@ from vibelink_tui.diffs.changes import TurnDiff
 from vibelink_tui.diffs.compare import compare, display_name
 from vibelink_tui.diffs.snapshots import Snapshotter
 from vibelink_tui.diffs.store import Store
-from vibelink_tui.diffs.turn_history import History
+from vibelink_tui.diffs.turn_history import TurnHistory
 from vibelink_tui.git.checkout import Checkout, repository_key
 from vibelink_tui.git.command import GitRefused
 
@@ -89,7 +89,7 @@ class Snapshots:
             lambda: {path.name: Store(path).size() for path in self.folder.glob("*/")}
         )
 
-    async def compact(self, name: str, history: History, *, keep_warm: bool) -> None:
+    async def compact(self, name: str, history: TurnHistory, *, keep_warm: bool) -> None:
         """Delete from one store whatever no turn in `history` needs."""
         store = self._store(name)
         async with self._locks[name]:

@@ -2,36 +2,36 @@
 
 from collections.abc import Iterable, Iterator
 
-from vibelink_tui.diffs.turn_journal import Turn
+from vibelink_tui.diffs.turn_journal import RecordedTurn
 
 MAX_TURNS = 5000
 
 
-class History:
+class TurnHistory:
     """Turns in the order in which they started."""
 
     def __init__(self) -> None:
-        self._turns: dict[str, Turn] = {}
+        self._turns: dict[str, RecordedTurn] = {}
 
-    def __iter__(self) -> Iterator[Turn]:
+    def __iter__(self) -> Iterator[RecordedTurn]:
         return iter(self._turns.values())
 
     def __len__(self) -> int:
         return len(self._turns)
 
-    def get(self, turn_id: str | None) -> Turn | None:
+    def get(self, turn_id: str | None) -> RecordedTurn | None:
         return self._turns.get(turn_id or "")
 
-    def put(self, turn: Turn) -> None:
+    def put(self, turn: RecordedTurn) -> None:
         self._turns[turn.id] = turn
 
-    def drop(self, turns: Iterable[Turn]) -> None:
+    def drop(self, turns: Iterable[RecordedTurn]) -> None:
         for turn in turns:
             self._turns.pop(turn.id, None)
 
-    def leading_up_to(self, last: Turn, after: str | None) -> list[Turn]:
+    def leading_up_to(self, last: RecordedTurn, after: str | None) -> list[RecordedTurn]:
         """The turns of `last`'s pane that follow the turn `after`, ending with `last`."""
-        turns: list[Turn] = []
+        turns: list[RecordedTurn] = []
         for turn in self:
             if turn.pane_id == last.pane_id:
                 turns.append(turn)
@@ -41,7 +41,7 @@ class History:
                 turns.clear()
         return turns
 
-    def others_at_work(self, first: Turn, last: Turn) -> list[str]:
+    def others_at_work(self, first: RecordedTurn, last: RecordedTurn) -> list[str]:
         """The agents of other panes that had a turn in the same checkout meanwhile."""
         end = last.ended_at or last.started_at
         agents = {
@@ -53,7 +53,7 @@ class History:
         }
         return sorted(agents.values())
 
-    def expired(self, cutoff: float) -> list[Turn]:
+    def expired(self, cutoff: float) -> list[RecordedTurn]:
         """Finished turns that ended before `cutoff`, or are beyond the most that are kept."""
         surplus = len(self) - MAX_TURNS
         return [

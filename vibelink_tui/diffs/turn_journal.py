@@ -12,7 +12,7 @@ FORMAT = FileFormat(1)
 
 
 @dataclass(frozen=True, slots=True)
-class Turn:
+class RecordedTurn:
     id: str
     pane_id: str
     agent: str
@@ -33,7 +33,7 @@ class Turn:
         return self.started_at < end and (self.ended_at is None or self.ended_at > start)
 
 
-class Journal:
+class TurnJournal:
     """A line with the version, then a line of JSON for each update. The last update counts.
 
     Appends are not synced: a power cut may cost the diffs of the last turns, never their answers.
@@ -43,13 +43,13 @@ class Journal:
         self.path = path
         self.intact = False  # whether it is safe to append
 
-    def load(self) -> tuple[list[Turn], str | None]:
+    def load(self) -> tuple[list[RecordedTurn], str | None]:
         """The turns that can be read, and where the file was put if some could not."""
         log = FORMAT.load_log(self.path, _parse_turn)
         self.intact = log.can_append
         return list({turn.id: turn for turn in log.records}.values()), log.kept_as
 
-    def append(self, turn: Turn) -> None:
+    def append(self, turn: RecordedTurn) -> None:
         if not self.intact:
             return  # the next rewrite has it
         self.intact = False
@@ -57,12 +57,12 @@ class Journal:
             file.write(log_lines([asdict(turn)]))
         self.intact = True
 
-    def rewrite(self, turns: Iterable[Turn]) -> None:
+    def rewrite(self, turns: Iterable[RecordedTurn]) -> None:
         private_directory(self.path.parent)
         FORMAT.write_log(self.path, map(asdict, turns))
         self.intact = True
 
 
-def _parse_turn(record: Document) -> Turn:
+def _parse_turn(record: Document) -> RecordedTurn:
     record.update(started_at=float(record["started_at"]), notes=tuple(record["notes"]))
-    return Turn(**record)
+    return RecordedTurn(**record)

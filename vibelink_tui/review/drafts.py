@@ -12,7 +12,7 @@ Side = Literal["old", "new"]
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
+class CommentPlace:
     """A block of the answer, or a line of a file in a diff."""
 
     line: int  # counted from 1
@@ -32,7 +32,7 @@ class Place:
 
 @dataclass(frozen=True, slots=True)
 class Comment:
-    place: Place
+    place: CommentPlace
     text: str
 
 
@@ -44,10 +44,10 @@ class Draft:
     def __bool__(self) -> bool:
         return bool(self.reply.strip() or self.comments)
 
-    def comment_at(self, place: Place) -> str:
+    def comment_at(self, place: CommentPlace) -> str:
         return next((each.text for each in self.comments if each.place == place), "")
 
-    def with_comment(self, place: Place, text: str) -> Self:
+    def with_comment(self, place: CommentPlace, text: str) -> Self:
         """Add or change the comment at `place`. A blank text removes it."""
         comments = [each for each in self.comments if each.place != place]
         if text.strip():
@@ -71,7 +71,9 @@ class Draft:
     @classmethod
     def from_json(cls, text: str) -> Self:
         saved = json.loads(text)
-        comments = (Comment(Place(**each["place"]), each["text"]) for each in saved["comments"])
+        comments = (
+            Comment(CommentPlace(**each["place"]), each["text"]) for each in saved["comments"]
+        )
         return cls(saved["reply"], tuple(comments))
 
 
@@ -86,5 +88,5 @@ def excerpt(text: str) -> str:
     )
 
 
-def _quoted(place: Place) -> list[str]:
+def _quoted(place: CommentPlace) -> list[str]:
     return [f"> {line}".rstrip() for line in place.quote.split("\n")] if place.quote else []

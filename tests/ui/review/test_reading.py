@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from rich.text import Text
 
-from vibelink_tui.diffs.changes import Change, DiffLine, FileDiff, Hunk, LineKind, TurnDiff
-from vibelink_tui.review.drafts import Draft, Place
+from vibelink_tui.diffs.changes import ChangeKind, DiffLine, FileDiff, Hunk, LineKind, TurnDiff
+from vibelink_tui.review.drafts import CommentPlace, Draft
 from vibelink_tui.terminal import Terminal
 from vibelink_tui.ui.document import diff as diff_module
 from vibelink_tui.ui.document import markdown
@@ -153,7 +153,9 @@ async def test_an_answer_of_too_many_blocks_goes_on_as_plain_text(monkeypatch):
 
 async def test_a_diff_of_too_many_lines_looks_the_same_in_fewer_pieces(monkeypatch):
     lines = tuple(DiffLine(LineKind.ADDED, f"x = {n}", None, n) for n in range(1, 601))
-    file = FileDiff("a.py", Change.ADDED, None, 600, 0, hunks=(Hunk("@@ -0,0 +1,600 @@", lines),))
+    file = FileDiff(
+        "a.py", ChangeKind.ADDED, None, 600, 0, hunks=(Hunk("@@ -0,0 +1,600 @@", lines),)
+    )
     fine = [piece async for piece in diff_pieces(TurnDiff(files=(file,)))]
     monkeypatch.setattr(diff_module, "FINE_PIECES", 100)
     coarse = [piece async for piece in diff_pieces(TurnDiff(files=(file,)))]
@@ -204,8 +206,10 @@ async def test_diff_lines_become_comments_that_quote_file_and_line():
         DiffLine(LineKind.REMOVED, "\tretry()", 10, None),
         DiffLine(LineKind.ADDED, "\tpass", None, 10, no_newline=True),
     )
-    edited = FileDiff("a.py", Change.MODIFIED, None, 1, 1, hunks=(Hunk("@@ -9,2 +9,2 @@", lines),))
-    diff = TurnDiff(files=(edited, FileDiff("b.png", Change.ADDED, omitted="binary")))
+    edited = FileDiff(
+        "a.py", ChangeKind.MODIFIED, None, 1, 1, hunks=(Hunk("@@ -9,2 +9,2 @@", lines),)
+    )
+    diff = TurnDiff(files=(edited, FileDiff("b.png", ChangeKind.ADDED, omitted="binary")))
     pieces = [piece async for piece in diff_pieces(diff)]
     assert [row.rstrip(" ━") for row in drawn(pieces)] == [
         *["M a.py +1 −1", "A b.png", "", "a.py modified +1 −1", "  9   def f():"],
@@ -215,7 +219,7 @@ async def test_diff_lines_become_comments_that_quote_file_and_line():
     _, _, removed, added, picture = targets(pieces)
     draft = Draft("Nearly.").with_comment(picture.place, "Too big.")
     draft = draft.with_comment(removed.place, "Keep it.").with_comment(added.place, "Why?")
-    draft = draft.with_comment(Place(1, quote="I removed\nthe retry."), "No.")
+    draft = draft.with_comment(CommentPlace(1, quote="I removed\nthe retry."), "No.")
     assert draft.as_prompt().split("\n\n") == [
         *["Nearly.", "Please address these review comments."],
         *["1. On your answer, line 1:\n> I removed\n> the retry.", "No."],

@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 from rich.text import Text
 
 from vibelink_tui.base.text import one_line
-from vibelink_tui.diffs.changes import Change, DiffLine, FileDiff, Hunk, LineKind, TurnDiff
+from vibelink_tui.diffs.changes import ChangeKind, DiffLine, FileDiff, Hunk, LineKind, TurnDiff
 from vibelink_tui.review.drafts import Side
 from vibelink_tui.ui.document import highlight
 from vibelink_tui.ui.document.highlight import Highlighter
@@ -28,10 +28,10 @@ LISTED_FILES = 12
 COLOURED_TOGETHER = 60  # lines: enough for most strings and comments that span several
 
 _LETTERS = {
-    Change.ADDED: ("A", "green"),
-    Change.MODIFIED: ("M", "cyan"),
-    Change.DELETED: ("D", "red"),
-    Change.RENAMED: ("R", "magenta"),
+    ChangeKind.ADDED: ("A", "green"),
+    ChangeKind.MODIFIED: ("M", "cyan"),
+    ChangeKind.DELETED: ("D", "red"),
+    ChangeKind.RENAMED: ("R", "magenta"),
 }
 _LINE_STYLES = {LineKind.ADDED: "green", LineKind.REMOVED: "red", LineKind.CONTEXT: "dim"}
 

@@ -12,7 +12,7 @@ from rich.console import Console
 from rich.text import Text
 
 from vibelink_tui.base.text import printable
-from vibelink_tui.review.drafts import Place, Side, excerpt
+from vibelink_tui.review.drafts import CommentPlace, Side, excerpt
 
 PIECE_CHARACTERS = 3000
 SLICE_LINES = 300
@@ -42,9 +42,9 @@ class Target:
         return "".join(self.source).rstrip("\n")
 
     @property
-    def place(self) -> Place:
+    def place(self) -> CommentPlace:
         quote = excerpt(self.sign + self.source[0]) if self.line else ""
-        return Place(self.line, self.path, self.side, quote)
+        return CommentPlace(self.line, self.path, self.side, quote)
 
 
 @dataclass(frozen=True, eq=False, slots=True)

@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from vibelink_tui.review.drafts import Draft, Place
+from vibelink_tui.review.drafts import CommentPlace, Draft
 from vibelink_tui.ui.review.opened import Opened
 from vibelink_tui.ui.review.text_field import TextField
 
 
 class Composer:
-    def __init__(self, opened: Opened, place: Place | None = None) -> None:
+    def __init__(self, opened: Opened, place: CommentPlace | None = None) -> None:
         """With a `place` it writes the comment there, and without one the reply."""
         self._opened = opened
         self.place = place
