@@ -7,7 +7,7 @@ from contextlib import suppress
 from ptyprocess import PtyProcess
 
 from tests.support.waiting import DEADLINE, wait_until
-from vibelink_tui.terminal import ClipboardWrite, Colours, Reply, Terminal
+from vibelink_tui.terminal import ClipboardWrite, Colours, QueryResponse, Terminal
 
 PREFIX = "\x02"
 BEGIN_FRAME, END_FRAME = b"\x1b[?2026h", b"\x1b[?2026l"
@@ -155,5 +155,5 @@ class OuterTerminal:
             self._drawn = end
             self.clipboard += [each.text for each in signals if isinstance(each, ClipboardWrite)]
         for raised in signals:
-            if isinstance(raised, Reply):
+            if isinstance(raised, QueryResponse):
                 self.type(raised.data)

@@ -1,6 +1,6 @@
 """Short ways to fill a terminal and to read it."""
 
-from vibelink_tui.terminal import Reply, Style, Terminal
+from vibelink_tui.terminal import QueryResponse, Style, Terminal
 
 
 def fed(text, cols=10, rows=4, scrollback=100):
@@ -28,7 +28,7 @@ def cells(line):
 
 
 def replies(signals):
-    return b"".join(signal.data for signal in signals if isinstance(signal, Reply)).decode()
+    return b"".join(signal.data for signal in signals if isinstance(signal, QueryResponse)).decode()
 
 
 def numbered(count, width=0):

@@ -17,7 +17,7 @@ from vibelink_tui.panes.launch import Launch
 from vibelink_tui.panes.read_budget import ReadBudget
 from vibelink_tui.ptys import processes
 from vibelink_tui.ptys.pty import Pty
-from vibelink_tui.terminal import Colours, DirectoryChanged, Reply, Signal, Terminal
+from vibelink_tui.terminal import Colours, DirectoryChanged, QueryResponse, Signal, Terminal
 from vibelink_tui.terminal.size import Size
 from vibelink_tui.wire.errors import Conflict
 
@@ -231,7 +231,7 @@ class Pane:
 
     def _act_on(self, signals: list[Signal]) -> None:
         for raised in signals:
-            if isinstance(raised, Reply):
+            if isinstance(raised, QueryResponse):
                 self.report(raised.data)
             elif isinstance(raised, DirectoryChanged):
                 self._take_folder(raised)

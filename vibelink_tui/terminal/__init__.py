@@ -18,7 +18,7 @@ from vibelink_tui.terminal.signals import (
     Notification,
     ProgramStatus,
     PromptMark,
-    Reply,
+    QueryResponse,
     Signal,
     TitleChanged,
 )
@@ -48,7 +48,7 @@ __all__ = [
     "Paste",
     "ProgramStatus",
     "PromptMark",
-    "Reply",
+    "QueryResponse",
     "Signal",
     "Style",
     "Terminal",

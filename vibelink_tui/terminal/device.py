@@ -8,7 +8,7 @@ from vibelink_tui import __version__
 from vibelink_tui.terminal.colours import Colours
 from vibelink_tui.terminal.drawing import DrawingScreen
 from vibelink_tui.terminal.modes import InputModes
-from vibelink_tui.terminal.signals import Bell, ProgramStatus, Reply, Signal, TitleChanged
+from vibelink_tui.terminal.signals import Bell, ProgramStatus, QueryResponse, Signal, TitleChanged
 
 MAX_STACK_DEPTH = 16  # of saved titles and of keyboard flags
 MAX_JOINED_REPLY_BYTES = 1024
@@ -82,10 +82,10 @@ class Device(DrawingScreen):
         """Replies in a row are joined, so that a burst of queries costs one write."""
         data = text.encode()
         last = self.signals[-1] if self.signals else None
-        if isinstance(last, Reply) and len(last.data) < MAX_JOINED_REPLY_BYTES:
-            self.signals[-1] = Reply(last.data + data)
+        if isinstance(last, QueryResponse) and len(last.data) < MAX_JOINED_REPLY_BYTES:
+            self.signals[-1] = QueryResponse(last.data + data)
         else:
-            self.signals.append(Reply(data))
+            self.signals.append(QueryResponse(data))
 
     def ring(self) -> None:
         if self._rang_in is not self.signals:  # once a feed is enough

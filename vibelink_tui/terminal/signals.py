@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 
 @dataclass(frozen=True, slots=True)
-class Reply:
+class QueryResponse:
     """Bytes to write back to the program."""
 
     data: bytes
@@ -53,7 +53,7 @@ class Notification:
 
 
 Signal: TypeAlias = (
-    Reply
+    QueryResponse
     | TitleChanged
     | Bell
     | ClipboardWrite
