@@ -5,8 +5,10 @@ VENV := .venv
 BIN := $(VENV)/bin
 # An older pip writes a `vibelink` that imports `re`, which adds half to a quick command's time.
 PIP := pip==26.3.1
+PARSERS := tests/terminal tests/adapters tests/config/test_settings.py tests/hooks/test_editors.py \
+	tests/agents/test_program_status.py tests/agents/test_transcripts.py
 
-.PHONY: run demo test lint check test-agents soak bench screenshots clean
+.PHONY: run demo test test-parsers lint check test-agents soak bench screenshots clean
 
 run: $(VENV)/.run  ## Open VibeLink
 	@$(BIN)/vibelink
@@ -16,6 +18,10 @@ demo: $(VENV)/.run  ## See the whole loop, with scripted agents
 
 test: $(VENV)/.dev  ## Everything but the real agents and the long runs
 	$(BIN)/pytest -n auto --dist worksteal $(ARGS)
+
+# `re` and `tomllib` differ between Pythons: make test-parsers PYTHON=python3.14 VENV=.tools/3.14
+test-parsers: $(VENV)/.dev  ## Only what parses files and terminal bytes
+	$(BIN)/pytest -n auto --dist worksteal $(PARSERS) $(ARGS)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check
