@@ -117,11 +117,10 @@ def main() -> None:
             figures = measure(row.take, kinds, options.runs)
             values = [_number(figures[kind].value) if kind in figures else "" for kind in kinds]
             _print_row([f"{row.title} ({row.unit})", *values, *verdict(row, kinds, options.runs)])
-    replayed = "agent recordings" if measures.RECORDINGS.is_dir() else "the redraw workload"
     print(
         f"\n{platform.system()} {platform.machine()}, {os.cpu_count()} cores, load average "
         f"{load:.1f} at the start, Python {platform.python_version()}. "
-        f"Runs per figure: {options.runs}. Replayed: {replayed}."
+        f"Runs per figure: {options.runs}."
     )
 
 

@@ -47,7 +47,4 @@ def pytest_make_collect_report():
 def _forbid_skip(report):
     """CI installs every outside program, so there a skip means a broken set-up."""
     if report.skipped and os.environ.get("VIBELINK_NO_SKIPS") and not hasattr(report, "wasxfail"):
-        reason = report.longrepr[2]
-        # The recordings are other people's and not part of the repository.
-        if "shared" not in reason:
-            report.outcome, report.longrepr = "failed", f"No test may skip here. {reason}"
+        report.outcome, report.longrepr = "failed", f"No test may skip here. {report.longrepr[2]}"

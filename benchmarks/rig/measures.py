@@ -1,5 +1,6 @@
 """How each figure is taken, from a multiplexer that has not been started yet."""
 
+import gzip
 import shlex
 import subprocess
 import sys
@@ -25,7 +26,7 @@ PANES = 20
 WATCH_SECONDS = 10
 SETTLE_SECONDS = 3
 REPLAY_BYTES_PER_SECOND = 50_000
-RECORDINGS = Path(__file__).resolve().parents[3] / "shared" / "screens" / "agents"
+RECORDINGS = Path(__file__).resolve().parents[2] / "tests/terminal/recordings/agents"
 
 DONE = "FLOOD_DONE"
 PROGRAM = shlex.join([sys.executable, "-I", "-S", programs.__file__])
@@ -148,7 +149,10 @@ def load(scripts: Sequence[str], multiplexer: Multiplexer) -> Figure:
 
 
 def replay(multiplexer: Multiplexer) -> Figure:
-    files = sorted(RECORDINGS.glob("*.bin")) or [file_of(workloads.redraw)]
+    files = []
+    for recording in sorted(RECORDINGS.glob("*.bin.gz")):
+        files.append(Path(_scratch.name, recording.stem))
+        files[-1].write_bytes(gzip.decompress(recording.read_bytes()))
     scripts = [f"{PROGRAM} replay {shlex.quote(str(f))} {REPLAY_BYTES_PER_SECOND}" for f in files]
     return load(scripts, multiplexer)
 

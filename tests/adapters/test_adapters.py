@@ -5,7 +5,7 @@ import pytest
 from vibelink_tui.adapters.catalog import Adapters
 
 NINE = {"claude", "codex", "cursor", "gemini", "hermes", "kimi", "omp", "opencode", "pi"}
-SCREENS = Path(__file__).parents[3] / "shared/screens/agents"
+SCREENS = Path(__file__).parents[1] / "terminal/recordings/agents"
 BUNDLED = Adapters.load(Path("/nonexistent"))
 
 
@@ -152,7 +152,6 @@ def test_resuming_keeps_the_flags_and_drops_the_prompt(agent, args, resumed):
     assert BUNDLED.get(agent).launch.again(args.split(), "ID", "go") == resumed.split()
 
 
-@pytest.mark.skipif(not SCREENS.is_dir(), reason="the screen recordings are not here")
 @pytest.mark.parametrize("agent", ["claude", "codex", "gemini", "kimi"])
 def test_a_finished_answer_shows_the_input_box_and_no_dialog(agent):
     adapter, rows = BUNDLED.get(agent), (SCREENS / f"{agent}.120x40.txt").read_text().splitlines()

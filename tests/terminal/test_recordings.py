@@ -1,5 +1,7 @@
 """Real programs' output gives the screen that other terminals show."""
 
+import gzip
+import os
 import unicodedata
 from pathlib import Path
 
@@ -7,9 +9,12 @@ import pytest
 
 from vibelink_tui.terminal import Terminal
 
-SCREENS = Path(__file__).resolve().parents[3] / "shared" / "screens"
-ABSENT = pytest.param(None, marks=pytest.mark.skip(reason="../shared/screens is absent"))
-RECORDINGS = [pytest.param(path, id=path.stem) for path in sorted(SCREENS.glob("*/*.bin"))]
+RECORDINGS = sorted(Path(__file__).with_name("recordings").glob("*/*.bin.gz"))
+# A folder of other people's recordings, such as Alacritty's: NAME.COLSxROWS.bin and .txt.
+if extra := os.environ.get("VIBELINK_EXTRA_RECORDINGS"):
+    found = sorted(Path(extra).glob("*.bin"))
+    assert found, f"{extra} holds no recording"
+    RECORDINGS += found
 
 
 def rows_of(text):
@@ -18,12 +23,14 @@ def rows_of(text):
 
 
 @pytest.mark.parametrize("chunk", [61, 4095, 1 << 20])
-@pytest.mark.parametrize("recording", RECORDINGS or [ABSENT])
+@pytest.mark.parametrize("recording", RECORDINGS, ids=lambda path: path.name.partition(".")[0])
 def test_recording_gives_its_screen(recording, chunk):
-    cols, rows = map(int, recording.suffixes[-2][1:].split("x"))
-    terminal = Terminal(cols, rows)
+    name, size, *_ = recording.name.split(".")
+    terminal = Terminal(*map(int, size.split("x")))
     data = recording.read_bytes()
+    if recording.suffix == ".gz":
+        data = gzip.decompress(data)
     for start in range(0, len(data), chunk):
         terminal.feed(data[start : start + chunk])
-    expected = recording.with_suffix(".txt").read_text(encoding="utf-8")
+    expected = recording.with_name(f"{name}.{size}.txt").read_text(encoding="utf-8")
     assert rows_of(terminal.screen_text()) == rows_of(expected)
