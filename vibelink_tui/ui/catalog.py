@@ -18,6 +18,10 @@ class ScreenCatalog:
         self._services = services
         self._summaries = summaries
 
+    @property
+    def _home(self) -> str:
+        return self._services.environment.latest.get("HOME", "")
+
     def review(self) -> AnyScreen:
         from vibelink_tui.ui.review.screen import ReviewScreen
 
@@ -35,28 +39,31 @@ class ScreenCatalog:
     def new_agent(self) -> AnyScreen:
         from vibelink_tui.ui.screens.new_agent import NewAgentScreen
 
-        return NewAgentScreen(self._services)
+        services = self._services
+        return NewAgentScreen(
+            services.starter, services.workspace_service, services.branches, self._home
+        )
 
     def connect(self) -> AnyScreen:
         from vibelink_tui.ui.screens.connect import ConnectScreen
 
-        return ConnectScreen(self._services)
+        return ConnectScreen(self._services.hook_monitor, self._services.adapters, self._home)
 
     def browser(self) -> AnyScreen:
         from vibelink_tui.ui.screens.browser import BrowserScreen
 
-        return BrowserScreen(self._services)
+        return BrowserScreen(self._services.browser, self._services.panes, self._summaries)
 
     def skills(self) -> AnyScreen:
         from vibelink_tui.ui.screens.skills import SkillsScreen
 
-        return SkillsScreen(self._services)
+        return SkillsScreen(self._services.adapters, self._services.environment.for_pane())
 
     def search_all(self) -> SearchAll:
-        return SearchAll(self._services)
+        return SearchAll(self._services.panes, self._services.workspaces, self._summaries)
 
     def workspaces(self) -> Switcher:
-        return Switcher(self._services)
+        return Switcher(self._services.workspaces, self._summaries, self._home)
 
     def palette(self) -> Palette:
         return Palette(self._services.configuration.settings)

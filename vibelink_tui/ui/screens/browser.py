@@ -1,12 +1,10 @@
 """Browser Control: who did what on which site, the pause, and how to set it up."""
 
 import time
-from collections.abc import Sequence
 from typing import ClassVar
 
 from rich.style import Style
 from rich.text import Text
-from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Static
@@ -16,14 +14,15 @@ from vibelink_tui.base.text import one_line, printable
 from vibelink_tui.browser import package
 from vibelink_tui.browser.activity import Action, Caller
 from vibelink_tui.browser.service import PAUSE_CAUSES, BrowserChanged, BrowserService
-from vibelink_tui.commands.engine.runtime import Runtime
+from vibelink_tui.panes.panes import Panes
 from vibelink_tui.ui.widgets import theme
 from vibelink_tui.ui.widgets.canvas import Canvas
+from vibelink_tui.ui.widgets.row_list import ListRow, RowList
 from vibelink_tui.ui.widgets.screen import FullScreen, key_hints
-from vibelink_tui.ui.widgets.summary import summarise_pane
+from vibelink_tui.ui.widgets.summary import Summaries
 
 MAX_NOTES = 3
-WHEEL_ROWS = 3
+NO_ACTIONS = "Nothing yet. What agents do with `vibelink browser` will be listed here."
 _OUTCOMES = {
     "ok": ("✓", "", theme.GOOD),
     "running": ("◐", "running", theme.WORKING.style),
@@ -47,15 +46,17 @@ class BrowserScreen(FullScreen):
         Binding("pageup", "move(-10)"),
     ]
 
-    def __init__(self, runtime: Runtime) -> None:
-        super().__init__(runtime)
-        self._service = runtime.browser
-        self._first_row = 0
+    def __init__(self, service: BrowserService, panes: Panes, summaries: Summaries) -> None:
+        super().__init__()
+        self._service, self._panes, self._summaries = service, panes, summaries
+        self._summary = Static(id="summary")
+        self._actions: RowList[int] = RowList(
+            heading=("TIME", "WHO", "SITE", "  WHAT"), id="actions"
+        )
+        self._keys = Canvas(self._draw_hints, id="keys")
 
     def compose(self) -> ComposeResult:
-        yield Static(id="summary")
-        yield Canvas(self._draw_actions, id="actions")
-        yield Canvas(self._draw_hints, id="keys")
+        yield from (self._summary, self._actions, self._keys)
 
     def on_mount(self) -> None:
         self.listen(BrowserChanged, lambda _: self._redraw())
@@ -63,12 +64,6 @@ class BrowserScreen(FullScreen):
 
     def on_canvas_clicked(self, clicked: Canvas.Clicked) -> None:
         self.app.simulate_key({"esc": "escape", "j/k": "j"}.get(clicked.action, clicked.action))
-
-    def on_mouse_scroll_down(self, _: events.MouseScrollDown) -> None:
-        self.action_move(WHEEL_ROWS)
-
-    def on_mouse_scroll_up(self, _: events.MouseScrollUp) -> None:
-        self.action_move(-WHEEL_ROWS)
 
     def action_toggle_pause(self) -> None:
         spawn(self._service.set_paused(not self._service.paused))
@@ -79,36 +74,25 @@ class BrowserScreen(FullScreen):
 
     def action_copy_folder(self) -> None:
         if self._service.bridge.installed:
-            self.runtime.view.copy(str(self._service.bridge.folder))
+            self.view.copy(str(self._service.bridge.folder))
 
     def action_move(self, rows: int) -> None:
-        self._first_row = max(0, min(self._first_row + rows, self._hidden_rows))
-        self._redraw()
-
-    @property
-    def _hidden_rows(self) -> int:
-        room = self.query_one("#actions").size.height - 1
-        return len(self._service.control.actions) - room
+        self._actions.move(rows)
 
     def _redraw(self) -> None:
-        summary, lines = self.query_one("#summary", Static), _summary(self._service)
-        if summary.content != lines:
-            summary.update(lines)
-        for canvas in self.query(Canvas):
-            canvas.redraw()
-
-    def _draw_actions(self, width: int, height: int) -> list[Text]:
-        actions = list(reversed(self._service.control.actions))
-        if actions:
-            shown = actions[self._first_row : self._first_row + height - 1]
-            return _table([_cells(action, self._name_of(action.caller)) for action in shown], width)
-        note = "Nothing yet. What agents do with `vibelink browser` will be listed here."
-        return [Text(note if self._service.connected else "", theme.DIM)]
+        if self._summary.content != (lines := _summary(self._service)):
+            self._summary.update(lines)
+        self._actions.nothing = NO_ACTIONS if self._service.connected else ""
+        newest_first = enumerate(reversed(self._service.control.actions))
+        self._actions.show(
+            [ListRow(place, _cells(act, self._name_of(act.caller))) for place, act in newest_first]
+        )
+        self._keys.redraw()
 
     def _name_of(self, caller: Caller) -> str:
         """An agent's name in the tab bar, if that tells it from others of its kind."""
-        if (pane := self.runtime.panes.get(caller.pane_id)) and pane.status:
-            summary = summarise_pane(self.runtime, pane)
+        if (pane := self._panes.get(caller.pane_id)) and pane.status:
+            summary = self._summaries.of_pane(pane)
             if summary.topic:
                 return f"{summary.name} · {summary.topic}"
         return caller.name
@@ -118,7 +102,7 @@ class BrowserScreen(FullScreen):
         hints = [("p", "resume" if service.paused else "pause all agents")]
         if not service.connected:
             hints.append(("y", "copy the folder") if service.bridge.installed else ("i", "set up"))
-        if self._hidden_rows > 0:
+        if self._actions.overflows:
             hints.append(("j/k", "scroll"))
         return [key_hints([*hints, ("esc", "back")], width)]
 
@@ -158,20 +142,6 @@ def _set_up_steps(service: BrowserService) -> list[Text]:
         *(Text.assemble((f"  {number}. ", theme.KEY), printable(step)) for number, step in steps),
         Text("It then connects by itself.", theme.DIM),
     ]
-
-
-def _table(cells: Sequence[list[Text]], width: int) -> list[Text]:
-    """A heading and a row for each action. Who and where get only the room that they need."""
-    heading = [Text(word, theme.DIM) for word in ("TIME", "WHO", "SITE", "  WHAT")]
-    rows = [heading, *cells]
-    for column in range(len(heading) - 1):
-        needed = max(row[column].cell_len for row in rows)
-        for row in rows:
-            row[column].truncate(min(needed, width // 4), overflow="ellipsis", pad=True)
-    lines = [Text("  ").join(row) for row in rows]
-    for line in lines:
-        line.truncate(width, overflow="ellipsis")
-    return lines
 
 
 def _cells(action: Action, who: str) -> list[Text]:

@@ -8,13 +8,13 @@ from typing import ClassVar
 from rich.text import Text
 from textual.binding import Binding, BindingType
 
-from vibelink_tui.adapters.catalog import Adapter
-from vibelink_tui.base.notices import Notice
+from vibelink_tui.adapters.catalog import Adapter, Adapters
 from vibelink_tui.base.text import duration, one_line, printable
-from vibelink_tui.commands.engine.runtime import Runtime
 from vibelink_tui.hooks import Change, HookState, HookStatus, Plan
+from vibelink_tui.hooks.monitor import HookMonitor
 from vibelink_tui.ui.widgets import theme
 from vibelink_tui.ui.widgets.list_detail import ListDetailScreen
+from vibelink_tui.ui.widgets.row_list import ListRow
 from vibelink_tui.wire.errors import VibeLinkError
 
 _MARKS = {
@@ -26,25 +26,25 @@ _NEEDS_ATTENTION = ("●", theme.ATTENTION)
 _LINE_STYLES = {"+": theme.GOOD, "-": theme.BAD, "@": theme.DIM}
 
 
-class ConnectScreen(ListDetailScreen):
+class ConnectScreen(ListDetailScreen[str]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("y", "connect"), Binding("n", "decline")]
 
-    def __init__(self, runtime: Runtime) -> None:
-        super().__init__(runtime, "Connect", "Hooks bring an agent's answers to Review.")
-        self._pane = runtime.panes.focused
+    def __init__(self, hooks: HookMonitor, adapters: Adapters, home: str) -> None:
+        super().__init__("Connect", "Hooks bring an agent's answers to Review.", home)
+        self._hooks, self._adapters, self._pane = hooks, adapters, self.view.pane
         self._own = self._pane.status.agent if self._pane and self._pane.status else None
         self._env: Mapping[str, str] = {}
-        self._statuses: list[HookStatus] = []
+        self._statuses: dict[str, HookStatus] = {}  # by agent
         self._plan: Plan | None = None  # the one on screen, and the only one that `y` applies
 
     async def on_mount(self) -> None:
-        self._env = await self.runtime.hook_monitor.environment_of(self._pane)
+        self._env = await self._hooks.environment_of(self._pane)
         await self._reload()
 
-    async def describe(self) -> None:
-        status, self._plan = self._statuses[self.index], None
+    async def describe(self, value: str) -> None:
+        status, self._plan = self._statuses[value], None
         try:
-            plan = await self.runtime.hook_monitor.plan(status.adapter, self._env)
+            plan = await self._hooks.plan(status.adapter, self._env)
         except VibeLinkError as error:
             self.show_detail([Text(self.tidy(error))], [("n", "don't ask again")])
             return
@@ -63,41 +63,41 @@ class ConnectScreen(ListDetailScreen):
         )
 
     async def action_connect(self) -> None:
-        if (plan := self._plan) is None:
+        if (plan := self._plan) is None or plan.adapter.id != self.listed.selected:
             return
         try:
-            await self.runtime.hook_monitor.connect(plan, self._env)
+            await self._hooks.connect(plan, self._env)
         except VibeLinkError as error:
             self._plan = None
             self.show_detail([Text(self.tidy(error), theme.BAD)], [])
             return
         # With something left for the user to do, the screen stays to say what.
         if plan.adapter.id == self._own and not plan.note:
-            self.runtime.events.publish(Notice(f"{plan.adapter.name} is connected."))
+            self.view.tell(f"{plan.adapter.name} is connected.")
             self.dismiss(None)
         else:
             await self._reload()
 
     async def action_decline(self) -> None:
-        if self._statuses and not (status := self._statuses[self.index]).state.is_current:
-            await self.runtime.hook_monitor.decline(status.adapter)
+        status = self._statuses.get(self.listed.selected or "")
+        if status and not status.state.is_current:
+            await self._hooks.decline(status.adapter)
             later = f"`vibelink hooks install {status.adapter.id}` connects it later."
-            self.runtime.events.publish(Notice(f"You will not be asked again. {later}"))
+            self.view.tell(f"You will not be asked again. {later}")
             self.dismiss(None)
 
     async def _reload(self) -> None:
-        connections = self.runtime.hook_monitor
-        adapters = await asyncio.to_thread(self._adapters)
-        self._statuses = [await connections.status(adapter, self._env) for adapter in adapters]
-        await self.show_rows([_row(status) for status in self._statuses])
+        adapters = await asyncio.to_thread(self._find_agents)
+        self._statuses = {each.id: await self._hooks.status(each, self._env) for each in adapters}
+        await self.show_rows([_row(status) for status in self._statuses.values()])
         if not adapters:
             self.show_detail([Text("No agent was found on this machine.")], [])
 
-    def _adapters(self) -> list[Adapter]:
+    def _find_agents(self) -> list[Adapter]:
         """The focused pane's agent, then the others on this machine."""
         found = [
             adapter
-            for adapter in self.runtime.adapters
+            for adapter in self._adapters
             if adapter.install
             and (adapter.id == self._own or adapter.is_on_this_machine(self._env))
         ]
@@ -112,11 +112,12 @@ class ConnectScreen(ListDetailScreen):
         return Text("\n").join([self._heading_of(change), *styled] if named else styled)
 
 
-def _row(status: HookStatus) -> list[Text]:
+def _row(status: HookStatus) -> ListRow[str]:
     glyph, style = _MARKS.get(status.state, _NEEDS_ATTENTION)
     seen = status.last_event_at
-    return [
+    cells = [
         Text(one_line(status.adapter.name)),
         Text(f"{glyph} {one_line(status.summary)}", style),
         Text(f"last event {duration(time.time() - seen)} ago" if seen else "", theme.DIM),
     ]
+    return ListRow(status.adapter.id, cells)

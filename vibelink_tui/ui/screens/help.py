@@ -4,7 +4,6 @@ from itertools import zip_longest
 
 from rich.text import Text
 from textual import events
-from textual.widgets import Static
 
 from vibelink_tui.base.text import one_line
 from vibelink_tui.config.settings import Settings
@@ -24,7 +23,7 @@ class Help(Reader):
 
     def on_resize(self, event: events.Resize) -> None:
         width = min(_BOX_WIDTH, event.size.width * _BOX_PERCENT // 100) - _BOX_MARGINS
-        self.query_one("#text", Static).update(help_text(self._settings, width))
+        self.body.update(help_text(self._settings, width))
 
 
 def help_text(settings: Settings, width: int) -> Text:

@@ -4,7 +4,8 @@ from vibelink_tui.commands.engine.help import usage
 from vibelink_tui.commands.engine.table import all_commands, find
 from vibelink_tui.config.settings import Settings
 from vibelink_tui.ui.widgets.bindings import bound_key, key_for
-from vibelink_tui.ui.widgets.dialogs import Choice, LineInput, Picker
+from vibelink_tui.ui.widgets.dialogs import Picker, choice
+from vibelink_tui.ui.widgets.row_list import ListRow
 
 # These make sense in a shell alone.
 _FOR_SCRIPTS = (
@@ -22,8 +23,8 @@ class Palette(Picker[str]):
         for name, command in all_commands().items():
             if not name.startswith(_FOR_SCRIPTS):
                 keys = key_for(settings, name)
-                choices.append(Choice(name, name, command.summary + (f"  {keys}" if keys else "")))
-        choices += [Choice(line, line, summary) for line, summary in _SHORTCUTS.items()]
+                choices.append(choice(name, name, command.summary + (f"  {keys}" if keys else "")))
+        choices += [choice(line, line, summary) for line, summary in _SHORTCUTS.items()]
         # Those that have a key come first, in the order of the keymap.
         places = {key: place for place, key in enumerate(settings.keys)}
         choices.sort(
@@ -31,17 +32,16 @@ class Palette(Picker[str]):
         )
         super().__init__("Commands", choices, "run")
 
-    def matching(self, query: str) -> list[Choice[str]]:
+    def matching(self, query: str) -> list[ListRow[str]]:
         command = find(query.split())
         if command is not None and query.lstrip().startswith(command.name + " "):
-            return [Choice(query, "Run", usage(command))]
+            return [choice(query, "Run", usage(command))]
         return super().matching(query)
 
-    def choose(self, choice: Choice[str]) -> None:
-        command = all_commands().get(choice.value)
+    def choose(self, value: str) -> None:
+        command = all_commands().get(value)
         if command is not None and any(parameter.required for parameter in command.parameters):
-            line = self.query_one(LineInput)
-            line.value = f"{command.name} "
-            line.cursor_position = len(line.value)
+            self.line.value = f"{command.name} "
+            self.line.cursor_position = len(self.line.value)
         else:
-            self.dismiss(choice.value)
+            self.dismiss(value)

@@ -7,12 +7,14 @@ from rich.text import Text
 
 from vibelink_tui.base.background import spawn
 from vibelink_tui.base.text import one_line
-from vibelink_tui.commands.engine.runtime import Runtime
 from vibelink_tui.panes.pane import Pane
+from vibelink_tui.panes.panes import Panes
+from vibelink_tui.panes.workspaces import Workspaces
 from vibelink_tui.terminal import Match, find_all
 from vibelink_tui.ui.widgets import theme
-from vibelink_tui.ui.widgets.dialogs import Choice, LineInput, Picker
-from vibelink_tui.ui.widgets.summary import summarise_pane
+from vibelink_tui.ui.widgets.dialogs import Picker, choice
+from vibelink_tui.ui.widgets.row_list import ListRow
+from vibelink_tui.ui.widgets.summary import Summaries
 
 Found = tuple[Pane, Match, str]
 
@@ -23,17 +25,17 @@ CONTEXT_CHARACTERS = 20
 
 class SearchAll(Picker[Found]):
     placeholder = "text to find in any pane"
-    nothing = ""
 
-    def __init__(self, runtime: Runtime) -> None:
+    def __init__(self, panes: Panes, workspaces: Workspaces, summaries: Summaries) -> None:
         super().__init__("Search all panes", [], "go there")
-        self.runtime = runtime
+        self.shown.nothing = ""
+        self._panes, self._workspaces, self._summaries = panes, workspaces, summaries
         self._search: asyncio.Task[None] | None = None
 
-    def matching(self, query: str) -> list[Choice[Found]]:
+    def matching(self, query: str) -> list[ListRow[Found]]:
         if self._search is not None:
             self._search.cancel()
-        self.nothing = "Searching…" if query else ""
+        self.shown.nothing = "Searching…" if query else ""
         self._search = spawn(self._run(query)) if query else None
         return []
 
@@ -47,23 +49,23 @@ class SearchAll(Picker[Found]):
             self._search.cancel()
 
     async def _submit_again(self) -> None:
-        await self.query_one(LineInput).action_submit()
+        await self.line.action_submit()
 
     async def _run(self, query: str) -> None:
         await asyncio.sleep(PAUSE_SECONDS)
-        found: list[Choice[Found]] = []
-        for pane in self.runtime.panes:
-            if self.runtime.panes.get(pane.id):
+        found: list[ListRow[Found]] = []
+        for pane in self._panes:
+            if self._panes.get(pane.id):
                 newest = islice(find_all(pane.terminal, query, backward=True), MAX_MATCHES_PER_PANE)
                 label = self._label(pane)
-                found += [Choice((pane, m, query), label, _excerpt(m, query)) for m in newest]
+                found += [choice((pane, m, query), label, _excerpt(m, query)) for m in newest]
                 await asyncio.sleep(0)
-        self.nothing = "Not found in any pane."
-        self.show(found)
+        self.shown.nothing = "Not found in any pane."
+        self.shown.show(found, from_top=True)
 
     def _label(self, pane: Pane) -> str:
-        workspace, tab = self.runtime.workspaces.locate(pane.id)
-        name = summarise_pane(self.runtime, pane).name
+        workspace, tab = self._workspaces.locate(pane.id)
+        name = self._summaries.of_pane(pane).name
         return f"{workspace.name} {workspace.tabs.index(tab) + 1} {name}"
 
 

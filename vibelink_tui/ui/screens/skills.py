@@ -1,25 +1,26 @@
 """Skills: read one, install it for every project or for this one, or delete it."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import ClassVar
 
 from rich.text import Text
 from textual.binding import Binding, BindingType
 
+from vibelink_tui.adapters.catalog import Adapters
 from vibelink_tui.base.text import printable
-from vibelink_tui.commands.engine.runtime import Runtime
 from vibelink_tui.skills import Copy, CopyState, Entry, Library, Outcome, Scope
 from vibelink_tui.ui.widgets import theme
 from vibelink_tui.ui.widgets.dialogs import Confirm, Prompt
 from vibelink_tui.ui.widgets.list_detail import ListDetailScreen
+from vibelink_tui.ui.widgets.row_list import ListRow
 from vibelink_tui.wire.errors import VibeLinkError
 
 _STATE_STYLES = {CopyState.CURRENT: theme.GOOD, CopyState.LINKED: theme.PLAIN}
 
 
-class SkillsScreen(ListDetailScreen):
+class SkillsScreen(ListDetailScreen[str]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("g", "apply('global')"),
         Binding("w", "apply('workspace')"),
@@ -27,20 +28,20 @@ class SkillsScreen(ListDetailScreen):
         Binding("a", "add"),
     ]
 
-    def __init__(self, runtime: Runtime) -> None:
-        super().__init__(runtime, "Skills", "Instructions that agents load when a task needs them.")
-        self._env = runtime.environment.for_pane()
-        workspace = runtime.workspaces.current
-        self._project = Path(workspace.folder if workspace else self._env.get("HOME", "/"))
+    def __init__(self, adapters: Adapters, env: Mapping[str, str]) -> None:
+        home = env.get("HOME", "/")
+        super().__init__("Skills", "Instructions that agents load when a task needs them.", home)
+        self._adapters, self._env = adapters, env
+        self._project = Path(self.view.workspace.folder if self.view.workspace else home)
         self._folder: str | None = None  # a skill that the user has named, perhaps not installed
-        self._entries: list[Entry] = []
+        self._entries: dict[str, Entry] = {}  # by id, the named one first
         self._message = Text()
 
     async def on_mount(self) -> None:
         await self._reload()
 
-    async def describe(self) -> None:
-        entry, message, self._message = self._entries[self.index], self._message, Text()
+    async def describe(self, value: str) -> None:
+        entry, message, self._message = self._entries[value], self._message, Text()
         copies = [self._line_of(c) for c in entry.copies if c.state is not CopyState.MISSING]
         text = [entry.skill.description, entry.skill.body] if entry.skill else []
         hints = [("g", "install"), ("w", "only here"), *[("x", "delete")] * bool(entry.scopes)]
@@ -50,9 +51,9 @@ class SkillsScreen(ListDetailScreen):
         )
 
     async def action_apply(self, scope: str) -> None:
-        if self._entries:
+        if chosen := self.listed.selected:
             source = (
-                self._folder if self._folder and self.index == 0 else self._entries[self.index].id
+                self._folder if self._folder and chosen == next(iter(self._entries)) else chosen
             )
 
             def apply(library: Library) -> Outcome:
@@ -63,7 +64,7 @@ class SkillsScreen(ListDetailScreen):
             await self._change(apply, "Installed. An agent that is running may need a restart.")
 
     def action_delete(self) -> None:
-        if not self._entries or not (entry := self._entries[self.index]).scopes:
+        if not (entry := self._entries.get(self.listed.selected or "")) or not entry.scopes:
             return
 
         scope = entry.scopes[-1]  # the nearer one first
@@ -78,8 +79,8 @@ class SkillsScreen(ListDetailScreen):
     def action_add(self) -> None:
         async def add(folder: str | None) -> None:
             if folder:
-                self._folder, self.index = folder.strip(), 0
-                await self._reload()
+                self._folder = folder.strip()
+                await self._reload(from_top=True)
 
         self.app.push_screen(Prompt("Folder with a SKILL.md"), add)
 
@@ -92,13 +93,13 @@ class SkillsScreen(ListDetailScreen):
             self._message = Text(self.tidy(error), theme.BAD)
         await self._reload()
 
-    async def _reload(self) -> None:
+    async def _reload(self, *, from_top: bool = False) -> None:
         try:
-            self._entries = await asyncio.to_thread(self._read_entries)
+            self._entries = {each.id: each for each in await asyncio.to_thread(self._read_entries)}
         except VibeLinkError as error:
             self._folder, self._message = None, Text(self.tidy(error), theme.BAD)
             self.show_detail([self._message], [])
-        await self.show_rows([_row(entry) for entry in self._entries])
+        await self.show_rows([_row(entry) for entry in self._entries.values()], from_top=from_top)
 
     def _read_entries(self) -> list[Entry]:
         library = self._library()
@@ -107,16 +108,17 @@ class SkillsScreen(ListDetailScreen):
         return [*named, *others]
 
     def _library(self) -> Library:
-        return Library(self.runtime.adapters, self._env, self._project)
+        return Library(self._adapters, self._env, self._project)
 
     def _line_of(self, copy: Copy) -> Text:
         state = (f"{copy.state:<8}", _STATE_STYLES.get(copy.state, theme.ATTENTION))
         return Text.assemble(state, self.tidy(copy.path))
 
 
-def _row(entry: Entry) -> list[Text]:
-    return [
+def _row(entry: Entry) -> ListRow[str]:
+    cells = [
         Text(entry.id),
         Text(f"✓ {entry.summary}", theme.GOOD) if entry.scopes else Text("○ not installed"),
         Text(entry.skill.description if entry.skill else "", theme.DIM),
     ]
+    return ListRow(entry.id, cells)

@@ -1,25 +1,23 @@
 """Small dialogs: a question, a line of text, a choice, and something to read."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import ClassVar, Generic, TypeVar
+from typing import ClassVar, TypeVar
 
 from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
-from textual.fuzzy import FuzzySearch
 from textual.widgets import Input, Static
 
 from vibelink_tui.base.text import one_line, printable
 from vibelink_tui.ui.widgets import theme
-from vibelink_tui.ui.widgets.canvas import Canvas, clickable
+from vibelink_tui.ui.widgets.canvas import Canvas
+from vibelink_tui.ui.widgets.row_list import ListRow, RowList, rows_matching
 from vibelink_tui.ui.widgets.screen import Dialog, key_hints
 
 Value = TypeVar("Value")
 
-WHEEL_ROWS = 3
 FEW_CHOICES = 10
 
 
@@ -89,23 +87,23 @@ class Reader(Dialog[None]):
 
     def __init__(self, title: str, text: Text) -> None:
         super().__init__()
-        self._title, self._text = title, text
+        self._title = title
+        self.body = Static(text)
+        self._scroll = VerticalScroll(self.body)
 
     def compose(self) -> ComposeResult:
         with box(self._title):
-            with VerticalScroll():
-                yield Static(self._text, id="text")
+            yield self._scroll
             yield hint_row(("j/k", "scroll"), ("esc", "back"))
 
     def action_scroll(self, rows: int) -> None:
-        self.query_one(VerticalScroll).scroll_relative(y=rows, animate=False)
+        self._scroll.scroll_relative(y=rows, animate=False)
 
 
-@dataclass(frozen=True)
-class Choice(Generic[Value]):
-    value: Value
-    label: str
-    detail: str | Text = ""
+def choice(value: Value, label: str, detail: str | Text = "") -> ListRow[Value]:
+    """A row of a `Picker`."""
+    described = Text(one_line(detail), theme.DIM) if isinstance(detail, str) else detail
+    return ListRow(value, [Text(one_line(label)), described])
 
 
 class Picker(Dialog[Value]):
@@ -118,86 +116,44 @@ class Picker(Dialog[Value]):
         Binding("pageup", "move(-10)", priority=True),
     ]
     placeholder = "type to filter"
-    nothing = "Nothing matches."
 
-    def __init__(self, title: str, choices: Sequence[Choice[Value]], verb: str = "open") -> None:
+    def __init__(self, title: str, choices: Sequence[ListRow[Value]], verb: str = "open") -> None:
         super().__init__()
-        self._title, self._verb = title, verb
-        self.choices = choices
-        self.shown = list(choices)
-        self._index = self._top = 0
-        self._fuzzy = FuzzySearch()
-        self._list = Canvas(self._draw, id="choices")
+        self._title, self._verb, self._choices = title, verb, choices
+        self.line = LineInput(placeholder=self.placeholder)
+        self.shown: RowList[Value] = RowList(nothing="Nothing matches.", id="choices")
+        self.shown.show(choices)
         if 0 < len(choices) < FEW_CHOICES:
-            self._list.styles.height = len(choices) + 1
+            self.shown.styles.height = len(choices) + 1
 
     def compose(self) -> ComposeResult:
         with box(self._title):
-            yield LineInput(placeholder=self.placeholder)
-            yield self._list
+            yield self.line
+            yield self.shown
             yield hint_row(("↑↓", "move"), ("enter", self._verb), ("esc", "back"))
 
-    def matching(self, query: str) -> list[Choice[Value]]:
-        """Best first: by name, however loosely, then by the words of the detail."""
-        query = query.strip().casefold()
-        if not query:
-            return list(self.choices)
+    def matching(self, query: str) -> list[ListRow[Value]]:
+        return rows_matching(self._choices, query)
 
-        def rank(choice: Choice[Value]) -> tuple[bool, bool, float]:
-            label = choice.label.casefold()
-            described = all(word in f"{label} {choice.detail}".casefold() for word in query.split())
-            return query in label, described, self._fuzzy.match(query, label)[0]
-
-        ranked = sorted(self.choices, key=rank, reverse=True)
-        return [choice for choice in ranked if any(rank(choice))]
-
-    def show(self, choices: list[Choice[Value]]) -> None:
-        self.shown, self._index, self._top = choices, 0, 0
-        self._list.redraw()
-
-    def choose(self, choice: Choice[Value]) -> None:
-        self.dismiss(choice.value)
+    def choose(self, value: Value) -> None:
+        self.dismiss(value)
 
     def on_input_changed(self, event: Input.Changed) -> None:
-        self.show(self.matching(event.value))
+        self.shown.show(self.matching(event.value), from_top=True)
 
     def on_input_submitted(self) -> None:
-        if self.shown:
-            self.choose(self.shown[self._index])
+        if (value := self.shown.selected) is not None:
+            self.choose(value)
+
+    def on_row_list_row_clicked(self) -> None:
+        self.on_input_submitted()
 
     def on_canvas_clicked(self, event: Canvas.Clicked) -> None:
         event.stop()
-        if event.action.isdigit():
-            self.choose(self.shown[int(event.action)])
-        elif event.action == "enter":
+        if event.action == "enter":
             self.on_input_submitted()
         elif event.action == "esc":
             self.dismiss(None)
 
-    def on_mouse_scroll_down(self) -> None:
-        self.action_move(WHEEL_ROWS)
-
-    def on_mouse_scroll_up(self) -> None:
-        self.action_move(-WHEEL_ROWS)
-
     def action_move(self, rows: int) -> None:
-        self._index = max(0, min(len(self.shown) - 1, self._index + rows))
-        self._list.redraw()
-
-    def _draw(self, width: int, height: int) -> list[Text]:
-        if not self.shown:
-            return [Text(f" {self.nothing}", theme.DIM)]
-        self._top = max(self._index - height + 1, min(self._top, self._index))
-        labels = [Text(one_line(choice.label)) for choice in self.shown]
-        column = min(width // 2, max(label.cell_len for label in labels))
-        rows = []
-        for index in range(self._top, min(len(labels), self._top + height)):
-            label, detail, here = labels[index], self.shown[index].detail, index == self._index
-            label.truncate(column, overflow="ellipsis", pad=True)
-            label.stylize(theme.BOLD if here else theme.PLAIN)
-            if isinstance(detail, str):
-                detail = Text(one_line(detail), theme.PLAIN if here else theme.DIM)
-            row = Text.assemble(("▌" if here else " ", theme.ACCENT), label, "  ", detail)
-            row.truncate(width, overflow="ellipsis", pad=True)
-            rows.append(clickable(row, str(index)))
-        return rows
+        self.shown.move(rows)

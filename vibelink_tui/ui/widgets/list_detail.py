@@ -1,7 +1,8 @@
-"""A screen with a short list on top, the selected row's details below, and its keys at the foot."""
+"""A screen with a list on top, the selected row's details below, and its keys at the foot."""
 
 from collections.abc import Sequence
-from typing import ClassVar
+from pathlib import Path
+from typing import ClassVar, Generic, TypeVar
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -10,95 +11,114 @@ from textual.containers import VerticalScroll
 from textual.widgets import Static
 
 from vibelink_tui.base.text import printable
-from vibelink_tui.commands.engine.runtime import Runtime
 from vibelink_tui.ui.widgets import theme
-from vibelink_tui.ui.widgets.canvas import Canvas, clickable
+from vibelink_tui.ui.widgets.canvas import Canvas
+from vibelink_tui.ui.widgets.dialogs import LineInput
+from vibelink_tui.ui.widgets.row_list import ListRow, RowList, rows_matching
 from vibelink_tui.ui.widgets.screen import FullScreen, key_hints
 
-MAX_LIST_ROWS = 9
-_NAVIGATION = (("j/k", "move"), ("space", "scroll"), ("esc", "back"))
-_CLICKED_KEYS = {"j/k": "j", "esc": "escape"}
+Value = TypeVar("Value")
+
+_NAVIGATION = (("j/k", "move"), ("space", "scroll"), ("esc", "back"), ("/", "filter"))
+_WHILE_FILTERING = (("↑↓", "move"), ("enter", "keep"), ("esc", "clear"))
+_CLICKED_KEYS = {"j/k": "j", "↑↓": "down", "esc": "escape", "/": "slash"}
 
 
-class ListDetailScreen(FullScreen):
+class ListDetailScreen(FullScreen, Generic[Value]):
     """A subclass calls `show_rows`, and answers `describe` with `show_detail`."""
 
-    CSS_PATH = "list_detail.tcss"
+    CSS_PATH = Path(__file__).with_suffix(".tcss")  # a bare name is sought beside the subclass
     AUTO_FOCUS = ""
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("j,down,tab", "move(1)"),
         Binding("k,up,shift+tab", "move(-1)"),
         Binding("space,pagedown", "page(1)"),
         Binding("b,pageup", "page(-1)"),
-        Binding("escape,q,ctrl+c", "dismiss(None)"),
+        Binding("slash", "filter"),
+        Binding("escape,q,ctrl+c", "back"),
     ]
+    max_list_rows = 9
 
-    def __init__(self, runtime: Runtime, title: str, subtitle: str) -> None:
-        super().__init__(runtime)
-        self.index = 0
-        self._rows: Sequence[Text] = ()
+    def __init__(self, title: str, subtitle: str | Text, home: str) -> None:
+        super().__init__()
+        self._title, self._home = title, home.rstrip("/")
+        self._rows: Sequence[ListRow[Value]] = ()
         self._hints: Sequence[tuple[str, str]] = ()
-        self._heading = Text.assemble((title, theme.BOLD), "   ", (subtitle, theme.DIM))
-        self._list = Canvas(self._draw_list, id="list")
+        self._heading = Static(id="heading")
+        self._filter = LineInput(placeholder="type to filter")
+        self._filter.display = False
+        self.listed: RowList[Value] = RowList(nothing="Nothing matches.", id="list")
         self._detail = Static()
         self._scroll = VerticalScroll(self._detail, can_focus=False)
         self._keys = Canvas(self._draw_keys, id="keys")
+        self.show_subtitle(subtitle)
 
     def compose(self) -> ComposeResult:
-        yield from (Static(self._heading, id="heading"), self._list, self._scroll, self._keys)
+        yield from (self._heading, self._filter, self.listed, self._scroll, self._keys)
 
-    async def describe(self) -> None:
-        """Show the details of the row at `index`."""
+    async def describe(self, value: Value) -> None:
+        """Show the details of the selected row."""
         raise NotImplementedError
 
-    async def show_rows(self, rows: Sequence[Sequence[Text]]) -> None:
-        """Each row is a list of cells, which are set in columns."""
-        widths = [max(cell.cell_len for cell in column) for column in zip(*rows, strict=True)]
-        for row in rows:
-            for cell, width in zip(row[:-1], widths, strict=False):
-                cell.truncate(width, pad=True)
-        self._rows = [Text("  ").join(row) for row in rows]
-        self._list.styles.height = min(len(rows), MAX_LIST_ROWS)
-        await self._select(self.index)
+    def show_subtitle(self, subtitle: str | Text) -> None:
+        said = Text(subtitle, theme.DIM) if isinstance(subtitle, str) else subtitle
+        self._heading.update(Text.assemble((self._title, theme.BOLD), "   ", said))
+
+    async def show_rows(self, rows: Sequence[ListRow[Value]], *, from_top: bool = False) -> None:
+        self._rows = rows
+        self.listed.styles.height = min(len(rows), self.max_list_rows)
+        self.listed.show(rows_matching(rows, self._filter.value), from_top=from_top)
+        await self.on_row_list_moved()
 
     def show_detail(self, paragraphs: Sequence[Text], hints: Sequence[tuple[str, str]]) -> None:
         self._hints = hints
-        self._detail.update(Text("\n\n").join(filter(None, paragraphs)))
-        self._scroll.scroll_home(animate=False)
+        detail = Text("\n\n").join(filter(None, paragraphs))
+        if self._detail.content != detail:
+            self._detail.update(detail)
+            self._scroll.scroll_home(animate=False)
         self._keys.redraw()
 
     def tidy(self, text: object) -> str:
         """`text` made safe to show, with the home folder as `~`."""
-        home = self.runtime.environment.latest.get("HOME", "").rstrip("/")
-        return printable(str(text).replace(f"{home}/", "~/") if home else str(text))
+        return printable(str(text).replace(f"{self._home}/", "~/") if self._home else str(text))
 
-    async def action_move(self, rows: int) -> None:
-        await self._select(self.index + rows)
+    def action_move(self, rows: int) -> None:
+        self.listed.move(rows)
 
     def action_page(self, pages: int) -> None:
         rows = max(1, self._scroll.size.height - 1)
         self._scroll.scroll_relative(y=pages * rows, animate=False)
 
-    async def on_canvas_clicked(self, event: Canvas.Clicked) -> None:
-        event.stop()
-        if event.action.isdigit():
-            await self._select(int(event.action))
+    def action_filter(self) -> None:
+        self._filter.display = True
+        self.set_focus(self._filter)
+        self._keys.redraw()
+
+    def action_back(self) -> None:
+        if self._filter.display:
+            self._filter.value = ""
+            self.on_input_submitted()
         else:
-            self.app.simulate_key(_CLICKED_KEYS.get(event.action, event.action))
+            self.dismiss(None)
 
-    async def _select(self, index: int) -> None:
-        if self._rows:
-            self.index = max(0, min(len(self._rows) - 1, index))
-            self._list.redraw()
-            await self.describe()
+    async def on_input_changed(self) -> None:
+        await self.show_rows(self._rows, from_top=bool(self._filter.value))
 
-    def _draw_list(self, width: int, height: int) -> list[Text]:
-        top, lines = max(0, self.index - height + 1), []
-        for index, row in list(enumerate(self._rows))[top : top + height]:
-            line = Text.assemble(("▌" if index == self.index else " ", theme.ACCENT), row)
-            line.truncate(width, overflow="ellipsis", pad=True)
-            lines.append(clickable(line, str(index)))
-        return lines
+    def on_input_submitted(self) -> None:
+        self.set_focus(None)
+        self._filter.display = bool(self._filter.value)
+        self._keys.redraw()
+
+    async def on_row_list_moved(self) -> None:
+        if (value := self.listed.selected) is not None:
+            await self.describe(value)
+        elif self._rows:
+            self.show_detail([], [])
+
+    def on_canvas_clicked(self, event: Canvas.Clicked) -> None:
+        event.stop()
+        self.app.simulate_key(_CLICKED_KEYS.get(event.action, event.action))
 
     def _draw_keys(self, width: int, _: int) -> list[Text]:
-        return [key_hints([*self._hints, *_NAVIGATION], width)]
+        filtering = self.focused is self._filter
+        return [key_hints(_WHILE_FILTERING if filtering else [*self._hints, *_NAVIGATION], width)]
