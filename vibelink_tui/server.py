@@ -20,9 +20,7 @@ from vibelink_tui.commands.engine.runtime import Runtime
 from vibelink_tui.commands.engine.spool import SpoolDrain
 from vibelink_tui.commands.engine.table import all_commands
 from vibelink_tui.hooks.launcher import write_launcher
-from vibelink_tui.ui.catalog import ScreenCatalog
 from vibelink_tui.ui.interface import Interface
-from vibelink_tui.ui.widgets.summary import Summaries
 from vibelink_tui.wire import daemon
 from vibelink_tui.wire.errors import VibeLinkError
 from vibelink_tui.wire.files import private_directory
@@ -38,8 +36,7 @@ async def serve(paths: Paths) -> None:
     loop = asyncio.get_running_loop()
     listener = Listener(paths)  # now, so that hooks of restored agents can queue
     runtime = Runtime(paths, parse_binding)
-    summaries = Summaries(runtime.panes, runtime.workspaces, runtime.inbox, runtime.branches)
-    interface = runtime.view = Interface(runtime.services, ScreenCatalog(runtime, summaries))
+    interface = runtime.view = Interface(runtime.services)
     runtime.audience.add(interface)
     spool = SpoolDrain(paths.spool, runtime.dispatcher, runtime.events)
     stop: asyncio.Queue[int] = asyncio.Queue()

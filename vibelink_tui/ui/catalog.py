@@ -4,36 +4,49 @@ The larger screens are imported when first opened. Between them they would add a
 server's memory.
 """
 
-from vibelink_tui.commands.engine.runtime import Runtime
+from vibelink_tui.adapters.catalog import Adapters
+from vibelink_tui.browser.service import BrowserService
+from vibelink_tui.commands.engine.dispatcher import Dispatcher
+from vibelink_tui.commands.engine.services import Services
+from vibelink_tui.config.configuration import Configuration
+from vibelink_tui.hooks.monitor import HookMonitor
+from vibelink_tui.panes.environment import Environment
+from vibelink_tui.panes.panes import Panes
+from vibelink_tui.panes.workspace_service import WorkspaceService
+from vibelink_tui.panes.workspaces import Workspaces
+from vibelink_tui.prompts.delivery import Delivery
+from vibelink_tui.review.inbox import Inbox
+from vibelink_tui.starting.starter import Starter
 from vibelink_tui.ui.screens.help import Help
 from vibelink_tui.ui.screens.palette import Palette
 from vibelink_tui.ui.screens.search import SearchAll
 from vibelink_tui.ui.screens.switcher import Switcher
 from vibelink_tui.ui.widgets.screen import AnyScreen
 from vibelink_tui.ui.widgets.summary import Summaries
+from vibelink_tui.worktrees.branches import Branches
 
 
 class ScreenCatalog:
-    def __init__(self, services: Runtime, summaries: Summaries) -> None:
+    def __init__(self, services: Services, summaries: Summaries) -> None:
         self._services = services
         self._summaries = summaries
 
     @property
     def _home(self) -> str:
-        return self._services.environment.latest.get("HOME", "")
+        return self._services[Environment].latest.get("HOME", "")
 
     def review(self) -> AnyScreen:
         from vibelink_tui.ui.review.screen import ReviewScreen
 
-        have = self._services
+        services = self._services
         return ReviewScreen(
-            have.inbox,
-            have.panes,
-            have.workspaces,
-            have.branches,
-            have.delivery,
-            have.configuration,
-            have.dispatcher,
+            services[Inbox],
+            services[Panes],
+            services[Workspaces],
+            services[Branches],
+            services[Delivery],
+            services[Configuration],
+            services[Dispatcher],
         )
 
     def new_agent(self) -> AnyScreen:
@@ -41,32 +54,32 @@ class ScreenCatalog:
 
         services = self._services
         return NewAgentScreen(
-            services.starter, services.workspace_service, services.branches, self._home
+            services[Starter], services[WorkspaceService], services[Branches], self._home
         )
 
     def connect(self) -> AnyScreen:
         from vibelink_tui.ui.screens.connect import ConnectScreen
 
-        return ConnectScreen(self._services.hook_monitor, self._services.adapters, self._home)
+        return ConnectScreen(self._services[HookMonitor], self._services[Adapters], self._home)
 
     def browser(self) -> AnyScreen:
         from vibelink_tui.ui.screens.browser import BrowserScreen
 
-        return BrowserScreen(self._services.browser, self._services.panes, self._summaries)
+        return BrowserScreen(self._services[BrowserService], self._services[Panes], self._summaries)
 
     def skills(self) -> AnyScreen:
         from vibelink_tui.ui.screens.skills import SkillsScreen
 
-        return SkillsScreen(self._services.adapters, self._services.environment.for_pane())
+        return SkillsScreen(self._services[Adapters], self._services[Environment].for_pane())
 
     def search_all(self) -> SearchAll:
-        return SearchAll(self._services.panes, self._services.workspaces, self._summaries)
+        return SearchAll(self._services[Panes], self._services[Workspaces], self._summaries)
 
     def workspaces(self) -> Switcher:
-        return Switcher(self._services.workspaces, self._summaries, self._home)
+        return Switcher(self._services[Workspaces], self._summaries, self._home)
 
     def palette(self) -> Palette:
-        return Palette(self._services.configuration.settings)
+        return Palette(self._services[Configuration].settings)
 
     def help(self) -> Help:
-        return Help(self._services.configuration.settings)
+        return Help(self._services[Configuration].settings)

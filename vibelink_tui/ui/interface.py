@@ -65,7 +65,7 @@ _REDRAW_ON = (ItemsChanged, StatusChanged, ForegroundChanged, QueueChanged)
 class Interface:
     """A `View` to the commands, a `ScreenHost` to its screens, and its clients' listener."""
 
-    def __init__(self, services: Services, catalog: ScreenCatalog) -> None:
+    def __init__(self, services: Services) -> None:
         self._services = services
         events = self.events = services[EventBus]
         panes = self._panes = services[Panes]
@@ -103,7 +103,7 @@ class Interface:
         self._signals = Signals(
             events, services[Audience], lambda pane: pane in painter.places, self.copy, self._lag
         )
-        self._openers = self._make_openers(catalog)
+        self._openers = self._make_openers(ScreenCatalog(services, self._summaries))
         for kind in _REDRAW_ON:
             events.subscribe(kind, lambda _: self._lag())
         events.subscribe(Notice, self._on_notice)

@@ -3,11 +3,10 @@
 from rich.text import Text
 
 from vibelink_tui.base.text import one_line
-from vibelink_tui.commands.engine.runtime import Runtime
 from vibelink_tui.panes.workspaces import Workspace, Workspaces
 from vibelink_tui.ui.main.clicks import runs
 from vibelink_tui.ui.widgets import theme
-from vibelink_tui.ui.widgets.summary import NO_MARK_URGENCY, Summaries, Summary, _of
+from vibelink_tui.ui.widgets.summary import NO_MARK_URGENCY, Summaries, Summary
 
 WIDTH = 30
 OPENS_AT = 140  # columns; on a narrower terminal it opens only when asked
@@ -70,11 +69,3 @@ class Sidebar:
         line = Text.assemble(number, (mark.glyph, mark.style), " ", name)
         line.truncate(width - state.cell_len, overflow="ellipsis", pad=True)
         return runs(line.append_text(state), "terminal focus", pane=agent.pane_id)
-
-
-def agents_of(runtime: Runtime, workspace: Workspace) -> list[Summary]:
-    return _of(runtime).agents_of(workspace)
-
-
-def place_of(runtime: Runtime, workspace: Workspace) -> Text:
-    return _of(runtime).place_of(workspace)

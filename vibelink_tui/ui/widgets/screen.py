@@ -1,8 +1,7 @@
 """What every screen of ours is built on."""
 
 from collections.abc import Callable, Iterable
-from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any, ClassVar, Protocol, TypeAlias, TypeVar
+from typing import Any, ClassVar, Protocol, TypeAlias, TypeVar
 
 from rich.text import Text
 from textual import events
@@ -18,9 +17,6 @@ from vibelink_tui.terminal.size import Size
 from vibelink_tui.ui.widgets import theme
 from vibelink_tui.ui.widgets.canvas import clickable
 from vibelink_tui.ui.widgets.private import GuardedApp, context_of
-
-if TYPE_CHECKING:
-    from vibelink_tui.commands.engine.runtime import Runtime
 
 Event = TypeVar("Event")
 Result = TypeVar("Result")
@@ -86,16 +82,6 @@ def key_hints(hints: Iterable[tuple[str, str]], width: int = 1000) -> Text:
 class HostApp(GuardedApp):
     view: ScreenHost
 
-    @property
-    def interface(self) -> Any:
-        return SimpleNamespace(toasts=self.view._toasts, router=self.view, size=self.view.size)  # type: ignore[attr-defined]
-
-    def capture_keys(self, pane: Pane, on_leave: Callable[[], None]) -> None:
-        self.view.capture_keys(pane, on_leave)
-
-    def release_keys(self) -> None:
-        self.view.release_keys()
-
     def set_size(self, size: Size) -> None:
         self.post_message(events.Resize(TextualSize(*size), TextualSize(*size)))
 
@@ -114,10 +100,8 @@ class SizedScreen(Screen[Result]):
 
 
 class _Listening(SizedScreen[Result]):
-    def __init__(self, runtime: "Runtime | None" = None, **options: Any) -> None:
+    def __init__(self, **options: Any) -> None:
         super().__init__(**options)
-        if runtime is not None:
-            self.runtime = runtime
         self._subscriptions: list[Callable[[], None]] = []
 
     def listen(self, kind: type[Event], callback: Callable[[Event], object]) -> None:

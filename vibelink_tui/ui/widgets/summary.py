@@ -8,7 +8,6 @@ from rich.text import Text
 
 from vibelink_tui.adapters.state import State
 from vibelink_tui.base.text import duration, one_line
-from vibelink_tui.commands.engine.runtime import Runtime
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.panes.panes import Panes
 from vibelink_tui.panes.workspaces import Tab, Workspace, Workspaces
@@ -100,19 +99,3 @@ class Summaries:
         workspace = self._workspaces.get(pane.workspace_id)
         shared = workspace is not None and branch == (self._branches.of(workspace.folder) or "")
         return first_prompt[: MAX_WORDS * 2] or branch if shared else branch or first_prompt
-
-
-def _of(runtime: Runtime) -> Summaries:
-    return Summaries(runtime.panes, runtime.workspaces, runtime.inbox, runtime.branches)
-
-
-def summarise_pane(runtime: Runtime, pane: Pane) -> Summary:
-    return _of(runtime).of_pane(pane)
-
-
-def summarise_tab(runtime: Runtime, tab: Tab) -> Summary:
-    return _of(runtime).of_tab(tab)
-
-
-def naming_pane(runtime: Runtime, tab: Tab) -> Pane:
-    return _of(runtime).naming_pane(tab)
