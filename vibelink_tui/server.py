@@ -7,77 +7,181 @@ import os
 import resource
 import signal
 import sys
+import time
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from pathlib import Path
+from typing import Protocol, TypeVar
 
 from vibelink_tui import __version__
+from vibelink_tui.agents.filer import ItemFiler
+from vibelink_tui.agents.service import Agents
 from vibelink_tui.base.background import report_failure, spawn
+from vibelink_tui.base.events import EventBus
 from vibelink_tui.base.log import start_logging
-from vibelink_tui.base.notices import Notice
+from vibelink_tui.base.notices import Notice, Problems
+from vibelink_tui.browser.service import BrowserService
 from vibelink_tui.commands.engine.control import Peer
+from vibelink_tui.commands.engine.dispatcher import Dispatcher
 from vibelink_tui.commands.engine.listener import Listener
 from vibelink_tui.commands.engine.parsing import parse_binding
-from vibelink_tui.commands.engine.runtime import Runtime
+from vibelink_tui.commands.engine.services import Services, Uptime
 from vibelink_tui.commands.engine.spool import SpoolDrain
 from vibelink_tui.commands.engine.table import all_commands
+from vibelink_tui.config.configuration import AdapterFolder, Configuration
+from vibelink_tui.diffs.service import Diffs
 from vibelink_tui.hooks.launcher import write_launcher
+from vibelink_tui.hooks.monitor import HookMonitor
+from vibelink_tui.notifications.notifier import Notifier
+from vibelink_tui.panes.audience import Audience
+from vibelink_tui.panes.environment import Environment
+from vibelink_tui.panes.panes import Panes
+from vibelink_tui.panes.view import View
+from vibelink_tui.panes.workspace_service import WorkspaceService
+from vibelink_tui.panes.workspaces import Workspaces
+from vibelink_tui.prompts.delivery import Delivery
+from vibelink_tui.restore.saving import Saver
+from vibelink_tui.review.inbox import Inbox
+from vibelink_tui.starting.starter import Starter
 from vibelink_tui.ui.interface import Interface
 from vibelink_tui.wire import daemon
 from vibelink_tui.wire.errors import VibeLinkError
 from vibelink_tui.wire.files import private_directory
 from vibelink_tui.wire.paths import Paths
+from vibelink_tui.worktrees.branches import Branches
+from vibelink_tui.worktrees.service import Worktrees
 
 log = logging.getLogger("vibelink_tui.server")
+
+T = TypeVar("T")
 
 HOUSEKEEPING_SECONDS = 0.5
 WANTED_DESCRIPTORS = 1024  # macOS starts a process with 256
 
 
+class Service(Protocol):
+    async def start(self) -> None: ...
+
+    async def stop(self) -> None: ...
+
+
+# The saver restores the panes, so it starts last. They stop in reverse, which saves the layout
+# before any pane is ended.
+START_ORDER: tuple[type[Service], ...] = (
+    Inbox,
+    Panes,
+    Branches,
+    Diffs,
+    Agents,
+    HookMonitor,
+    Delivery,
+    Notifier,
+    BrowserService,
+    Saver,
+)
+
+
+def build_services(paths: Paths) -> Services:
+    """Build each service from those below it. Nothing runs yet."""
+    services, data_dir = Services(paths, Uptime(time.time())), Path(paths.data_dir)
+
+    def keep(service: T) -> T:
+        services.add(service)
+        return service
+
+    def delivered_prompt(pane_id: str, turn_id: str, at: float) -> str:
+        return services[Delivery].prompt_of(pane_id, turn_id, at)
+
+    events = keep(EventBus())
+    problems = keep(Problems(events, paths.log))
+    asyncio.get_running_loop().set_exception_handler(problems.handle_exception)
+    configuration = keep(Configuration(paths.config, parse_binding, events))
+    adapter_folder = keep(AdapterFolder(Path(paths.config_dir), events))
+    adapters = keep(adapter_folder.adapters)
+    environment = keep(Environment(paths, os.environ))
+    audience = keep(Audience())
+    workspaces = keep(Workspaces())
+    panes = keep(Panes(workspaces, events, configuration, environment, adapters, audience))
+    keep(WorkspaceService(workspaces, panes, events, audience))
+    branches = keep(Branches(events))
+    diffs = keep(Diffs(data_dir, events, configuration))
+    worktrees = keep(Worktrees(data_dir, panes, events))
+    inbox = keep(Inbox(data_dir, panes, workspaces, branches, diffs, audience, events))
+    filer = ItemFiler(inbox, panes, workspaces, delivered_prompt)
+    agents = keep(Agents(data_dir, events, workspaces, filer, diffs, adapters, environment))
+    delivery = keep(Delivery(data_dir, events, panes, agents, adapters, diffs))
+    keep(HookMonitor(data_dir, events, panes, adapters, environment))
+    keep(
+        Starter(panes, workspaces, worktrees, diffs, delivery, adapters, configuration, environment)
+    )
+    keep(Notifier(events, inbox, workspaces, audience, configuration, environment))
+    keep(BrowserService(data_dir, events, configuration))
+    saver = keep(Saver(data_dir, events, panes, workspaces))
+    keep(
+        Dispatcher(
+            services, paths, environment, configuration.refresh, adapter_folder.refresh, saver.flush
+        )
+    )
+    return services
+
+
 async def serve(paths: Paths) -> None:
-    loop = asyncio.get_running_loop()
     listener = Listener(paths)  # now, so that hooks of restored agents can queue
-    runtime = Runtime(paths, parse_binding)
-    interface = runtime.view = Interface(runtime.services)
-    runtime.audience.add(interface)
-    spool = SpoolDrain(paths.spool, runtime.dispatcher, runtime.events)
+    services = build_services(paths)
+    events, dispatcher = services[EventBus], services[Dispatcher]
+    interface = Interface(services)
+    services[Audience].add(interface)
+    services.provide(View, lambda call: call.view or interface)
+    spool = SpoolDrain(paths.spool, dispatcher, events)
+    watched = (services[Configuration], services[AdapterFolder])
     stop: asyncio.Queue[int] = asyncio.Queue()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        loop.add_signal_handler(number, stop.put_nowait, number)
+        asyncio.get_running_loop().add_signal_handler(number, stop.put_nowait, number)
     try:
-        _write_launcher(runtime)
-        await runtime.start()
+        _write_launcher(paths, events)
+        for kind in START_ORDER:
+            await services[kind].start()
         await spool.drain()
         await interface.start()
-        await listener.serve(lambda: Peer(runtime.dispatcher, interface.attach))
+        await listener.serve(lambda: Peer(dispatcher, interface.attach))
         _settle()
-        housekeeping = spawn(_keep_house(runtime, listener, spool))
-        runtime.saver.stop_is_deliberate = await stop.get() == signal.SIGINT
+        housekeeping = spawn(_keep_house(listener, spool, watched))
+        services[Saver].stop_is_deliberate = await stop.get() == signal.SIGINT
         housekeeping.cancel()
         await interface.stop()
     finally:
         listener.remove()  # from here on, hooks spool
-        await runtime.stop()
+        await _stop_all(services[kind] for kind in reversed(START_ORDER))
 
 
-async def _keep_house(runtime: Runtime, listener: Listener, spool: SpoolDrain) -> None:
+async def _stop_all(services: Iterable[Service]) -> None:
+    for service in services:
+        try:
+            await service.stop()
+        except Exception as error:
+            report_failure(f"stopping {type(service).__name__}", error)
+
+
+async def _keep_house(
+    listener: Listener, spool: SpoolDrain, watched: Sequence[Configuration | AdapterFolder]
+) -> None:
     """The server's one idle timer: a few `stat`s cost less than a watcher for each platform."""
     while True:
         await asyncio.sleep(HOUSEKEEPING_SECONDS)
         try:
             await listener.heal()
-            runtime.reload_settings()
-            runtime.reload_adapters()
+            for files in watched:
+                files.refresh()
             await spool.drain()
         except Exception as error:
             report_failure("keeping house", error)
 
 
-def _write_launcher(runtime: Runtime) -> None:
+def _write_launcher(paths: Paths, events: EventBus) -> None:
     try:
-        write_launcher(runtime.paths)
+        write_launcher(paths)
     except OSError as error:  # on a full disk, the one from last time will most likely do
-        runtime.events.publish(
-            Notice(f"Cannot write {runtime.paths.launcher}: {error.strerror}.", "error")
-        )
+        events.publish(Notice(f"Cannot write {paths.launcher}: {error.strerror}.", "error"))
 
 
 def _settle() -> None:

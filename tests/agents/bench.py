@@ -1,4 +1,4 @@
-"""The real runtime in this process, on a clock that the test moves, with one stand-in agent."""
+"""The real services in this process, on a clock that the test moves, with one stand-in agent."""
 
 import asyncio
 import json
@@ -6,14 +6,22 @@ import os
 import time
 from pathlib import Path
 
-from vibelink_tui.commands.engine.runtime import Runtime
+from vibelink_tui.adapters.catalog import Adapters
+from vibelink_tui.agents.service import Agents
+from vibelink_tui.base.events import EventBus
+from vibelink_tui.base.notices import Problems
 from vibelink_tui.panes.events import TurnEnded, TurnStarted
 from vibelink_tui.panes.launch import Launch
 from vibelink_tui.panes.pane import PaneInput, PaneOutput, StatusChanged
+from vibelink_tui.panes.panes import Panes
+from vibelink_tui.panes.workspace_service import WorkspaceService
 from vibelink_tui.ptys import processes
+from vibelink_tui.review.inbox import Inbox
 from vibelink_tui.review.items import Query
+from vibelink_tui.server import build_services
 from vibelink_tui.wire.paths import Paths
 from vibelink_tui.wire.request import Request
+from vibelink_tui.worktrees.branches import Branches
 
 PAYLOADS = Path(__file__).parent / "payloads"
 HOOK_START_UP = 0.02  # how long before a hook's logged time its process began
@@ -43,11 +51,13 @@ class Bench:
         monkeypatch.setattr(processes, "clock", lambda: self.now)
         monkeypatch.setattr(processes, "started_at", lambda pid: self._raised)
         monkeypatch.setattr(os, "environ", {"HOME": str(self.home), "PATH": os.defpath})
-        self.runtime = runtime = Runtime(Paths(str(folder), str(folder)), lambda binding: None)
-        runtime.events.subscribe(StatusChanged, self._note_state)
-        runtime.events.subscribe(TurnStarted, self.turn_events.append)
-        runtime.events.subscribe(TurnEnded, self.turn_events.append)
-        self._services = (runtime.inbox, runtime.panes, runtime.agents)
+        self.services = services = build_services(Paths(str(folder), str(folder)))
+        self.events, self.panes, self.agents = services[EventBus], services[Panes], services[Agents]
+        self.store = services[Inbox].store
+        self.events.subscribe(StatusChanged, self._note_state)
+        self.events.subscribe(TurnStarted, self.turn_events.append)
+        self.events.subscribe(TurnEnded, self.turn_events.append)
+        self._services = (services[Inbox], self.panes, self.agents)
 
     async def __aenter__(self):
         for service in self._services:
@@ -55,21 +65,19 @@ class Bench:
         return self
 
     async def __aexit__(self, *_):
-        for service in (*reversed(self._services), self.runtime.branches):
+        for service in (*reversed(self._services), self.services[Branches]):
             await service.stop()
-        assert not list(self.runtime.problems)
+        assert not list(self.services[Problems])
 
     async def open(self, agent, *args):
         """A pane whose program bears the agent's name, and only waits."""
-        self.agent, self.adapter = agent, self.runtime.adapters.get(agent)
+        self.agent, self.adapter = agent, self.services[Adapters].get(agent)
         name = self.adapter.program.executables[0] if self.adapter else agent
         program = self.home / name
         program.write_text("read -r line\n")
         launch = Launch(("/bin/sh", str(program), *args), str(self.home))
-        self.pane = self.runtime.panes.open(
-            launch, self.runtime.workspace_service.create(str(self.home))
-        )
-        while self.adapter and not self.runtime.agents.in_foreground(self.pane):
+        self.pane = self.panes.open(launch, self.services[WorkspaceService].create(str(self.home)))
+        while self.adapter and not self.agents.in_foreground(self.pane):
             await asyncio.sleep(0.01)
         self.states.clear()
 
@@ -88,8 +96,8 @@ class Bench:
 
     def press(self, data):
         """A key, and the redraw that it causes."""
-        self.runtime.events.publish(PaneInput(self.pane, data, "user"))
-        self.runtime.events.publish(PaneOutput(self.pane))
+        self.events.publish(PaneInput(self.pane, data, "user"))
+        self.events.publish(PaneOutput(self.pane))
 
     async def report(self, state, payload=None, *, env=None, ago=0.0, seq=0):
         """`terminal state`, or `terminal complete` if `state` is None."""
@@ -97,8 +105,8 @@ class Bench:
         self._raised = self.now - ago
         body = json.dumps(payload or {}).replace("/home/dev", str(self.home)).encode()
         request = Request([], env or {}, str(self.home), payload=body, raised_at=time.time())
-        instance = self.runtime.agents.instances.get(self.pane.instance_id)
-        return await self.runtime.agents.report(instance, self.agent, state, seq, request)
+        instance = self.agents.instances.get(self.pane.instance_id)
+        return await self.agents.report(instance, self.agent, state, seq, request)
 
     async def hook(self, payload, env=None):
         """Run the hook that the installer registers for this payload's event, if there is one."""
@@ -116,7 +124,7 @@ class Bench:
 
     async def items(self):
         """(kind, prompt, text) of each, oldest first."""
-        store = self.runtime.store
+        store = self.store
         found = [await store.get(item.id) for item in await store.find(Query(), 100)]
         return [(item.kind, item.prompt, item.text) for item in sorted(found, key=_position)]
 

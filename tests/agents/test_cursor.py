@@ -38,8 +38,8 @@ async def test_the_response_and_the_stop_make_one_item_in_either_order(cursor, e
 async def test_the_users_address_is_not_stored(cursor):
     await cursor.hook(RESPONSE)
     await cursor.hook(STOP)
-    (item,) = await cursor.runtime.store.find(Query(), 100)
-    payload = await cursor.runtime.store.payload(item.id)
+    (item,) = await cursor.store.find(Query(), 100)
+    payload = await cursor.store.payload(item.id)
     assert b"cursor_version" in payload
     assert b"example.com" not in payload
 

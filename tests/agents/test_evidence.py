@@ -175,7 +175,7 @@ async def test_a_shell_prompt_ends_an_in_band_working(bench):
 
 
 async def test_closing_a_pane_ends_its_turn(anyone):
-    await anyone.runtime.panes.close(anyone.pane)
+    await anyone.panes.close(anyone.pane)
     assert anyone.outcomes == ["exited"]
 
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from vibelink_tui.adapters.catalog import Adapters, adapter_files
+from vibelink_tui.base.events import EventBus
+from vibelink_tui.base.notices import Notice
 from vibelink_tui.config.settings import Settings
 from vibelink_tui.config.settings_parser import parse_settings
 from vibelink_tui.ptys.pty import find_program
@@ -38,43 +40,47 @@ def configured_shell(
 
 
 class Configuration:
-    def __init__(self, path: str, check_command: Callable[[str], object]) -> None:
+    def __init__(self, path: str, check_command: Callable[[str], object], events: EventBus) -> None:
         self.path = path
+        self._events = events
         self._check_command = check_command
         self._stamp: object = ()
         self.settings = Settings()
         self.problem: str | None = None
         self.was_ever_good = False  # else `settings` are mere defaults
+        self.refresh()
 
-    def refresh(self) -> bool:
-        """Read the file again if it has changed, and say whether it had."""
+    def refresh(self) -> None:
+        """Read the file again if it has changed."""
         if (stamp := _stamp_of(Path(self.path))) == self._stamp:
-            return False
+            return
         self._stamp = stamp
         try:
             self.settings, self.problem = load_settings(self.path, self._check_command), None
             self.was_ever_good = True
         except VibeLinkError as error:
             self.problem = str(error)
-        return True
+        self._events.publish(SettingsChanged())
 
 
 class AdapterFolder:
-    def __init__(self, config_dir: Path) -> None:
+    def __init__(self, config_dir: Path, events: EventBus) -> None:
+        self._events = events
         self._config_dir = config_dir
         self._stamps: object = None
         self.adapters = Adapters()
         self.refresh()
 
-    def refresh(self) -> bool:
-        """Read the adapters again if one of the user's has changed, and say whether one had."""
+    def refresh(self) -> None:
+        """Read the adapters again if one of the user's has changed."""
         folder = self._config_dir / "adapters"
         files = adapter_files(folder) if os.path.isdir(folder) else []
         if (stamps := {path: _stamp_of(path) for path in files}) == self._stamps:
-            return False
+            return
         self._stamps = stamps
         self.adapters.reload(self._config_dir)
-        return True
+        for problem in self.adapters.problems:
+            self._events.publish(Notice(problem, "error"))
 
 
 def _stamp_of(path: Path) -> object:
