@@ -9,7 +9,7 @@ from tests.support.repos import Repo
 from vibelink_tui.diffs.turn_journal import TurnJournal
 from vibelink_tui.panes import first_run
 from vibelink_tui.wire.errors import NewerFormat
-from vibelink_tui.worktrees.repository import MARK_FILE, Mark, Repository
+from vibelink_tui.worktrees.repository import MARK_FILE, OwnershipMark, Repository
 
 SAMPLES = Path(__file__).with_name("v1")
 TURNS = (SAMPLES / "turns.jsonl").read_bytes()
@@ -49,7 +49,9 @@ def test_a_version_1_worktree_mark_opens(tmp_path):
     repo = Repo.create(tmp_path / "repo", {"a": ""})
     repo.git("worktree", "add", "-q", "../topic")
     shutil.copy(SAMPLES / "worktree-mark.json", repo.path / ".git/worktrees/topic" / MARK_FILE)
-    assert Repository.around(repo.path).find("topic").mark == Mark("topic", new_branch=True)
+    assert Repository.around(repo.path).find("topic").mark == OwnershipMark(
+        "topic", new_branch=True
+    )
 
 
 def test_a_version_1_first_run_opens_and_a_newer_one_is_refused(tmp_path):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from vibelink_tui.hooks import History
+from vibelink_tui.hooks import HookHistory
 from vibelink_tui.hooks.receipts import Receipt, Receipts, digest
 from vibelink_tui.skills.copies import CopyState, read_receipt, state_of
 from vibelink_tui.wire.errors import NewerFormat
@@ -13,7 +13,7 @@ from vibelink_tui.wire.errors import NewerFormat
 SAMPLES = Path(__file__).with_name("v1")
 SETTINGS = Path("/home/dev/.claude/settings.json")
 READERS = {
-    "connections.json": History.load,
+    "connections.json": HookHistory.load,
     "receipts/claude/*.json": lambda data: Receipts(data).get("claude", SETTINGS),
     "skill-copy/notes/.vibelink-skill.json": lambda data: read_receipt(data / "skill-copy/notes"),
 }
@@ -28,7 +28,7 @@ def data(tmp_path):
 
 
 def test_version_1_opens(data):
-    assert History.load(data) == History({"claude": 1798192800.5}, {"gemini"})
+    assert HookHistory.load(data) == HookHistory({"claude": 1798192800.5}, {"gemini"})
     receipt = Receipt(b"{}\n", digest(b"installed"), (SETTINGS.parent,))
     assert Receipts(data).get("claude", SETTINGS) == receipt
     assert read_receipt(data / "skill-copy/notes").source == Path("/home/dev/notes")
@@ -48,5 +48,5 @@ def test_a_newer_version_is_left_untouched(data, pattern):
 def test_a_damaged_one_counts_as_absent_and_is_kept(data, pattern):
     [file] = data.glob(pattern)
     file.write_text('{"vers')
-    assert READERS[pattern](data) in (None, History())
+    assert READERS[pattern](data) in (None, HookHistory())
     assert [kept.read_text() for kept in file.parent.glob(f"{file.name}*")] == ['{"vers']

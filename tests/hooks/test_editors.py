@@ -11,7 +11,7 @@ from ruamel.yaml import YAML
 from vibelink_tui.hooks.command import hook_command
 from vibelink_tui.hooks.editing import Uneditable
 from vibelink_tui.hooks.json_hooks import JsonHooks
-from vibelink_tui.hooks.jsonc import Document
+from vibelink_tui.hooks.jsonc import JsonDocument
 from vibelink_tui.hooks.toml_hooks import TomlHooks
 from vibelink_tui.hooks.yaml_plugins import YamlPlugins
 
@@ -84,7 +84,7 @@ def with_ours(data):
 @given(tidy_json())
 def test_json_comes_back_byte_for_byte(text):
     added = JSON.add(text)
-    assert Document(added).data == with_ours(Document(text).data)
+    assert JsonDocument(added).data == with_ours(JsonDocument(text).data)
     assert only_inserts(text, added)
     assert JSON.add(added) == added
     assert JSON.remove(added, text) == text
@@ -96,7 +96,7 @@ def test_json_comes_back_byte_for_byte(text):
 @given(untidy_json())
 def test_untidy_json_keeps_its_meaning_and_every_comment(text):
     added = JSON.add(text)
-    assert Document(added).data == with_ours(Document(text).data)
+    assert JsonDocument(added).data == with_ours(JsonDocument(text).data)
     assert only_inserts(text, added)
     assert "".join(JSON.remove(added, text).split()) == "".join(text.split())
 
@@ -104,7 +104,7 @@ def test_untidy_json_keeps_its_meaning_and_every_comment(text):
 @seeded
 @given(json_data())
 def test_the_json_parser_agrees_with_the_standard_one(data):
-    assert Document(json.dumps(data)).data == data
+    assert JsonDocument(json.dumps(data)).data == data
 
 
 def test_json_entries_follow_the_indentation_of_the_file():
@@ -140,7 +140,7 @@ def test_other_calls_to_vibelink_are_not_ours(command):
 
 def test_a_comment_above_our_entry_does_not_swallow_the_bracket():
     text = '{"hooks": {"Stop": [{}, // mine\n' + json.dumps(OURS) + "]}}"
-    assert Document(JSON.remove(text, "")).data == {"hooks": {"Stop": [{}]}}
+    assert JsonDocument(JSON.remove(text, "")).data == {"hooks": {"Stop": [{}]}}
 
 
 toml_settings = st.lists(

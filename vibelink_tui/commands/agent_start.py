@@ -8,7 +8,7 @@ from vibelink_tui.commands.engine.table import Flag, Json, Positional, Trailing,
 from vibelink_tui.commands.engine.targets import Targets
 from vibelink_tui.commands.terminal import FocusFlag, WorkspaceFlag, pane_json
 from vibelink_tui.commands.worktree import new_worktree_json
-from vibelink_tui.starting.starter import Order, Started, Starter
+from vibelink_tui.starting.starter import StartedAgent, Starter, StartOrder
 from vibelink_tui.wire.errors import InvalidArguments
 
 
@@ -54,12 +54,12 @@ async def start(
             here.check_foreground()
             folder = here.cwd
         shown = targets.takes_focus(focus)
-        order = Order(name, place, folder, prompt, worktree, args, shown, call.caller_env)
+        order = StartOrder(name, place, folder, prompt, worktree, args, shown, call.caller_env)
         started = [_started_json(each) for each in await starter.start(order)]
     return started[0] if len(started) == 1 else started
 
 
-def _started_json(started: Started) -> dict[str, object]:
+def _started_json(started: StartedAgent) -> dict[str, object]:
     return {
         **pane_json(started.pane),
         "name": started.choice.name,

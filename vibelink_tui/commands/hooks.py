@@ -13,7 +13,7 @@ from vibelink_tui.commands.engine.call import Call
 from vibelink_tui.commands.engine.output import table
 from vibelink_tui.commands.engine.table import Flag, Json, Positional, command
 from vibelink_tui.hooks import (
-    History,
+    HookHistory,
     HookState,
     HookStatus,
     Installer,
@@ -110,7 +110,7 @@ def hook_findings(call: Call) -> list[Finding]:
 def _statuses(call: Call, names: Sequence[str]) -> list[HookStatus]:
     data_dir = Path(call.paths.data_dir)
     try:
-        seen = History.load(data_dir).last_events
+        seen = HookHistory.load(data_dir).last_events
     except OSError as error:
         raise VibeLinkError(
             f"{error.filename} cannot be read ({error.strerror}). Fix that, or delete it."

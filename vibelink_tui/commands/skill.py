@@ -9,7 +9,15 @@ from vibelink_tui.base.text import one_line
 from vibelink_tui.commands.engine.call import Call
 from vibelink_tui.commands.engine.output import table
 from vibelink_tui.commands.engine.table import Flag, Json, Positional, command
-from vibelink_tui.skills import Copy, CopyState, Entry, Library, Outcome, Scope, project_root
+from vibelink_tui.skills import (
+    CopyState,
+    Entry,
+    Library,
+    Scope,
+    SkillCopy,
+    SkillOutcome,
+    project_root,
+)
 from vibelink_tui.wire.errors import VibeLinkError
 
 LISTED_DESCRIPTION = 48  # characters: the table fits 80 columns
@@ -167,7 +175,7 @@ def _entry_json(entry: Entry) -> dict[str, object]:
     }
 
 
-def _copy_json(copy: Copy) -> dict[str, object]:
+def _copy_json(copy: SkillCopy) -> dict[str, object]:
     return {
         "scope": copy.place.scope.value,
         "agents": list(copy.place.agents),
@@ -176,7 +184,7 @@ def _copy_json(copy: Copy) -> dict[str, object]:
     }
 
 
-def _outcome_json(outcome: Outcome) -> dict[str, object]:
+def _outcome_json(outcome: SkillOutcome) -> dict[str, object]:
     return {
         **_entry_json(outcome.entry),
         "scope": outcome.scope.value,

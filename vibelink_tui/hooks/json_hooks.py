@@ -7,7 +7,7 @@ from typing import Any
 
 from vibelink_tui.hooks.command import is_our_handler
 from vibelink_tui.hooks.editing import Uneditable
-from vibelink_tui.hooks.jsonc import Document
+from vibelink_tui.hooks.jsonc import JsonDocument
 
 Entry = Mapping[str, Any]
 
@@ -39,13 +39,13 @@ class JsonHooks:
     off_switch: tuple[str, object] | None = None
 
     def installed(self, text: str) -> list[Installed]:
-        return list(self._ours(Document(text)))
+        return list(self._ours(JsonDocument(text)))
 
     def contains(self, text: str) -> bool:
         return bool(self.installed(text))
 
     def add(self, text: str) -> str:
-        document = Document(text)
+        document = JsonDocument(text)
         for key, value in self.top_level.items():
             if key not in document.data:
                 document = document.append((), value, key)
@@ -59,7 +59,7 @@ class JsonHooks:
                 return document.text
 
     def remove(self, text: str, original: str) -> str:
-        document, before = Document(text), Document(original).data
+        document, before = JsonDocument(text), JsonDocument(original).data
         if not any(self._ours(document)):
             return text
         while found := next(self._ours(document), None):
@@ -67,11 +67,11 @@ class JsonHooks:
         return document.text
 
     def is_blank(self, text: str) -> bool:
-        document = Document(text)
+        document = JsonDocument(text)
         return document.data == self.top_level and not document.has_comments
 
     def ignored_because(self, text: str) -> str | None:
-        document = Document(text)
+        document = JsonDocument(text)
         if document.has_comments and not self.allows_comments:
             return "The agent ignores a file that has comments in it. Take them out."
         if self.off_switch:
@@ -83,7 +83,7 @@ class JsonHooks:
                 return f'"{key}" is {json.dumps(off)}, which turns every hook off. Remove it.'
         return None
 
-    def _ours(self, document: Document) -> Iterator[Installed]:
+    def _ours(self, document: JsonDocument) -> Iterator[Installed]:
         hooks = document.data.get("hooks", {})
         if not isinstance(hooks, dict):
             raise Uneditable('has a "hooks" key that is not an object')
@@ -98,7 +98,7 @@ class JsonHooks:
                             alone = {**entry, "hooks": [handler]}
                             yield Installed(event, index, alone, position, len(handlers) > 1)
 
-    def _compare(self, document: Document) -> tuple[list[tuple[str, Entry]], list[Installed]]:
+    def _compare(self, document: JsonDocument) -> tuple[list[tuple[str, Entry]], list[Installed]]:
         """What the document lacks, and what it has of ours that it should not."""
         missing, stale = list(self.wanted), []
         for found in self._ours(document):
@@ -109,7 +109,7 @@ class JsonHooks:
         return missing, stale
 
 
-def _append(document: Document, event: str, entry: Entry) -> Document:
+def _append(document: JsonDocument, event: str, entry: Entry) -> JsonDocument:
     if "hooks" not in document.data:
         return document.append((), {event: [entry]}, "hooks")
     if event not in document.data["hooks"]:
@@ -119,14 +119,16 @@ def _append(document: Document, event: str, entry: Entry) -> Document:
     return document.append(("hooks", event), entry)
 
 
-def _renew(document: Document, stale: Installed, missing: list[tuple[str, Entry]]) -> Document:
+def _renew(
+    document: JsonDocument, stale: Installed, missing: list[tuple[str, Entry]]
+) -> JsonDocument:
     successors = [entry for event, entry in missing if event == stale.event]
     if successors and not stale.shares_group:
         return document.replace(stale.location, successors[-1])
     return _remove(document, stale, {"hooks": {}})
 
 
-def _remove(document: Document, found: Installed, before: Mapping[str, Any]) -> Document:
+def _remove(document: JsonDocument, found: Installed, before: Mapping[str, Any]) -> JsonDocument:
     document = document.remove(found.location)
     if document.data["hooks"][found.event] == [] and found.event not in before.get("hooks", {}):
         document = document.remove(("hooks", found.event))

@@ -26,18 +26,18 @@ Location = Sequence[str | int]
 
 
 @dataclass(frozen=True)
-class Node:
+class JsonNode:
     """A value in the text. In an object, `item_start` is where its key begins."""
 
     value: Any
     start: int
     end: int
     item_start: int
-    children: tuple["Node", ...] = ()
+    children: tuple["JsonNode", ...] = ()
     commas: tuple[int, ...] = ()
     key: str | int | None = None
 
-    def child(self, key: str | int) -> "Node":
+    def child(self, key: str | int) -> "JsonNode":
         # Of two equal keys the last one counts, as it does for the agents.
         return next(child for child in reversed(self.children) if child.key == key)
 
@@ -48,7 +48,7 @@ class _Parser:
         self.position = 0
         self.saw_comment = False
 
-    def document(self) -> Node | None:
+    def document(self) -> JsonNode | None:
         if not self._peek():
             return None
         root = self._value(depth=0)
@@ -70,7 +70,7 @@ class _Parser:
         line = self.text.count("\n", 0, self.position) + 1
         raise Uneditable(f"is not valid JSON (line {line}: {problem})")
 
-    def _value(self, depth: int) -> Node:
+    def _value(self, depth: int) -> JsonNode:
         first, start = self._peek(), self.position
         if first in ("{", "["):
             return self._container(first == "{", depth + 1)
@@ -78,14 +78,14 @@ class _Parser:
             value, self.position = _DECODER.raw_decode(self.text, start)
         except ValueError:
             self._fail("a string is broken" if first == '"' else "expected a value")
-        return Node(value, start, self.position, start)
+        return JsonNode(value, start, self.position, start)
 
-    def _container(self, is_object: bool, depth: int) -> Node:
+    def _container(self, is_object: bool, depth: int) -> JsonNode:
         if depth > MAX_DEPTH:
             self._fail("nested too deeply")
         start, closer = self.position, "}" if is_object else "]"
         self.position += 1
-        children: list[Node] = []
+        children: list[JsonNode] = []
         commas: list[int] = []
         while self._peek() != closer:
             if children:
@@ -99,7 +99,7 @@ class _Parser:
         self.position += 1
         members = {child.key: child.value for child in children}
         value = members if is_object else list(members.values())
-        return Node(value, start, self.position, start, tuple(children), tuple(commas))
+        return JsonNode(value, start, self.position, start, tuple(children), tuple(commas))
 
     def _key(self) -> str:
         if self._peek() != '"':
@@ -115,7 +115,7 @@ class _Parser:
         return self.position - 1
 
 
-class Document:
+class JsonDocument:
     """The text of one JSON object. Each edit returns a new document, in the file's own style."""
 
     def __init__(self, text: str) -> None:
@@ -124,7 +124,7 @@ class Document:
         if root is None:
             newline = newline_of(text)
             text += newline if text and not text.endswith("\n") else ""
-            root = Node({}, len(text), len(text) + 2, len(text))
+            root = JsonNode({}, len(text), len(text) + 2, len(text))
             text += "{}" + newline
         if not isinstance(root.value, dict):
             raise Uneditable("does not hold a JSON object")
@@ -134,7 +134,7 @@ class Document:
         self._root = root
         self._newline = newline_of(text)
 
-    def append(self, location: Location, value: object, key: str | None = None) -> "Document":
+    def append(self, location: Location, value: object, key: str | None = None) -> "JsonDocument":
         """Add `value` at the end of an array, or under `key` at the end of an object."""
         parent = self._find(location)
         if not parent.children and (parent is self._root or self._is_multiline(self._root)):
@@ -144,17 +144,19 @@ class Document:
             indent = self._indent_at(last.item_start)
             end = self._end_of_contents(parent)
             item = self._newline + indent + self._render(value, key, indent)
-            return Document(splice(splice(self.text, end, end, item), last.end, last.end, ","))
+            return JsonDocument(splice(splice(self.text, end, end, item), last.end, last.end, ","))
         end = parent.children[-1].end if parent.children else parent.start + 1
         comma = self._separators[0] if parent.children else ""
-        return Document(splice(self.text, end, end, comma + self._render(value, key, None)))
+        return JsonDocument(splice(self.text, end, end, comma + self._render(value, key, None)))
 
-    def replace(self, location: Location, value: object) -> "Document":
+    def replace(self, location: Location, value: object) -> "JsonDocument":
         node = self._find(location)
         indent = self._indent_at(node.item_start) if self._is_multiline(node) else None
-        return Document(splice(self.text, node.start, node.end, self._render(value, None, indent)))
+        return JsonDocument(
+            splice(self.text, node.start, node.end, self._render(value, None, indent))
+        )
 
-    def remove(self, location: Location) -> "Document":
+    def remove(self, location: Location) -> "JsonDocument":
         """Take out a value with its key, one comma, and the space that `append` put before it."""
         parent = self._find(location[:-1])
         node = parent.child(location[-1])
@@ -174,27 +176,27 @@ class Document:
         closer = parent.end - 1 - (len(self.text) - len(text))
         if not text[parent.start + 1 : closer].strip(_SPACE):
             text = splice(text, parent.start + 1, closer)
-        return Document(text)
+        return JsonDocument(text)
 
-    def _append_first(self, parent: Node, value: object, key: str | None) -> "Document":
+    def _append_first(self, parent: JsonNode, value: object, key: str | None) -> "JsonDocument":
         outer = self._indent_at(parent.start)
         indent = outer + self._indent_unit
         end = self._end_of_contents(parent)
         item = self._newline + indent + self._render(value, key, indent)
         if "\n" not in self.text[end : parent.end]:
             item += self._newline + outer
-        return Document(splice(self.text, end, end, item))
+        return JsonDocument(splice(self.text, end, end, item))
 
-    def _find(self, location: Location) -> Node:
+    def _find(self, location: Location) -> JsonNode:
         node = self._root
         for key in location:
             node = node.child(key)
         return node
 
-    def _is_multiline(self, node: Node) -> bool:
+    def _is_multiline(self, node: JsonNode) -> bool:
         return bool(node.children) and "\n" in self.text[node.start : node.children[0].item_start]
 
-    def _end_of_contents(self, parent: Node) -> int:
+    def _end_of_contents(self, parent: JsonNode) -> int:
         """After the last item or comment in `parent`, and after any blanks that end that line."""
         end = len(self.text[: parent.end - 1].rstrip(_SPACE))
         end_of_line = line_end(self.text, end)

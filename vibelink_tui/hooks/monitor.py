@@ -12,7 +12,7 @@ from vibelink_tui.adapters.catalog import Adapter, Adapters
 from vibelink_tui.agents.events import ReportReceived
 from vibelink_tui.base.background import report_failure, spawn
 from vibelink_tui.base.events import EventBus
-from vibelink_tui.hooks import History, HookStatus, Installer, Plan, hook_status
+from vibelink_tui.hooks import HookHistory, HookStatus, Installer, Plan, hook_status
 from vibelink_tui.panes.environment import Environment
 from vibelink_tui.panes.events import FocusChanged, LayoutChanged, PaneClosed, PaneExited
 from vibelink_tui.panes.pane import Pane, StatusChanged
@@ -36,8 +36,8 @@ class HookMonitor:
         self._panes = panes
         self._adapters = adapters
         self._environment = environment
-        self._history = History()
-        self._saved = History()
+        self._history = HookHistory()
+        self._saved = HookHistory()
         self._may_save = True
         self._save_lock = asyncio.Lock()
         self._saver: asyncio.Task[None] | None = None
@@ -46,7 +46,7 @@ class HookMonitor:
 
     async def start(self) -> None:
         try:
-            self._history = await asyncio.to_thread(History.load, self._data_dir)
+            self._history = await asyncio.to_thread(HookHistory.load, self._data_dir)
         except (NewerFormat, OSError) as error:
             self._may_save = False
             report_failure("reading the hook history", error)

@@ -25,13 +25,13 @@ class CopyState(StrEnum):
 
 
 @dataclass(frozen=True)
-class Receipt:
+class SkillReceipt:
     digest: str
     source: Path | None
 
 
 @dataclass(frozen=True)
-class Copy:
+class SkillCopy:
     place: Place
     path: Path
     state: CopyState
@@ -46,7 +46,7 @@ class Copy:
         return self.state in (CopyState.EDITED, CopyState.FOREIGN)
 
 
-def read_receipt(path: Path) -> Receipt | None:
+def read_receipt(path: Path) -> SkillReceipt | None:
     """The receipt of the copy at `path`. With none that is sound, the folder is not ours."""
     file = path / RECEIPT
     try:
@@ -57,10 +57,10 @@ def read_receipt(path: Path) -> Receipt | None:
         return None
 
 
-def _receipt(record: Document, path: Path) -> Receipt | None:
+def _receipt(record: Document, path: Path) -> SkillReceipt | None:
     source = record["source"] and Path(os.path.normpath(path / record["source"]))
     # Under another name, it is a skill that the user has made out of ours.
-    return Receipt(record["digest"], source or None) if record["id"] == path.name else None
+    return SkillReceipt(record["digest"], source or None) if record["id"] == path.name else None
 
 
 def state_of(path: Path, skill: Skill | None) -> CopyState:
@@ -78,7 +78,7 @@ def state_of(path: Path, skill: Skill | None) -> CopyState:
     return CopyState.STALE if skill and digest(skill.files) != receipt.digest else CopyState.CURRENT
 
 
-def write_copy(skill: Skill, copy: Copy) -> None:
+def write_copy(skill: Skill, copy: SkillCopy) -> None:
     """Build the copy beside its place and rename it, so that no agent reads half a skill."""
     source = None if skill.built_in else str(skill.folder)
     if source and copy.place.scope is Scope.WORKSPACE:
@@ -96,5 +96,5 @@ def write_copy(skill: Skill, copy: Copy) -> None:
         new.rename(copy.path)
 
 
-def delete_copy(copy: Copy) -> None:
+def delete_copy(copy: SkillCopy) -> None:
     shutil.rmtree(copy.path)

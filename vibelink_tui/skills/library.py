@@ -8,8 +8,8 @@ from pathlib import Path
 
 from vibelink_tui.adapters.catalog import Adapter
 from vibelink_tui.skills.copies import (
-    Copy,
     CopyState,
+    SkillCopy,
     delete_copy,
     read_receipt,
     state_of,
@@ -40,7 +40,7 @@ class Entry:
 
     id: str
     skill: Skill | None
-    copies: tuple[Copy, ...]
+    copies: tuple[SkillCopy, ...]
 
     @property
     def scopes(self) -> list[Scope]:
@@ -55,14 +55,14 @@ class Entry:
             parts.append(f"{scope} ({', '.join(sorted(troubles))})" if troubles else scope.value)
         return ", ".join(parts) or "no"
 
-    def installed(self, scope: Scope) -> list[Copy]:
+    def installed(self, scope: Scope) -> list[SkillCopy]:
         """The copies in `scope` that we wrote."""
         copies = (copy for copy in self.copies if copy.place.scope is scope)
         return [copy for copy in copies if copy.is_untouched or copy.state is CopyState.EDITED]
 
 
 @dataclass(frozen=True)
-class Outcome:
+class SkillOutcome:
     entry: Entry
     scope: Scope
     changed: tuple[Path, ...]
@@ -72,7 +72,7 @@ class Outcome:
 @dataclass(frozen=True)
 class Problem:
     id: str
-    copy: Copy
+    copy: SkillCopy
     message: str
     fix: str
 
@@ -104,7 +104,7 @@ class Library:
             raise Conflict(f"{skill.id} is built in. Give yours another name in {MANIFEST}.")
         return self._entry(skill.id, skill, scope)
 
-    def apply(self, entry: Entry, scope: Scope, agents: Sequence[str] = ()) -> Outcome:
+    def apply(self, entry: Entry, scope: Scope, agents: Sequence[str] = ()) -> SkillOutcome:
         """Install or renew the copies for `agents`, by default for those on this machine."""
         skill = entry.skill
         if skill is None:
@@ -117,9 +117,11 @@ class Library:
         note = ""
         if due and skill.programs:
             note = f"Copied without permission to execute: {', '.join(skill.programs)}."
-        return Outcome(self._entry(entry.id, skill, scope), scope, tuple(c.path for c in due), note)
+        return SkillOutcome(
+            self._entry(entry.id, skill, scope), scope, tuple(c.path for c in due), note
+        )
 
-    def delete(self, skill_id: str, scope: Scope | None = None) -> Outcome:
+    def delete(self, skill_id: str, scope: Scope | None = None) -> SkillOutcome:
         """Remove our copies from `scope`, by default from the one scope that has any."""
         entry = self._entry(skill_id, self._source(skill_id)) if _is_id(skill_id) else None
         copies = [c for c in (entry.copies if entry else ()) if scope in (None, c.place.scope)]
@@ -134,7 +136,7 @@ class Library:
         there = [copy for copy in there if copy.place.scope is scope]
         due = [copy for copy in there if copy.is_untouched]
         _change(due, delete_copy, "Deleted", there)
-        return Outcome(self._entry(skill_id, entry.skill), scope, tuple(c.path for c in due))
+        return SkillOutcome(self._entry(skill_id, entry.skill), scope, tuple(c.path for c in due))
 
     def problems(self) -> list[Problem]:
         return [problem for entry in self.entries() for problem in self._problems(entry)]
@@ -193,7 +195,7 @@ class Library:
             state = state_of(path, sources[place.scope])
             if state is CopyState.FOREIGN and os.path.realpath(path) in originals:
                 state = CopyState.LINKED
-            copies.append(Copy(place, path, state))
+            copies.append(SkillCopy(place, path, state))
         return Entry(skill_id, skill, tuple(copies))
 
     def _places_for(self, scope: Scope, agents: Sequence[str]) -> list[Place]:
@@ -216,7 +218,10 @@ def _is_id(name: str) -> bool:
 
 
 def _change(
-    due: Sequence[Copy], action: Callable[[Copy], None], verb: str, considered: Sequence[Copy]
+    due: Sequence[SkillCopy],
+    action: Callable[[SkillCopy], None],
+    verb: str,
+    considered: Sequence[SkillCopy],
 ) -> None:
     """Act on each copy that is due. Then fail if any other had to be left alone."""
     done, left = [], []

@@ -45,7 +45,7 @@ class Choice:
 
 
 @dataclass(frozen=True, slots=True)
-class Order:
+class StartOrder:
     names: Sequence[str]
     workspace: Workspace
     folder: str
@@ -57,7 +57,7 @@ class Order:
 
 
 @dataclass(frozen=True, slots=True)
-class Started:
+class StartedAgent:
     choice: Choice
     pane: Pane
     worktree: NewWorktree | None
@@ -102,7 +102,7 @@ class Starter:
         adapters = [adapter.id for adapter in self._adapters]
         return list(dict.fromkeys([*self._configuration.settings.profiles, *adapters]))
 
-    async def start(self, order: Order) -> list[Started]:
+    async def start(self, order: StartOrder) -> list[StartedAgent]:
         if order.prompt is not None and not order.prompt.strip():
             raise InvalidArguments("The prompt is empty. Leave --prompt out to start without one.")
         env = self._environment.for_pane(order.caller_env)
@@ -111,7 +111,7 @@ class Starter:
         if order.branch is not None or len(choices) > 1:
             branches = await asyncio.to_thread(_branches_for, order)
             trees = await self._worktrees.create(order.folder, branches)
-        started: list[Started] = []
+        started: list[StartedAgent] = []
         try:
             if self._workspaces.get(order.workspace.id) is None:
                 raise NotFound(f"The workspace {order.workspace.name} was deleted meanwhile.")
@@ -126,8 +126,8 @@ class Starter:
         return started
 
     async def _open(
-        self, order: Order, choice: Choice, tree: NewWorktree | None, *, focus: bool
-    ) -> Started:
+        self, order: StartOrder, choice: Choice, tree: NewWorktree | None, *, focus: bool
+    ) -> StartedAgent:
         argv, passed = choice.argv(order.args, order.prompt)
         folder, kept = str(tree.folder) if tree else order.folder, None
         if tree and tree.setup:
@@ -145,10 +145,10 @@ class Starter:
         if tree:
             self._worktrees.announce_approval(tree, pane)
         if order.prompt is None or passed:
-            return Started(choice, pane, tree, "argument" if passed else None)
+            return StartedAgent(choice, pane, tree, "argument" if passed else None)
         agent = choice.adapter.id if choice.adapter else choice.name
         await self._delivery.send_first(pane, order.prompt, agent)
-        return Started(choice, pane, tree, "queued")
+        return StartedAgent(choice, pane, tree, "queued")
 
     def _choose(self, name: str, env: Mapping[str, str]) -> Choice:
         adapters = self._adapters
@@ -177,7 +177,7 @@ class Starter:
         return Choice(name, adapter, (os.path.abspath(found),), profile)
 
 
-def _branches_for(order: Order) -> list[str]:
+def _branches_for(order: StartOrder) -> list[str]:
     """One agent gets the very branch that was asked for. Rivals get new ones, to start level."""
     if order.branch and len(order.names) == 1:
         return [order.branch]

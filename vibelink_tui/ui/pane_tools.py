@@ -10,7 +10,7 @@ from vibelink_tui.ui.client.clipboard import Clipboard
 from vibelink_tui.ui.client.screen_stack import ScreenStack
 from vibelink_tui.ui.main.scrolling import Scrolling
 from vibelink_tui.ui.screens.search import Found
-from vibelink_tui.ui.widgets.dialogs import Confirm, Prompt
+from vibelink_tui.ui.widgets.dialogs import Confirm, TextQuestion
 from vibelink_tui.ui.widgets.summary import Summaries
 from vibelink_tui.wire.errors import NotFound
 
@@ -31,7 +31,7 @@ class PaneTools:
             if name is not None:
                 self.panes.rename(pane, name)
 
-        self.screens.push(Prompt("Name this tab", pane.name or ""), rename)
+        self.screens.push(TextQuestion("Name this tab", pane.name or ""), rename)
 
     def close(self) -> None:
         pane = self._focused

@@ -22,7 +22,7 @@ _NAMED_FILES = 3
 
 
 @dataclass(frozen=True, slots=True)
-class Mark:
+class OwnershipMark:
     """Proof that VibeLink made a worktree."""
 
     branch: str
@@ -34,7 +34,7 @@ class Worktree:
     path: Path
     branch: str | None  # None while its HEAD is detached
     head: str
-    mark: Mark | None
+    mark: OwnershipMark | None
 
     @property
     def name(self) -> str | None:
@@ -152,7 +152,7 @@ class Repository:
             git.run("worktree", "remove", str(tree.path))
         except GitRefused as refusal:
             raise Conflict(f"Git refused to remove {tree.path}: {refusal}.") from None
-        if not (tree.branch and tree.mark == Mark(tree.branch, new_branch=True)):
+        if not (tree.branch and tree.mark == OwnershipMark(tree.branch, new_branch=True)):
             return False
         try:
             merged = git.holds("merge-base", "--is-ancestor", f"refs/heads/{tree.branch}", "HEAD")
@@ -170,11 +170,13 @@ class Repository:
             trees.append(Worktree(path, branch, fields.get("HEAD", ""), marks.get(path)))
         return trees
 
-    def _marks(self) -> dict[Path, Mark]:
+    def _marks(self) -> dict[Path, OwnershipMark]:
         marks = {}
         for file in self.checkout.common_dir.glob(f"worktrees/*/{MARK_FILE}"):
             try:
-                mark = FORMAT.read(file, lambda stored: Mark(stored["branch"], stored["newBranch"]))
+                mark = FORMAT.read(
+                    file, lambda stored: OwnershipMark(stored["branch"], stored["newBranch"])
+                )
                 link = os.fsdecode(file.with_name("gitdir").read_bytes()).rstrip("\n")
                 if mark:
                     marks[(file.parent / link).resolve().parent] = mark

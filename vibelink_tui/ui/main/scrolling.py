@@ -21,7 +21,7 @@ from vibelink_tui.terminal import (
 )
 from vibelink_tui.ui.main.toasts import Tell
 from vibelink_tui.ui.widgets.alarm import LAZY_REDRAW_SECONDS, Alarm
-from vibelink_tui.ui.widgets.dialogs import Prompt
+from vibelink_tui.ui.widgets.dialogs import TextQuestion
 
 SELECTION_SHOWN_SECONDS = 0.4
 _STEADY_BLOCK = 2
@@ -43,7 +43,7 @@ class Scrolling:
         events: EventBus,
         redraw: Alarm,
         copy: Callable[[str], None],
-        ask: Callable[[Prompt, Callable[[str | None], None]], None],
+        ask: Callable[[TextQuestion, Callable[[str | None], None]], None],
         tell: Tell,
     ) -> None:
         self._redraw = redraw
@@ -124,7 +124,7 @@ class Scrolling:
                 if not was_scrolled:
                     self.leave(pane)
 
-        self._ask(Prompt("Search up" if backward else "Search down"), search)
+        self._ask(TextQuestion("Search up" if backward else "Search down"), search)
 
     def wheel(self, pane: Pane, lines: int) -> None:
         if lines < 0 or pane in self._scrolled:

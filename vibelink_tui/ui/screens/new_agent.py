@@ -14,7 +14,7 @@ from textual.widgets import Input, Static, TextArea
 from vibelink_tui.base.background import spawn
 from vibelink_tui.base.text import one_line, printable
 from vibelink_tui.panes.workspace_service import WorkspaceService
-from vibelink_tui.starting.starter import Choice, Order, Starter
+from vibelink_tui.starting.starter import Choice, Starter, StartOrder
 from vibelink_tui.ui.widgets import theme
 from vibelink_tui.ui.widgets.canvas import Canvas, clickable
 from vibelink_tui.ui.widgets.dialogs import LineInput, box
@@ -181,7 +181,7 @@ class NewAgentScreen(Dialog[None]):
         branch = self._branch.value.strip() if self._uses_worktree else None
         try:
             workspace = self._workspace or self._workspace_service.for_folder(self._folder)
-            order = Order(self._names, workspace, self._folder, prompt, branch)
+            order = StartOrder(self._names, workspace, self._folder, prompt, branch)
             started = await self._starter.start(order)
         except VibeLinkError as error:
             if not self.is_attached:

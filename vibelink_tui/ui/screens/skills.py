@@ -10,9 +10,9 @@ from textual.binding import Binding, BindingType
 
 from vibelink_tui.adapters.catalog import Adapters
 from vibelink_tui.base.text import printable
-from vibelink_tui.skills import Copy, CopyState, Entry, Library, Outcome, Scope
+from vibelink_tui.skills import CopyState, Entry, Library, Scope, SkillCopy, SkillOutcome
 from vibelink_tui.ui.widgets import theme
-from vibelink_tui.ui.widgets.dialogs import Confirm, Prompt
+from vibelink_tui.ui.widgets.dialogs import Confirm, TextQuestion
 from vibelink_tui.ui.widgets.list_detail import ListDetailScreen
 from vibelink_tui.ui.widgets.row_list import ListRow
 from vibelink_tui.wire.errors import VibeLinkError
@@ -56,7 +56,7 @@ class SkillsScreen(ListDetailScreen[str]):
                 self._folder if self._folder and chosen == next(iter(self._entries)) else chosen
             )
 
-            def apply(library: Library) -> Outcome:
+            def apply(library: Library) -> SkillOutcome:
                 # Found again, since a copy may have been edited while this screen was open.
                 found = library.find(source, self._project, Scope(scope))
                 return library.apply(found, Scope(scope))
@@ -82,9 +82,9 @@ class SkillsScreen(ListDetailScreen[str]):
                 self._folder = folder.strip()
                 await self._reload(from_top=True)
 
-        self.app.push_screen(Prompt("Folder with a SKILL.md"), add)
+        self.app.push_screen(TextQuestion("Folder with a SKILL.md"), add)
 
-    async def _change(self, change: Callable[[Library], Outcome], done: str) -> None:
+    async def _change(self, change: Callable[[Library], SkillOutcome], done: str) -> None:
         try:
             outcome = await asyncio.to_thread(lambda: change(self._library()))
             said = f"{done} {outcome.note}" if outcome.changed else "It is up to date."
@@ -110,7 +110,7 @@ class SkillsScreen(ListDetailScreen[str]):
     def _library(self) -> Library:
         return Library(self._adapters, self._env, self._project)
 
-    def _line_of(self, copy: Copy) -> Text:
+    def _line_of(self, copy: SkillCopy) -> Text:
         state = (f"{copy.state:<8}", _STATE_STYLES.get(copy.state, theme.ATTENTION))
         return Text.assemble(state, self.tidy(copy.path))
 

@@ -61,7 +61,7 @@ class Confirm(Dialog[bool]):
         self.dismiss(event.action == "y")
 
 
-class Prompt(Dialog[str]):
+class TextQuestion(Dialog[str]):
     """Asks in the bottom line, so that it hides nothing of the panes."""
 
     def __init__(self, label: str, value: str = "") -> None:
