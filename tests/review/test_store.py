@@ -177,7 +177,7 @@ async def test_a_damaged_database_is_set_aside(path, damage):
 
 async def test_a_newer_database_is_refused_untouched(store, path):
     with closing(sqlite3.connect(path)) as db:
-        db.executescript("PRAGMA journal_mode = WAL; CREATE TABLE t (x); PRAGMA user_version = 2")
+        db.executescript("PRAGMA journal_mode = WAL; CREATE TABLE t (x); PRAGMA user_version = 99")
     before = path.read_bytes()
     with pytest.raises(NewerFormat):
         await store.add(new_item())

@@ -51,6 +51,7 @@ class Pane:
         self.pty: Pty | None = None
         self.status: AgentStatus | None = None
         self.turn: OpenTurn | None = None
+        self.crashed: AgentStatus | None = None  # the last status of an agent that died mid-turn
         self.agent_pid: int | None = None  # its folder counts before that of a script around it
         self.cwd = launch.cwd
         self.job = launch.program  # the name of the foreground process

@@ -67,7 +67,16 @@ CREATE TRIGGER tally_status AFTER UPDATE OF status ON items BEGIN
     WHERE (pane_id, agent, workspace_id) = (new.pane_id, new.agent, new.workspace_id);
 END;
 """
-MIGRATIONS = (_FIRST_SCHEMA,)  # append only: a released script never changes
+# `usage` and `resume` hold JSON.
+_REASONS_AND_USAGE = """
+ALTER TABLE items ADD COLUMN reason TEXT;
+ALTER TABLE items ADD COLUMN resets_at REAL;
+ALTER TABLE items ADD COLUMN usage TEXT;
+ALTER TABLE items ADD COLUMN resume TEXT;
+UPDATE items SET reason = 'failed' WHERE kind = 'error';
+CREATE INDEX items_with_usage ON items (cwd) WHERE usage IS NOT NULL;
+"""
+MIGRATIONS = (_FIRST_SCHEMA, _REASONS_AND_USAGE)  # append only: a released script never changes
 
 
 class StorageError(VibeLinkError):

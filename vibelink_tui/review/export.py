@@ -4,6 +4,7 @@ import re
 
 from vibelink_tui.base.text import duration, iso_time, one_line
 from vibelink_tui.review.items import Item, Kind
+from vibelink_tui.review.usage import Usage
 
 CUT_NOTE = "The agent's report was over 16 MiB and was cut, so this answer may be incomplete."
 
@@ -24,8 +25,24 @@ def item_json(item: Item, *, text: bool = False) -> dict[str, object]:
         "createdAt": iso_time(item.created_at),
         "durationSeconds": None if item.duration is None else round(item.duration, 3),
         "payloadCut": item.payload_cut,
+        "reason": item.reason,
+        "resetsAt": item.resets_at and iso_time(item.resets_at),
+        "usage": usage_json(item.usage),
     }
     return {**fields, "text": item.text} if text else fields
+
+
+def usage_json(usage: Usage | None) -> dict[str, object] | None:
+    if usage is None:
+        return None
+    return {
+        "model": usage.model,
+        "inputTokens": usage.input_tokens,
+        "cachedTokens": usage.cached_tokens,
+        "outputTokens": usage.output_tokens,
+        "contextTokens": usage.context_tokens,
+        "contextSize": usage.context_size,
+    }
 
 
 def item_markdown(item: Item, patch: str = "") -> str:
@@ -34,7 +51,9 @@ def item_markdown(item: Item, patch: str = "") -> str:
     if item.duration is not None:
         facts.append(f"took {duration(item.duration)}")
     if item.kind is Kind.ERROR:
-        facts.append("failed")
+        facts.append(item.reason or "failed")
+    if item.usage:
+        facts.append(one_line(item.usage.line))
     parts = [
         f"## {one_line(title)}",
         " · ".join(facts),

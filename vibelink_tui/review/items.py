@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from enum import StrEnum
 
+from vibelink_tui.review.usage import Usage
+
 SUMMARY_LENGTH = 160
 _SUMMARY_WINDOW = 4000
 _LINE_MARKUP = re.compile(r"^(?:#{1,6}\s+|>\s*|[-*+]\s+)+")
@@ -14,6 +16,16 @@ _DECORATION = re.compile(r"(```|~~~).*|[-=*_|:\s]*")
 class Kind(StrEnum):
     ANSWER = "answer"
     ERROR = "error"
+
+
+class Reason(StrEnum):
+    """Why a turn stopped without an answer."""
+
+    FAILED = "failed"
+    INTERRUPTED = "interrupted"
+    DENIED = "denied"
+    EXITED = "exited"
+    LIMIT = "limit"
 
 
 class Status(StrEnum):
@@ -39,6 +51,10 @@ class ItemFacts:
     started_at: float | None = None
     created_at: float
     payload_cut: bool = False
+    reason: Reason | None = None  # of an error
+    resets_at: float | None = None  # of a usage limit, if the agent said
+    usage: Usage | None = None
+    resume: tuple[str, ...] | None = None  # the command that reopens the conversation
 
     @property
     def duration(self) -> float | None:

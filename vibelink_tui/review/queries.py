@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import fields
+from dataclasses import asdict, fields
 from sqlite3 import Connection, Row
 
 from vibelink_tui.review import search
@@ -15,10 +15,12 @@ from vibelink_tui.review.items import (
     Kind,
     NewItem,
     Query,
+    Reason,
     Status,
     Unread,
     summarise,
 )
+from vibelink_tui.review.usage import Usage, total_usage
 from vibelink_tui.wire.errors import NotFound
 
 _LAST_POSITION = 2**63 - 1
@@ -39,7 +41,8 @@ def add(db: Connection, new: NewItem) -> Item | None:
     (number,) = db.execute("SELECT coalesce(max(id), 0) + 1 FROM items").fetchone()
     row = {name: getattr(new, name) for name in _TURN_COLUMNS}
     row.update(position=position, id=number, key=new.key, summary=summarise(new.text))
-    row.update(prompt=new.prompt or "")
+    row.update(prompt=new.prompt or "", resume=json.dumps(new.resume) if new.resume else None)
+    row.update(usage=new.usage and json.dumps(asdict(new.usage)))
     db.execute(
         f"INSERT INTO items ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})",
         [_storable(value) for value in row.values()],
@@ -135,6 +138,21 @@ def set_statuses(db: Connection, statuses: Mapping[str, Status]) -> dict[str, St
     return previous
 
 
+def set_usage(db: Connection, item_id: str, usage: Usage) -> None:
+    db.execute("UPDATE items SET usage = ? WHERE id = ?", [json.dumps(asdict(usage)), int(item_id)])
+
+
+def usage_in(db: Connection, folder: str) -> Usage | None:
+    # "0" follows "/", so the range holds the folder and all below it, with few others.
+    rows = db.execute(
+        "SELECT usage FROM items INDEXED BY items_with_usage WHERE usage IS NOT NULL "
+        "AND cwd >= :folder AND cwd < :folder || '0' "
+        "AND (cwd = :folder OR cwd >= :folder || '/') ORDER BY position",
+        {"folder": _storable(folder)},
+    )
+    return total_usage([Usage(**json.loads(usage)) for (usage,) in rows])
+
+
 def ids_matching(db: Connection, query: Query) -> list[str]:
     return [item.id for item in find(db, query, _LAST_POSITION)]
 
@@ -186,7 +204,12 @@ def _row_by_id(db: Connection, sql: str, item_id: str) -> Row:
 def _item(row: Row, text: str = "") -> Item:
     turn = {name: row[name] for name in _TURN_COLUMNS}
     turn.update(
-        kind=Kind(row["kind"]), status=Status(row["status"]), payload_cut=bool(row["payload_cut"])
+        kind=Kind(row["kind"]),
+        status=Status(row["status"]),
+        payload_cut=bool(row["payload_cut"]),
+        reason=row["reason"] and Reason(row["reason"]),
+        usage=row["usage"] and Usage(**json.loads(row["usage"])),
+        resume=row["resume"] and tuple(json.loads(row["resume"])),
     )
     return Item(
         **turn,

@@ -12,6 +12,7 @@ from vibelink_tui.review import queries
 from vibelink_tui.review.database import Database
 from vibelink_tui.review.drafts import Draft
 from vibelink_tui.review.items import Facets, Item, NewItem, Query, Status, Unread
+from vibelink_tui.review.usage import Usage
 
 T = TypeVar("T")
 
@@ -57,6 +58,13 @@ class ReviewStore:
     async def set_statuses(self, statuses: Mapping[str, Status]) -> dict[str, Status]:
         """Returns the previous statuses, which undo the change when passed back."""
         return await self._run(lambda db: queries.set_statuses(db, statuses))
+
+    async def set_usage(self, item_id: str, usage: Usage) -> None:
+        await self._run(lambda db: queries.set_usage(db, item_id, usage))
+
+    async def usage_in(self, folder: str) -> Usage | None:
+        """The sum of all turns that ran in this folder or below it, such as a task's."""
+        return await self._run(lambda db: queries.usage_in(db, folder))
 
     async def unread(self) -> dict[str, Unread]:
         """What is unread, by pane id."""
