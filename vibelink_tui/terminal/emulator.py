@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from vibelink_tui.terminal import checkpoint
 from vibelink_tui.terminal.colours import Colours
 from vibelink_tui.terminal.controls import interpret
 from vibelink_tui.terminal.device import SYNCHRONIZED, THEME_REPORTS, Device
@@ -78,6 +79,13 @@ class Terminal:
             device.reset_private_modes([1049])
         device.soft_reset()
         device.reset_input_modes()
+
+    def checkpoint(self) -> bytes:
+        """The output that brings a new terminal of this size to the very state of this one."""
+        return checkpoint.redraw(self._drawn()).encode() + checkpoint.unfinished(self._decoder)
+
+    def checkpoint_of_modes(self) -> str:
+        return checkpoint.input_modes(self._device)
 
     @property
     def title(self) -> str:
