@@ -1,14 +1,16 @@
-"""Completions that no server took, kept one to a file until a server files them."""
+"""Reports that no server took, kept one to a file until a server files them."""
 
 import os
 
 from vibelink_tui.wire.errors import InvalidArguments, NewerFormat
 from vibelink_tui.wire.files import private_directory, write_atomically
+from vibelink_tui.wire.frames import MAX_PAYLOAD
 from vibelink_tui.wire.request import Request
 
 FORMAT = 1
 NOTICE = "Spooled, to be filed later."
 _MAGIC = b"vibelink-spool "
+_SHELL_MAGIC = b"vibelink-shell-spool 1"  # the launcher's own, for when it finds no Python
 _SUFFIX = ".report"
 _SECRET_WORDS = ("KEY", "TOKEN", "SECRET", "PASS", "CREDENTIAL", "AUTH")
 
@@ -37,10 +39,33 @@ def waiting(folder: str) -> list[str]:
 def load(path: str) -> Request:
     with open(path, "rb") as file:
         head, _, body = file.read().partition(b"\n")
+    if head == _SHELL_MAGIC:
+        return _from_shell(path, body)
     version = head.removeprefix(_MAGIC)
     if not version.isdigit():
         raise InvalidArguments(f"{path} is not a spooled report.")
     NewerFormat.refuse(path, int(version), FORMAT)
     request = Request.decode(body)
+    request.spooled = True
+    return request
+
+
+def _from_shell(path: str, body: bytes) -> Request:
+    """The folder, the three ids, a count and the arguments, each ended by NUL; then the payload."""
+    try:
+        cwd, workspace, pane, instance, count, rest = body.split(b"\0", 5)
+        *argv, payload = rest.split(b"\0", int(count))
+    except ValueError:
+        raise InvalidArguments(f"{path} is not a spooled report.") from None
+    ids = {"SESSION": workspace, "PANE": pane, "PANE_INSTANCE": instance}
+    request = Request(
+        list(map(os.fsdecode, argv)),
+        {f"VIBELINK_{name}_ID": os.fsdecode(value) for name, value in ids.items() if value},
+        os.fsdecode(cwd),
+        payload=payload[:MAX_PAYLOAD],
+        payload_cut=len(payload) > MAX_PAYLOAD,
+        invocation=os.path.basename(path),
+        raised_at=os.path.getmtime(path),
+    )
     request.spooled = True
     return request
