@@ -30,12 +30,14 @@ from vibelink_tui.commands.engine.spool import SpoolDrain
 from vibelink_tui.commands.engine.table import all_commands
 from vibelink_tui.config.configuration import AdapterFolder, Configuration
 from vibelink_tui.diffs.service import Diffs
+from vibelink_tui.git.caller import GIT_CALLER
 from vibelink_tui.hooks.launcher import write_launcher
 from vibelink_tui.hooks.monitor import HookMonitor
 from vibelink_tui.notifications.notifier import Notifier
 from vibelink_tui.panes.audience import Audience
 from vibelink_tui.panes.environment import Environment
 from vibelink_tui.panes.panes import Panes
+from vibelink_tui.panes.variables import users_own
 from vibelink_tui.panes.view import View
 from vibelink_tui.panes.workspace_service import WorkspaceService
 from vibelink_tui.panes.workspaces import Workspaces
@@ -57,6 +59,10 @@ T = TypeVar("T")
 
 HOUSEKEEPING_SECONDS = 0.5
 WANTED_DESCRIPTORS = 1024  # macOS starts a process with 256
+
+
+class Watched(Protocol):
+    def refresh(self) -> object: ...
 
 
 class Service(Protocol):
@@ -98,9 +104,10 @@ def build_services(paths: Paths) -> Services:
     configuration = keep(Configuration(paths.config, parse_binding, events))
     adapter_folder = keep(AdapterFolder(Path(paths.config_dir), events))
     adapters = keep(adapter_folder.adapters)
-    environment = keep(Environment(paths, os.environ))
     audience = keep(Audience())
     workspaces = keep(Workspaces())
+    environment = keep(Environment(paths, os.environ, workspaces))
+    GIT_CALLER.usual = lambda: users_own(environment.latest)
     panes = keep(Panes(workspaces, events, configuration, environment, adapters, audience))
     keep(WorkspaceService(workspaces, panes, events, audience))
     branches = keep(Branches(events))
@@ -133,7 +140,7 @@ async def serve(paths: Paths) -> None:
     services[Audience].add(interface)
     services.provide(View, lambda call: call.view or interface)
     spool = SpoolDrain(paths.spool, dispatcher, events)
-    watched = (services[Configuration], services[AdapterFolder])
+    watched = (services[Configuration], services[AdapterFolder], services[Environment])
     stop: asyncio.Queue[int] = asyncio.Queue()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         asyncio.get_running_loop().add_signal_handler(number, stop.put_nowait, number)
@@ -162,9 +169,7 @@ async def _stop_all(services: Iterable[Service]) -> None:
             report_failure(f"stopping {type(service).__name__}", error)
 
 
-async def _keep_house(
-    listener: Listener, spool: SpoolDrain, watched: Sequence[Configuration | AdapterFolder]
-) -> None:
+async def _keep_house(listener: Listener, spool: SpoolDrain, watched: Sequence[Watched]) -> None:
     """The server's one idle timer: a few `stat`s cost less than a watcher for each platform."""
     while True:
         await asyncio.sleep(HOUSEKEEPING_SECONDS)

@@ -53,13 +53,17 @@ def test_a_pane_gets_our_variables_and_loses_the_markers_of_others(home):
 
 
 def test_a_new_pane_follows_the_latest_client(home):
-    home.json("server", "start", env={"SSH_AUTH_SOCK": "/old", "DISPLAY": ":9", "KEPT": "yes"})
+    home.json("server", "start", env={"SSH_AUTH_SOCK": "/old", "DISPLAY": ":9", "STARTER": "x"})
     terminal = home.attach(env={"SSH_AUTH_SOCK": "/new", "PATH": "/new/bin:/usr/bin:/bin"})
     terminal.wait_for("$")
     for pane in (home.panes()[0], home.create("cat")):
         env = environment_of(home, pane)
-        assert (env["SSH_AUTH_SOCK"], env["KEPT"], env.get("DISPLAY")) == ("/new", "yes", None)
-        assert env["PATH"].startswith("/new/bin:")
+        assert (env["SSH_AUTH_SOCK"], env.get("STARTER"), env.get("DISPLAY")) == (
+            "/new",
+            None,
+            None,
+        )
+    assert environment_of(home, home.panes()[0])["PATH"].startswith("/new/bin:")
     assert environment_of(home, home.create("cat", env={"FROM": "script"}))["FROM"] == "script"
 
 

@@ -2,11 +2,12 @@
 
 from typing import Annotated, Any
 
+from vibelink_tui.agents.service import Agents
 from vibelink_tui.commands.engine.call import Call
 from vibelink_tui.commands.engine.output import table
 from vibelink_tui.commands.engine.table import Flag, Json, Positional, Trailing, command
 from vibelink_tui.commands.engine.targets import Targets
-from vibelink_tui.commands.terminal import FocusFlag, WorkspaceFlag, pane_json
+from vibelink_tui.commands.terminal import FocusFlag, WorkspaceFlag, started_json
 from vibelink_tui.commands.worktree import new_worktree_json
 from vibelink_tui.starting.starter import StartedAgent, Starter, StartOrder
 from vibelink_tui.wire.errors import InvalidArguments
@@ -33,6 +34,7 @@ async def start(
     call: Call,
     targets: Targets,
     starter: Starter,
+    agents: Agents,
     name: Annotated[list[str], Positional("Agents or profiles; several get a worktree each")],
     args: Annotated[list[str], Trailing("More arguments for the agent")],
     prompt: Annotated[str | None, Flag("The first prompt", stdin=True)] = None,
@@ -55,13 +57,13 @@ async def start(
             folder = here.cwd
         shown = targets.takes_focus(focus)
         order = StartOrder(name, place, folder, prompt, worktree, args, shown, call.caller_env)
-        started = [_started_json(each) for each in await starter.start(order)]
+        started = [await _agent_json(agents, each) for each in await starter.start(order)]
     return started[0] if len(started) == 1 else started
 
 
-def _started_json(started: StartedAgent) -> dict[str, object]:
+async def _agent_json(agents: Agents, started: StartedAgent) -> dict[str, object]:
     return {
-        **pane_json(started.pane),
+        **await started_json(agents, started.pane),
         "name": started.choice.name,
         "firstPrompt": started.first_prompt,
         "worktree": new_worktree_json(started.worktree) if started.worktree else None,

@@ -21,6 +21,7 @@ from vibelink_tui.commands.hooks import hook_findings
 from vibelink_tui.commands.skill import skill_findings
 from vibelink_tui.config.configuration import load_settings
 from vibelink_tui.panes.environment import Environment
+from vibelink_tui.panes.variables import has_true_colour
 from vibelink_tui.panes.workspaces import Workspace, Workspaces
 from vibelink_tui.wire import spool
 from vibelink_tui.wire.client import NoServer
@@ -93,7 +94,7 @@ def _terminal(env: Mapping[str, str]) -> list[Finding]:
     term = env.get("TERM", "")
     if term in ("", "dumb"):
         return [Finding("terminal", False, "TERM is not set.", "Set TERM=xterm-256color.")]
-    truecolor = env.get("COLORTERM") in ("truecolor", "24bit")
+    truecolor = has_true_colour(env)
     fix = "" if truecolor else "If it has 24-bit colour, set COLORTERM=truecolor."
     found = [Finding("terminal", True, f"TERM={term}{', 24-bit colour' * truecolor}.", fix)]
     locale = env.get("LC_ALL") or env.get("LC_CTYPE") or env.get("LANG") or ""

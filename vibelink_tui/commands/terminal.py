@@ -1,9 +1,12 @@
 """`terminal`: opening, listing, naming and closing panes."""
 
+import asyncio
 import os
+import time
 from dataclasses import replace
 from typing import Annotated, Any, Literal
 
+from vibelink_tui.agents.service import Agents
 from vibelink_tui.base.text import iso_time
 from vibelink_tui.commands.engine.call import Call
 from vibelink_tui.commands.engine.output import silent, table
@@ -27,6 +30,8 @@ _Folder = Annotated[str | None, Flag("The folder to run it in")]
 _Title = Annotated[str | None, Flag("A name for the pane")]
 
 MIN_SIZE = 2
+SETUP_WAIT_SECONDS = 3.0
+SETUP_POLL_SECONDS = 0.02
 
 
 def pane_json(pane: Pane) -> dict[str, object]:
@@ -47,6 +52,15 @@ def pane_json(pane: Pane) -> dict[str, object]:
         "state": status.state.value if status else None,
         "stateSince": iso_time(status.since) if status else None,
     }
+
+
+async def started_json(agents: Agents, pane: Pane) -> dict[str, object]:
+    """A new pane, once its program has had a moment to get past the shell's set-up."""
+    deadline = time.monotonic() + SETUP_WAIT_SECONDS
+    while pane.alive and pane.awaits_setup and time.monotonic() < deadline:
+        await asyncio.sleep(SETUP_POLL_SECONDS)
+    agents.in_foreground(pane)  # which looks at what runs there
+    return pane_json(pane)
 
 
 def render_id(result: dict[str, Any]) -> str:
@@ -76,6 +90,7 @@ async def create(
     call: Call,
     targets: Targets,
     panes: Panes,
+    agents: Agents,
     args: _Arguments,
     program: _Program = None,
     cwd: _Folder = None,
@@ -98,7 +113,7 @@ async def create(
         pane = panes.open(
             launch, place, focus=targets.takes_focus(focus), size=size, caller_env=call.caller_env
         )
-    return pane_json(pane)
+    return await started_json(agents, pane)
 
 
 @command(
@@ -111,6 +126,7 @@ async def split(
     call: Call,
     targets: Targets,
     panes: Panes,
+    agents: Agents,
     args: _Arguments,
     direction: Annotated[Literal["right", "down"], Flag("Where the new pane goes")] = "right",
     program: _Program = None,
@@ -129,7 +145,7 @@ async def split(
         focus=targets.takes_focus(focus),
         caller_env=call.caller_env,
     )
-    return pane_json(opened)
+    return await started_json(agents, opened)
 
 
 @command("terminal list", examples=["--json terminal list"], render=_render_list)

@@ -9,11 +9,12 @@ from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from vibelink_tui.git.caller import GIT_CALLER
 from vibelink_tui.wire.errors import Conflict, TimedOut, Unavailable
 
 DEFAULT_TIMEOUT = 120.0
 
-# A server that was started from a git hook inherits these, and they would redirect every command.
+# A caller that runs in a git hook has these, and they would redirect every command.
 _REDIRECTING = re.compile(
     r"GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES"
     r"|NAMESPACE|PREFIX|GRAFT_FILE|SHALLOW_FILE|CONFIG|CONFIG_PARAMETERS|CONFIG_COUNT"
@@ -68,7 +69,7 @@ class Git:
     ) -> subprocess.CompletedProcess[bytes]:
         config = {"core.fsmonitor": "", **self.config}
         options = [word for key, value in config.items() for word in ("-c", f"{key}={value}")]
-        inherited = {k: v for k, v in os.environ.items() if not _REDIRECTING.fullmatch(k)}
+        inherited = {k: v for k, v in GIT_CALLER.env.items() if not _REDIRECTING.fullmatch(k)}
         try:
             result = subprocess.run(
                 ["git", "-C", self.folder, *options, *args],
@@ -81,7 +82,7 @@ class Git:
                 check=False,
             )
         except FileNotFoundError:
-            raise Unavailable("git is not on the server's PATH. Install it first.") from None
+            raise Unavailable("git is not on your PATH. Install it first.") from None
         except subprocess.TimeoutExpired:
             raise TimedOut(f"git {args[0]} took more than {self.timeout:.0f} seconds.") from None
         if result.returncode not in accept:

@@ -1,9 +1,12 @@
 """What a pane runs."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise
+
+from vibelink_tui.panes.jobs.command_line import under_parent
+from vibelink_tui.panes.jobs.shell_setup import has_folder_setup
 
 _POSIX_SHELLS = frozenset({"ash", "bash", "dash", "ksh", "mksh", "oksh", "sh", "yash", "zsh"})
 SHELLS = _POSIX_SHELLS | {"csh", "elvish", "fish", "nu", "pwsh", "tcsh", "xonsh"}
@@ -41,12 +44,22 @@ def _gives_work(word: str) -> bool:
 
 def inside_shell(shell: tuple[str, ...], command: tuple[str, ...]) -> tuple[str, ...]:
     """Run `command` as if typed into `shell`, which stays afterwards. No word of it is parsed."""
-    name = os.path.basename(shell[0])
-    if name == "fish":
-        return (shell[0], "-i", "-c", "$argv[2..]; exec $argv[1]", "--", shell[0], *command)
-    if name in _POSIX_SHELLS:
-        return (*shell, "-i", "-c", '"$@"; exec "$0"', shell[0], *command)
-    return ("/bin/sh", "-i", "-c", '"$@"; exec "$0"', shell[0], *command)
+    return under_parent(command, shell, "job-then-shell", ())
+
+
+def as_if_typed(
+    launch: Launch, argv: tuple[str, ...], cwd: str, shell: Callable[[], Launch], is_agent: bool
+) -> tuple[str, ...]:
+    """What runs `argv` with the shell's set-up, and an agent with job control too.
+
+    Any other program keeps the pane's own pid, and waits for the set-up only in a folder that
+    has one of its own.
+    """
+    if launch.is_shell:
+        return argv
+    if is_agent or launch.rerun_argv is not None or argv != launch.argv:
+        return under_parent(argv, shell().argv, "job", launch.env)
+    return under_parent(argv, shell().argv, "exec", launch.env) if has_folder_setup(cwd) else argv
 
 
 def with_variables(variables: Mapping[str, str], command: tuple[str, ...]) -> tuple[str, ...]:

@@ -6,13 +6,14 @@ import re
 import secrets
 import signal
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from vibelink_tui.base.background import report_failure
 from vibelink_tui.base.events import EventBus
 from vibelink_tui.panes.agent_status import AgentStatus, OpenTurn
+from vibelink_tui.panes.jobs.command_line import runs_parent
 from vibelink_tui.panes.launch import Launch
 from vibelink_tui.panes.read_budget import ReadBudget
 from vibelink_tui.ptys import processes
@@ -25,6 +26,8 @@ InputSource: TypeAlias = Literal["user", "script", "delivery"]
 
 FOREGROUND_CHECK_SECONDS = 0.25
 MAX_UNREAD_REPLIES = 1024 * 1024  # bytes; a program that asks and never reads gets no more
+CONTINUE_SECONDS = (0.3, 3.0)  # after Ctrl+Z; the second is for a program that was busy
+_SUSPEND_KEYS = (b"\x1a", b"\x1b[122;5u", b"\x1b[27;5;122~")  # plain, kitty, modifyOtherKeys
 _END_OF_FRAME = b"\x1b[?2026l"
 _PROMPT_TITLE = re.compile(r"[\w.-]+@[\w.-]+:")  # the "user@host: folder" that shells set
 
@@ -127,6 +130,8 @@ class Pane:
             self._held_input.append((data, source))
             return
         self.pty.write(data)
+        if data.endswith(_SUSPEND_KEYS) and not self.launch.is_shell:
+            self._continue_soon(self.pty.pid)
         if source == "user":
             self.last_keys = data[-16:]
             self._budget.note_typing()
@@ -214,7 +219,24 @@ class Pane:
     def _foreground(self) -> tuple[str, str] | None:
         """The name and the folder of the job that has the terminal."""
         pids = filter(None, (self.foreground_pid(), self.pid))
-        return next(filter(None, map(processes.name_and_folder, pids)), None)
+        job = next(filter(None, map(processes.name_and_folder, pids)), None)
+        return (self.launch.program, job[1]) if job and self.awaits_setup else job
+
+    @property
+    def awaits_setup(self) -> bool:
+        """Whether its program is yet to start, as the shell's set-up is still being read."""
+        return runs_parent(self.foreground_pid() or self.pid)
+
+    def _continue_soon(self, pid: int) -> None:
+        """No shell could continue the pane's own program, so it must not stay suspended."""
+
+        def continue_() -> None:
+            if self.pid == pid:
+                with suppress(OSError):
+                    os.killpg(pid, signal.SIGCONT)
+
+        for seconds in CONTINUE_SECONDS:
+            asyncio.get_running_loop().call_later(seconds, continue_)
 
     def _take_folder(self, told: DirectoryChanged) -> None:
         """OSC 7 sees through a pty wrapper. It holds until the job or its own folder changes."""

@@ -15,6 +15,7 @@ from vibelink_tui.config.settings import Profile
 from vibelink_tui.diffs.service import Diffs
 from vibelink_tui.panes import first_run
 from vibelink_tui.panes.environment import Environment
+from vibelink_tui.panes.jobs.shell_setup import at_first_prompt
 from vibelink_tui.panes.launch import Launch
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.panes.panes import Panes
@@ -105,8 +106,19 @@ class Starter:
     async def start(self, order: StartOrder) -> list[StartedAgent]:
         if order.prompt is not None and not order.prompt.strip():
             raise InvalidArguments("The prompt is empty. Leave --prompt out to start without one.")
-        env = self._environment.for_pane(order.caller_env)
-        choices = await asyncio.to_thread(lambda: [self._choose(name, env) for name in order.names])
+        env = self._environment.for_pane(order.caller_env, order.workspace)
+        shell = self._panes.shell(order.folder).argv
+
+        def choose_all(env: Mapping[str, str]) -> list[Choice]:
+            return [self._choose(name, env) for name in order.names]
+
+        try:
+            choices = await asyncio.to_thread(choose_all, env)
+        except NotFound:  # nvm, mise or direnv may be what puts it on the PATH
+            if not set(order.names) <= set(self.names):
+                raise
+            env = await asyncio.to_thread(at_first_prompt, shell, order.folder, env)
+            choices = await asyncio.to_thread(choose_all, env)
         trees: Sequence[NewWorktree | None] = [None]
         if order.branch is not None or len(choices) > 1:
             branches = await asyncio.to_thread(_branches_for, order)

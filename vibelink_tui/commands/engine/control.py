@@ -129,6 +129,7 @@ class Peer(asyncio.Protocol):
     def _request(self, body: bytes) -> Request:
         request = Request.decode(body)
         request.pid = self._pid or request.pid  # as our own pid namespace knows it
+        request.env["PWD"] = request.cwd  # which only a shell keeps up to date
         return request
 
     async def _serve(self, request: Request) -> None:

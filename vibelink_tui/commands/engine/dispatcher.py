@@ -12,6 +12,7 @@ from vibelink_tui.commands.engine.invocation import Invocation
 from vibelink_tui.commands.engine.parsing import parse, read_line
 from vibelink_tui.commands.engine.services import Services
 from vibelink_tui.commands.engine.table import Json
+from vibelink_tui.git.caller import GIT_CALLER
 from vibelink_tui.panes.environment import Environment
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.panes.view import View
@@ -51,7 +52,8 @@ class Dispatcher:
                     invocation = invocation.with_stdin(stdin_text(await read_stdin()))
                 timeout, scope = invocation.timeout, invocation.scope
                 call = Call(request, self.paths, timeout, line.json, scope, stream=stream)
-                result = await self._run_until_deadline(invocation, call)
+                with GIT_CALLER.acting_for({} if line.is_report else request.env):
+                    result = await self._run_until_deadline(invocation, call)
                 await self.save()
                 return success(invocation, result)
         except VibeLinkError as error:
@@ -64,13 +66,13 @@ class Dispatcher:
 
         The next key waits for this one, so it does not wait for the disk.
         """
-        env = self.environment.for_pane()
+        env = self.environment.for_pane(None, workspace)
         env["VIBELINK_PANE_ID"] = pane.id if pane else ""
         env["VIBELINK_SESSION_ID"] = workspace.id if workspace else ""
         cwd = pane.cwd if pane else workspace.folder if workspace else env.get("HOME", "/")
         timeout, scope = invocation.timeout, invocation.scope
         call = Call(Request([], env, cwd), self.paths, timeout, scope=scope, view=view)
-        with self._explaining_bugs(invocation.command.name):
+        with self._explaining_bugs(invocation.command.name), GIT_CALLER.acting_for(env):
             self.reload_settings()
             self.reload_adapters()
             return await self._run_until_deadline(invocation, call)
