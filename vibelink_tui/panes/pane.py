@@ -185,9 +185,10 @@ class Pane:
             signals = self.terminal.feed(output)
         except Exception as error:
             report_failure(f"drawing pane {self.id}", error)
-        else:
-            self._act_on(signals)
-        self._events.publish(PaneOutput(self))
+            signals = []
+        self._act_on(signals)
+        asked = any(isinstance(raised, QueryResponse) for raised in signals)
+        self._events.publish(PaneOutput(self, None if asked else output))
         self._check_foreground_soon()
 
     def clear_for_new_instance(self) -> None:
@@ -267,6 +268,9 @@ class PaneOutput:
     """Its screen may have changed. This is frequent: note it, and do the work later."""
 
     pane: Pane
+    # What changed it, if another terminal could be shown the same bytes. One must not see a
+    # query, or the program would get two answers.
+    data: bytes | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -26,6 +26,7 @@ class Call:
     scope: str | None = None  # the `--workspace` that goes with a `--pane`
     view: View | None = None  # whose key, click or palette ran it; None for a script
     stream: Callable[[str], Awaitable[None]] | None = None
+    receive: Callable[[], Awaitable[tuple[bytes, bytes]]] | None = None  # keys and sizes, as frames
 
     @property
     def from_keys(self) -> bool:

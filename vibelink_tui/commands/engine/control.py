@@ -48,6 +48,7 @@ class Peer(asyncio.Protocol):
         self._command: asyncio.Task[None] | None = None
         self._abandon_on_close = False
         self._stdin: asyncio.Future[bytes] | None = None
+        self._typed: asyncio.Queue[tuple[bytes, bytes]] = asyncio.Queue()
         self._writable = asyncio.Event()
         self._writable.set()
 
@@ -116,6 +117,8 @@ class Peer(asyncio.Protocol):
             self._attachment.receive(kind, body)
         elif kind == frames.STDIN and self._stdin is not None and not self._stdin.done():
             self._stdin.set_result(body)
+        elif kind in (frames.INPUT, frames.RESIZE) and self._command is not None:
+            self._typed.put_nowait((kind, body))
         elif kind == frames.REQUEST and self._command is None:
             request = self._request(body)
             self._abandon_on_close = not CommandLine(request.argv).is_report
@@ -134,7 +137,7 @@ class Peer(asyncio.Protocol):
 
     async def _serve(self, request: Request) -> None:
         reply = await self._dispatcher.serve(
-            request, read_stdin=self._read_stdin, stream=self._stream
+            request, read_stdin=self._read_stdin, stream=self._stream, receive=self._typed.get
         )
         self._command = None
         self.finish(reply)

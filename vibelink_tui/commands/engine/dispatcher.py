@@ -39,6 +39,7 @@ class Dispatcher:
         *,
         read_stdin: Callable[[], Awaitable[bytes]] | None = None,
         stream: Callable[[str], Awaitable[None]] | None = None,
+        receive: Callable[[], Awaitable[tuple[bytes, bytes]]] | None = None,
     ) -> Reply:
         """Run a script's command line. What it changed is on disk when the reply comes."""
         line = read_line(request.argv)
@@ -51,7 +52,7 @@ class Dispatcher:
                 if read_stdin and invocation.wants_stdin:
                     invocation = invocation.with_stdin(stdin_text(await read_stdin()))
                 timeout, scope = invocation.timeout, invocation.scope
-                call = Call(request, self.paths, timeout, line.json, scope, stream=stream)
+                call = Call(request, self.paths, timeout, line.json, scope, None, stream, receive)
                 with GIT_CALLER.acting_for({} if line.is_report else request.env):
                     result = await self._run_until_deadline(invocation, call)
                 await self.save()
