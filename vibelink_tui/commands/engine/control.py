@@ -117,7 +117,7 @@ class Peer(asyncio.Protocol):
             self._attachment.receive(kind, body)
         elif kind == frames.STDIN and self._stdin is not None and not self._stdin.done():
             self._stdin.set_result(body)
-        elif kind in (frames.INPUT, frames.RESIZE) and self._command is not None:
+        elif kind in (frames.KEYS, frames.RESIZE) and self._command is not None:
             self._typed.put_nowait((kind, body))
         elif kind == frames.REQUEST and self._command is None:
             request = self._request(body)
