@@ -10,7 +10,7 @@ import pytest
 from ptyprocess import PtyProcess
 
 from vibelink_tui.commands.engine.table import all_commands
-from vibelink_tui.terminal import Reply, Terminal
+from vibelink_tui.terminal import QueryResponse, Terminal
 
 DEADLINE_SECONDS = 30
 START = {
@@ -47,7 +47,7 @@ class Shell:
             remaining = max(0, deadline - time.monotonic())
             assert select.select([self.process.fd], [], [], remaining)[0], screen
             for signal in self.terminal.feed(os.read(self.process.fd, 65536)):
-                if isinstance(signal, Reply):
+                if isinstance(signal, QueryResponse):
                     self.process.write(signal.data)
 
 

@@ -94,7 +94,7 @@ def test_the_config_is_reloaded_and_a_mistake_keeps_the_last_good_one(home, term
     home.configure('prefix = "ctrl+a"\n[keys]\nt = "terminal create --title mine"\nc = ""\n')
     terminal.wait_for("^A  a agent  r review  o next  t tab")
     home.configure('prefix = "ctrl+g"\nscrolback = 3\n')
-    terminal.wait_for("config.toml:2: Unknown setting `scrolback`. Did you mean `scrollback`?")
+    terminal.wait_for("config.toml:2: `scrolback` is not a known key. Did you mean `scrollback`?")
     assert home.error("config", "check")["code"] == "invalid_arguments"
     terminal.type("\x01t")
     terminal.wait_for("mine")

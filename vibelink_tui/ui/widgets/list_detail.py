@@ -21,7 +21,7 @@ Value = TypeVar("Value")
 
 _NAVIGATION = (("j/k", "move"), ("space", "scroll"), ("esc", "back"), ("/", "filter"))
 _WHILE_FILTERING = (("↑↓", "move"), ("enter", "keep"), ("esc", "clear"))
-_CLICKED_KEYS = {"j/k": "j", "↑↓": "down", "esc": "escape", "/": "slash"}
+_CLICKED_KEYS = {"j/k": "j", "↑↓": "down", "esc": "escape", "/": "slash", "!": "exclamation_mark"}
 
 
 class ListDetailScreen(FullScreen, Generic[Value]):
@@ -38,6 +38,7 @@ class ListDetailScreen(FullScreen, Generic[Value]):
         Binding("escape,q,ctrl+c", "back"),
     ]
     max_list_rows = 9
+    hint_rows = 1
 
     def __init__(self, title: str, subtitle: str | Text, home: str) -> None:
         super().__init__()
@@ -51,6 +52,7 @@ class ListDetailScreen(FullScreen, Generic[Value]):
         self._detail = Static()
         self._scroll = VerticalScroll(self._detail, can_focus=False)
         self._keys = Canvas(self._draw_keys, id="keys")
+        self._keys.styles.height = self.hint_rows
         self.show_subtitle(subtitle)
 
     def compose(self) -> ComposeResult:
@@ -119,6 +121,11 @@ class ListDetailScreen(FullScreen, Generic[Value]):
         event.stop()
         self.app.simulate_key(_CLICKED_KEYS.get(event.action, event.action))
 
-    def _draw_keys(self, width: int, _: int) -> list[Text]:
+    def _draw_keys(self, width: int, height: int) -> list[Text]:
         filtering = self.focused is self._filter
-        return [key_hints(_WHILE_FILTERING if filtering else [*self._hints, *_NAVIGATION], width)]
+        rows: list[list[tuple[str, str]]] = [[]]
+        for hint in _WHILE_FILTERING if filtering else [*self._hints, *_NAVIGATION]:
+            if len(rows) < height and key_hints([*rows[-1], hint]).cell_len > width:
+                rows.append([])
+            rows[-1].append(hint)
+        return [key_hints(row, width) for row in rows]
