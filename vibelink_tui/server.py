@@ -45,6 +45,8 @@ from vibelink_tui.prompts.delivery import Delivery
 from vibelink_tui.restore.saving import Saver
 from vibelink_tui.review.inbox import Inbox
 from vibelink_tui.starting.starter import Starter
+from vibelink_tui.tasks.service import Tasks
+from vibelink_tui.tasks.survey import Surveyor
 from vibelink_tui.ui.interface import Interface
 from vibelink_tui.wire import daemon
 from vibelink_tui.wire.errors import VibeLinkError
@@ -83,6 +85,8 @@ START_ORDER: tuple[type[Service], ...] = (
     Delivery,
     Notifier,
     BrowserService,
+    Tasks,
+    Surveyor,
     Saver,
 )
 
@@ -121,6 +125,8 @@ def build_services(paths: Paths) -> Services:
     keep(
         Starter(panes, workspaces, worktrees, diffs, delivery, adapters, configuration, environment)
     )
+    tasks = keep(Tasks(data_dir, worktrees, panes, workspaces, configuration, events))
+    keep(Surveyor(data_dir, tasks, events))
     keep(Notifier(events, inbox, workspaces, audience, configuration, environment))
     keep(BrowserService(data_dir, events, configuration))
     saver = keep(Saver(data_dir, events, panes, workspaces))

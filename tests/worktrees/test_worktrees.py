@@ -108,10 +108,10 @@ def test_unmerged_commits_are_never_dropped(vibelink, project):
     assert project.git("log", "-1", "--format=%s", "topic") == "Unmerged"
 
 
-def test_removal_stops_when_git_refuses(vibelink, project):
+def test_a_locked_worktree_stays(vibelink, project):
     tree = create(vibelink)
     project.git("worktree", "lock", str(tree.path))
-    assert "Git refused" in refusal(vibelink)
+    assert "is locked" in refusal(vibelink)
     assert (tree.path / "a.txt").exists()
 
 

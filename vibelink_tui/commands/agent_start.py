@@ -8,7 +8,7 @@ from vibelink_tui.commands.engine.output import table
 from vibelink_tui.commands.engine.table import Flag, Json, Positional, Trailing, command
 from vibelink_tui.commands.engine.targets import Targets
 from vibelink_tui.commands.terminal import FocusFlag, WorkspaceFlag, started_json
-from vibelink_tui.commands.worktree import new_worktree_json
+from vibelink_tui.commands.worktree import BaseFlag, TitleFlag, new_worktree_json
 from vibelink_tui.starting.starter import StartedAgent, Starter, StartOrder
 from vibelink_tui.wire.errors import InvalidArguments
 
@@ -39,6 +39,8 @@ async def start(
     args: Annotated[list[str], Trailing("More arguments for the agent")],
     prompt: Annotated[str | None, Flag("The first prompt", stdin=True)] = None,
     worktree: Annotated[str | None, Flag("Start in a new worktree, on this branch")] = None,
+    base: BaseFlag = None,
+    title: TitleFlag = None,
     cwd: Annotated[str | None, Flag("The folder to start in, or to make the worktree from")] = None,
     workspace: WorkspaceFlag = None,
     focus: FocusFlag = False,
@@ -50,13 +52,17 @@ async def start(
     """
     if not name:
         raise InvalidArguments(f"Which agent? Choose from: {', '.join(starter.names)}.")
+    if worktree is None and len(name) == 1 and (base or title):
+        raise InvalidArguments("--base and --title describe a task. Add --worktree BRANCH.")
     async with targets.workspace_for_new_pane(workspace, cwd) as place:
         folder = str(call.path(cwd)) if cwd else place.folder
         if not cwd and (here := targets.calling_pane) and here.workspace_id == place.id:
             here.check_foreground()
             folder = here.cwd
         shown = targets.takes_focus(focus)
-        order = StartOrder(name, place, folder, prompt, worktree, args, shown, call.caller_env)
+        order = StartOrder(
+            name, place, folder, prompt, worktree, args, shown, call.caller_env, base, title
+        )
         started = [await _agent_json(agents, each) for each in await starter.start(order)]
     return started[0] if len(started) == 1 else started
 

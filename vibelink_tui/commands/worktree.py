@@ -7,8 +7,13 @@ from vibelink_tui.commands.engine.output import table
 from vibelink_tui.commands.engine.table import Flag, Json, Positional, command
 from vibelink_tui.commands.engine.targets import Targets
 from vibelink_tui.commands.terminal import WorkspaceFlag
+from vibelink_tui.tasks.service import Tasks
+from vibelink_tui.wire.errors import Conflict
 from vibelink_tui.worktrees.repository import Worktree
 from vibelink_tui.worktrees.service import NewWorktree, Worktrees
+
+BaseFlag = Annotated[str | None, Flag("The branch to land on; by default the main checkout's")]
+TitleFlag = Annotated[str | None, Flag("The task's title")]
 
 
 def new_worktree_json(tree: NewWorktree) -> dict[str, object]:
@@ -16,6 +21,7 @@ def new_worktree_json(tree: NewWorktree) -> dict[str, object]:
     return {
         "branch": tree.branch,
         "path": str(tree.path),
+        "base": tree.base,
         "copied": tree.copied,
         "notCopied": tree.not_copied,
         "setup": setup,
@@ -58,16 +64,20 @@ async def create(
     targets: Targets,
     worktrees: Worktrees,
     branch: Annotated[str, Positional("A new branch, or one that is not checked out")],
+    base: BaseFlag = None,
+    title: TitleFlag = None,
     workspace: WorkspaceFlag = None,
     focus: Annotated[bool, Flag("Show the set-up command's tab at once")] = False,
 ) -> Json:
-    """Make a worktree of the workspace's repository.
+    """Make a worktree of the workspace's repository, as a new task.
 
     The ignored files that .worktreeinclude lists are copied in. A set-up command in .vibelink.toml
     runs in a new tab, which asks first unless you have approved that text before.
     """
     place = targets.workspace(workspace)
-    (tree,) = await worktrees.create(place.folder, [branch])
+    (tree,) = await worktrees.create(
+        place.folder, [branch], base=base, title=title or "", workspace_id=place.id
+    )
     pane = worktrees.open_setup(
         tree, place, focus=targets.takes_focus(focus), caller_env=call.caller_env
     )
@@ -94,6 +104,7 @@ async def list_worktrees(
 async def remove(
     targets: Targets,
     worktrees: Worktrees,
+    tasks: Tasks,
     branch: Annotated[str, Positional("The worktree's branch")],
     workspace: WorkspaceFlag = None,
 ) -> Json:
@@ -101,5 +112,10 @@ async def remove(
 
     Its ignored files go with it. A branch with unmerged commits is always kept.
     """
-    tree, deleted = await worktrees.remove(targets.workspace(workspace).folder, branch)
+    folder = targets.workspace(workspace).folder
+    known = await tasks.in_repository(folder)
+    task = next((each for each in known if each.has_worktree and each.branch == branch), None)
+    if task and task.busy:
+        raise Conflict(f"{branch} is {task.busy}. Wait until that is over.")
+    tree, deleted = await worktrees.remove(folder, branch, task.base if task else "")
     return {**_worktree_json(tree), "branchDeleted": deleted}

@@ -52,6 +52,10 @@ class SnapshotSettings(TomlTable, frozen=True):
     max_megabytes: Annotated[int, Meta(ge=1, le=1_000_000)] = 1024
 
 
+class TaskSettings(TomlTable, frozen=True):
+    first_port: Annotated[int, Meta(ge=1024, le=60_000)] = 4010
+
+
 class ReviewSettings(TomlTable, frozen=True):
     keys: Mapping[str, str] = field(default_factory=lambda: dict(DEFAULT_REVIEW_KEYS))
 
@@ -77,4 +81,5 @@ class Settings(TomlTable, frozen=True):
     browser: BrowserSettings = BrowserSettings()
     review: ReviewSettings = field(default_factory=ReviewSettings)
     snapshots: SnapshotSettings = SnapshotSettings()
+    tasks: TaskSettings = TaskSettings()
     profiles: Mapping[str, Profile] = {}

@@ -55,6 +55,8 @@ class StartOrder:
     args: Sequence[str] = ()
     focus: bool = False
     caller_env: Mapping[str, str] | None = field(default=None, repr=False)
+    base: str | None = None  # of the new worktree; by default the main checkout's branch
+    title: str | None = None  # of its task; by default the prompt's first line
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,7 +124,13 @@ class Starter:
         trees: Sequence[NewWorktree | None] = [None]
         if order.branch is not None or len(choices) > 1:
             branches = await asyncio.to_thread(_branches_for, order)
-            trees = await self._worktrees.create(order.folder, branches)
+            trees = await self._worktrees.create(
+                order.folder,
+                branches,
+                base=order.base,
+                title=order.title or order.prompt or "",
+                workspace_id=order.workspace.id,
+            )
         started: list[StartedAgent] = []
         try:
             if self._workspaces.get(order.workspace.id) is None:

@@ -1,16 +1,22 @@
-"""Making and removing linked worktrees. Git does all the deleting, and is never forced."""
+"""Making and removing linked worktrees. Only one that VibeLink made is ever removed."""
 
 import os
 import re
 import shutil
+import tempfile
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from vibelink_tui.base.versioned_files import Damaged, FileFormat
 from vibelink_tui.git.checkout import Checkout, repository_key
 from vibelink_tui.git.command import Git, GitRefused
+from vibelink_tui.git.trial_merge import ScratchRepository, scratch_folder
 from vibelink_tui.wire.errors import Conflict, InvalidArguments, NotFound
 from vibelink_tui.wire.files import private_directory
+from vibelink_tui.worktrees.merged import is_merged, tips_of
+from vibelink_tui.worktrees.removal import Removal
+from vibelink_tui.worktrees.unsaved import beyond_git, listed, uncommitted
 
 FORMAT = FileFormat(1)
 INCLUDE_FILE = ".worktreeinclude"
@@ -18,7 +24,7 @@ MARK_FILE = "vibelink.json"  # in git's own folder for the worktree, so the two 
 
 _TIMEOUT = 1800.0
 _LONGEST_FOLDER_NAME = 60
-_NAMED_FILES = 3
+_USUAL_BASES = ("main", "master", "trunk", "develop")
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,6 +79,32 @@ class Repository:
     def has_branch(self, branch: str) -> bool:
         return self._git.holds("show-ref", "--quiet", "--verify", f"refs/heads/{branch}")
 
+    @property
+    def main(self) -> Worktree:
+        return self._checkouts()[0]
+
+    def checkout_of(self, branch: str) -> Path | None:
+        return next((tree.path for tree in self._checkouts() if tree.branch == branch), None)
+
+    def choose_base(self, asked: str | None) -> str:
+        """Unless one is asked for, the main checkout's branch. "" if there is no likely one."""
+        if asked is None:
+            return self.main.branch or next(filter(self.has_branch, _USUAL_BASES), "")
+        if "\0" in asked or not self.has_branch(asked):
+            raise NotFound(f"There is no local branch {asked!r} to be the base.")
+        return asked
+
+    def guess_base_and_title(self, tree: Worktree) -> tuple[str, str]:
+        """The likely base that it is fewest commits ahead of, and its first commit's subject."""
+        names = dict.fromkeys([self.choose_base(None), *_USUAL_BASES])
+        subjects = {
+            name: self._git.text("log", "--format=%s", f"refs/heads/{name}..{tree.head}", "--")
+            for name in names
+            if name and name != tree.name and self.has_branch(name)
+        }
+        base = min(subjects, key=lambda name: len(subjects[name].splitlines()), default="")
+        return base, subjects.get(base, "").rpartition("\n")[2]
+
     def check_can_create(self, branch: str) -> None:
         valid = branch not in ("HEAD", "@") and not branch.startswith("-") and "\0" not in branch
         if not (valid and self._git.holds("check-ref-format", f"refs/heads/{branch}")):
@@ -90,24 +122,38 @@ class Repository:
                     f"The branch {branch} is already checked out in {tree.path}. {advice}"
                 )
 
-    def create(self, branch: str, parent: Path) -> Worktree:
-        """Check `branch` out below `parent`. A new branch starts at this checkout's HEAD."""
+    def create(self, branch: str, parent: Path, base: str | None) -> Worktree:
+        """Check `branch` out below `parent`. A new one starts at `base`, or else at HEAD."""
         self.check_can_create(branch)
-        path = self._free_path(parent, branch)
-        new_branch = not self.has_branch(branch)
-        if not new_branch:
-            arguments = [str(path), branch]
-        elif remote := self._remote_branch(branch):
-            arguments = ["--track", "-b", branch, str(path), remote]
-        else:
-            arguments = ["-b", branch, str(path), "HEAD"]
+        start = None
+        if not self.has_branch(branch):
+            start = self._remote_branch(branch) or (f"refs/heads/{base}" if base else "HEAD")
+        mark = OwnershipMark(branch, new_branch=start is not None)
+        return self.add(self.free_path(parent, branch), mark, start)
+
+    def add(self, path: Path, mark: OwnershipMark, start: str | None) -> Worktree:
+        """With `start`, the branch is made there first. A failure leaves neither behind."""
+        branch, made = mark.branch, False
         try:
-            self._git.run("worktree", "add", "--quiet", *arguments)
-        except GitRefused as refusal:
+            if start:
+                tracking = "--track" if start.startswith("refs/remotes/") else "--no-track"
+                self._git.run("branch", tracking, branch, start)
+                made = True
+            self._git.run("worktree", "add", "--quiet", "--no-checkout", str(path), branch)
+            checkout = Checkout.at(path)
+            assert checkout, "git has just made it"
+            if (keys := checkout.common_dir / "git-crypt").is_dir():
+                (checkout.git_dir / keys.name).symlink_to(keys)  # it looks for them only there
+            _git_in(path).run("reset", "--quiet", "--hard", "--no-recurse-submodules")
+            stored = {"branch": branch, "newBranch": mark.new_branch}
+            FORMAT.write(checkout.git_dir / MARK_FILE, stored)
+        except (GitRefused, OSError) as refusal:
+            with suppress(GitRefused):
+                self._git.run("worktree", "remove", "--force", str(path))
+            if made:
+                with suppress(GitRefused):
+                    self._git.run("branch", "-D", branch)
             raise Conflict(f"Git could not make a worktree for {branch}: {refusal}.") from None
-        checkout = Checkout.at(path)
-        assert checkout, "git has just made it"
-        FORMAT.write(checkout.git_dir / MARK_FILE, {"branch": branch, "newBranch": new_branch})
         return self.find(branch)
 
     def copy_included(self, target: Path) -> tuple[list[str], list[str]]:
@@ -129,13 +175,13 @@ class Repository:
                 f"VibeLink did not make {tree.path}, so it will not remove it. "
                 "If it is a worktree, `git worktree remove` can."
             )
-        if tree.path.exists() and (changes := _uncommitted(tree.path)):
-            names = ", ".join(map(os.fsdecode, changes[:_NAMED_FILES]))
-            more = ", …" if len(changes) > _NAMED_FILES else ""
-            raise Conflict(
-                f"{tree.path} has uncommitted changes ({names}{more}). "
-                "Commit or discard them first."
-            )
+        if tree.path.exists():
+            if changes := uncommitted(_git_in(tree.path)):
+                raise Conflict(
+                    f"{tree.path} has uncommitted changes ({listed(changes)}). "
+                    "Commit or discard them first."
+                )
+            beyond_git(_git_in(tree.path)).refuse(tree.path)
         unreachable = ("rev-list", "-1", tree.head, "--not", "--branches", "--tags", "--remotes")
         if tree.branch is None and self._git.run(*unreachable):
             raise Conflict(
@@ -143,22 +189,24 @@ class Repository:
                 "Keep them with `git switch -c NAME` there first."
             )
 
-    def remove(self, tree: Worktree) -> bool:
-        """Remove a worktree of ours. Its branch goes too, and True says so, only if we made it and
-        the main checkout has all its commits."""
+    def remove(self, tree: Worktree, base: str) -> bool:
+        """Its branch goes too, and True says so, only if we made it and `base` has its work."""
         self.check_can_remove(tree)
-        git = _git_in(self._checkouts()[0].path)  # our own checkout may be the one that goes
-        try:
-            git.run("worktree", "remove", str(tree.path))
-        except GitRefused as refusal:
-            raise Conflict(f"Git refused to remove {tree.path}: {refusal}.") from None
-        if not (tree.branch and tree.mark == OwnershipMark(tree.branch, new_branch=True)):
-            return False
-        try:
-            merged = git.holds("merge-base", "--is-ancestor", f"refs/heads/{tree.branch}", "HEAD")
-            return merged and git.holds("branch", "--delete", tree.branch)
-        except GitRefused:
-            return False
+        ours = tree.branch not in (None, base) and tree.mark == OwnershipMark(tree.name or "", True)
+        merged = ours and tree.branch != self.main.branch and self._is_merged(tree.head, base)
+        branch = tree.branch if merged else None
+        removal = Removal.plan(self.checkout.common_dir, tree.path, branch, tree.head)
+        deleted = removal.carry_out()
+        removal.empty_trash()
+        return deleted
+
+    def _is_merged(self, head: str, base: str) -> bool:
+        tips = [self.main.head, *tips_of(self._git, base)]
+        with scratch_folder(Path(tempfile.gettempdir())) as folder:
+            scratch = ScratchRepository.create(folder, self.checkout.common_dir, head)
+            return any(
+                is_merged(scratch, head, tip) for tip in dict.fromkeys(tips) if tip.strip("0")
+            )
 
     def _checkouts(self) -> list[Worktree]:
         marks = self._marks()
@@ -189,7 +237,7 @@ class Repository:
         names = self._git.text("for-each-ref", "--format=%(refname)", f"refs/remotes/*/{branch}")
         return names if names and "\n" not in names else None
 
-    def _free_path(self, parent: Path, branch: str) -> Path:
+    def free_path(self, parent: Path, branch: str) -> Path:
         shared = self.checkout.common_dir
         project = shared.parent.name if shared.name == ".git" else shared.stem
         folder = parent / f"{_folder_name(project)}-{repository_key(self.checkout)[:6]}"
@@ -207,21 +255,6 @@ class Repository:
 def _git_in(folder: Path) -> Git:
     # A hook may come from the repository (`core.hooksPath`), and would run unseen and unapproved.
     return Git(folder, {"core.hooksPath": os.devnull}, timeout=_TIMEOUT)
-
-
-def _uncommitted(folder: Path) -> list[bytes]:
-    """Also what the user's settings, `skip-worktree` or `assume-unchanged` hide from git."""
-    git = _git_in(folder)
-    options = ("--porcelain", "-z", "--untracked-files=normal", "--ignore-submodules=none")
-    changed = [change[3:] for change in git.paths("status", "--no-renames", *options)]
-    for entry in git.paths("ls-files", "-z", "-v", "--stage"):
-        fields, _, path = entry.partition(b"\t")
-        tag, mode, blob, _ = fields.split()
-        name = os.fsdecode(path)
-        hidden = tag != b"H" and mode.startswith(b"100") and (folder / name).is_file()
-        if hidden and git.text("hash-object", "--", name).strip() != blob.decode():
-            changed.append(path)
-    return changed
 
 
 def _folder_name(text: str) -> str:

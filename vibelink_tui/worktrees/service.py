@@ -5,6 +5,7 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol
 
 from vibelink_tui.base.events import EventBus
 from vibelink_tui.base.notices import Notice
@@ -13,7 +14,7 @@ from vibelink_tui.panes.pane import Pane
 from vibelink_tui.panes.panes import Panes
 from vibelink_tui.panes.workspaces import Workspace
 from vibelink_tui.ptys import processes
-from vibelink_tui.wire.errors import Conflict
+from vibelink_tui.wire.errors import Conflict, InvalidArguments
 from vibelink_tui.worktrees.repository import INCLUDE_FILE, Repository, Worktree
 from vibelink_tui.worktrees.setup import Setup, is_setup
 
@@ -26,22 +27,57 @@ class NewWorktree:
     copied: list[str]
     not_copied: list[str]
     setup: Setup | None  # still to be run
+    repository: Path  # git's common folder
+    new_branch: bool
+    base: str
+    title: str
+    workspace_id: str | None
+
+
+class WorktreeRecords(Protocol):
+    """Whoever keeps a record of each worktree. It is told before anyone else can use one."""
+
+    async def worktrees_made(self, made: Sequence[NewWorktree]) -> None: ...
+
+    def worktree_removed(self, path: Path) -> None: ...
 
 
 class Worktrees:
     def __init__(self, data_dir: Path, panes: Panes, events: EventBus) -> None:
-        self._data_dir = data_dir
         self._panes = panes
         self._events = events
-        self._lock = asyncio.Lock()  # git's own worktree commands do not exclude each other
+        self.records: WorktreeRecords | None = None
+        self.parent = _parent_of_worktrees(data_dir, Path(os.path.expanduser("~")))
+        self._parents = [f"{os.path.realpath(p)}/" for p in (self.parent, data_dir / "worktrees")]
+        self.approvals = data_dir / "approved-setups"
+        self.lock = asyncio.Lock()  # git's own worktree commands do not exclude each other
 
     async def of(self, folder: str) -> list[Worktree]:
         return await asyncio.to_thread(lambda: Repository.around(folder).worktrees())
 
-    async def create(self, folder: str, branches: Sequence[str]) -> list[NewWorktree]:
+    def may_hold(self, folder: str) -> bool:
+        """Whether `folder` is where this or an earlier release puts worktrees."""
+        return folder.startswith(tuple(self._parents))
+
+    async def default_base(self, folder: str) -> str:
+        return await asyncio.to_thread(lambda: Repository.around(folder).choose_base(None))
+
+    async def create(
+        self,
+        folder: str,
+        branches: Sequence[str],
+        *,
+        base: str | None = None,
+        title: str = "",
+        workspace_id: str | None = None,
+    ) -> list[NewWorktree]:
         """Make a worktree for each branch, after checking all of them."""
-        async with self._lock:
-            made = await asyncio.to_thread(self._create, folder, branches)
+        async with self.lock:
+            made = await asyncio.to_thread(
+                self._create, folder, branches, base, title, workspace_id
+            )
+            if self.records:
+                await self.records.worktrees_made(made)
         for tree in made:
             if names := ", ".join(tree.not_copied[:3]):
                 message = f"Not copied to {tree.branch}, though {INCLUDE_FILE} lists it: {names}"
@@ -69,9 +105,9 @@ class Worktrees:
             message = f"The set-up command for {tree.branch} waits for your approval in its tab."
             self._events.publish(Notice(message, "warning"))
 
-    async def remove(self, folder: str, branch: str) -> tuple[Worktree, bool]:
+    async def remove(self, folder: str, branch: str, base: str = "") -> tuple[Worktree, bool]:
         """Returns the worktree, and whether its branch was deleted with it."""
-        async with self._lock:
+        async with self.lock:
             repository = await asyncio.to_thread(Repository.around, folder)
             tree = await asyncio.to_thread(repository.find, branch)
             await asyncio.to_thread(repository.check_can_remove, tree)
@@ -81,7 +117,10 @@ class Worktrees:
                     f"{tree.path} is in use by pane {ids}. Leave the folder or close the pane "
                     f"first: `vibelink terminal close --pane {users[0].id}`."
                 )
-            return tree, await asyncio.to_thread(repository.remove, tree)
+            deleted = await asyncio.to_thread(repository.remove, tree, base)
+            if self.records:
+                self.records.worktree_removed(tree.path)
+            return tree, deleted
 
     def panes_in(self, path: Path) -> list[Pane]:
         return [
@@ -90,19 +129,38 @@ class Worktrees:
             if any(Path(os.path.realpath(f)).is_relative_to(path) for f in _folders_of(pane))
         ]
 
-    def _create(self, folder: str, branches: Sequence[str]) -> list[NewWorktree]:
+    def _create(
+        self,
+        folder: str,
+        branches: Sequence[str],
+        asked_base: str | None,
+        title: str,
+        workspace_id: str | None,
+    ) -> list[NewWorktree]:
         repository = Repository.around(folder)
-        setup = Setup.of(repository.checkout, self._data_dir / "approved-setups")
+        setup = Setup.of(repository.checkout, self.approvals)
         for branch in branches:
             repository.check_can_create(branch)
+        base = repository.choose_base(asked_base)
+        if base in branches:
+            raise InvalidArguments(f"{base} cannot be its own base. Name another with --base.")
+        start_at = base if asked_base or repository.main.branch else None
         inner = os.path.relpath(os.path.realpath(folder), repository.checkout.root)
         made = []
         for branch in branches:
-            path = repository.create(branch, self._data_dir / "worktrees").path
-            copied, not_copied = repository.copy_included(path)
+            tree = repository.create(branch, self.parent, start_at)
+            path, new = tree.path, bool(tree.mark and tree.mark.new_branch)
             start = path / inner if (path / inner).is_dir() else path
-            made.append(NewWorktree(branch, path, start, copied, not_copied, setup))
+            place = (branch, path, start, *repository.copy_included(path), setup)
+            shared = repository.checkout.common_dir
+            made.append(NewWorktree(*place, shared, new, base, title, workspace_id))
         return made
+
+
+def _parent_of_worktrees(data_dir: Path, home: Path) -> Path:
+    """Many build tools break on a space, as in macOS's `Application Support`."""
+    spaced = " " in str(data_dir) and " " not in str(home)
+    return (home / ".vibelink" if spaced else data_dir) / "worktrees"
 
 
 def _folders_of(pane: Pane) -> list[str]:

@@ -18,6 +18,7 @@ GROUPS = {
     "skill": "SKILL.md packages that teach agents",
     "status": "Show the running server",
     "tab": "Switch and move tabs",
+    "task": "Work in flight: its diff, checks, conflicts and landing",
     "terminal": "Open, read, type into and close panes",
     "view": "Open a screen of the attached terminal",
     "workspace": "One for each project folder",

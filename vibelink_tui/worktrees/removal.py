@@ -1,0 +1,66 @@
+"""Takes a worktree away in steps that can be repeated after a crash. The caller checks it first."""
+
+import os
+import secrets
+import shutil
+import subprocess
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from vibelink_tui.git.command import Git, GitRefused
+from vibelink_tui.wire.errors import Conflict
+
+
+@dataclass(frozen=True, slots=True)
+class Removal:
+    """`git worktree remove` refuses submodules, and a crash in it leaves half a folder."""
+
+    common_dir: Path
+    path: Path
+    git_dir: Path
+    trash: Path
+    branch: str | None  # to delete, if it is still at `head`
+    head: str
+
+    @classmethod
+    def plan(cls, common_dir: Path, path: Path, branch: str | None, head: str) -> "Removal":
+        git_dir = git_dir_of(common_dir, path)
+        if git_dir is None or common_dir.is_relative_to(path):
+            raise Conflict(f"{path} is not a linked worktree, so VibeLink will not remove it.")
+        if (git_dir / "locked").exists():
+            raise Conflict(f"{path} is locked. `git worktree unlock` allows its removal.")
+        trash = path.with_name(f".removed-{secrets.token_hex(4)}")
+        return cls(common_dir, path, git_dir, trash, branch, head)
+
+    def carry_out(self) -> bool:
+        """Returns whether the branch is gone."""
+        if not self.trash.exists():
+            with suppress(FileNotFoundError):
+                self.path.rename(self.trash)
+        if git_dir_of(self.common_dir, self.path) == self.git_dir:
+            (self.git_dir / "gitdir").unlink()  # without this file git no longer lists it
+            shutil.rmtree(self.git_dir, ignore_errors=True)
+        if self.branch is None:
+            return False
+        git = Git(self.common_dir, {"core.hooksPath": os.devnull}, {"GIT_DIR": "."})
+        try:
+            git.run("update-ref", "-d", f"refs/heads/{self.branch}", self.head)
+        except GitRefused:
+            return False
+        with suppress(GitRefused):  # most have no settings
+            git.run("config", "--remove-section", f"branch.{self.branch}")
+        return True
+
+    def empty_trash(self) -> None:
+        # In a process of its own, which is faster than `shutil` and does not hold the GIL.
+        subprocess.run(["/bin/rm", "-rf", "--", self.trash], capture_output=True, check=False)
+
+
+def git_dir_of(common_dir: Path, path: Path) -> Path | None:
+    """Git's own folder for the linked worktree at `path`, which may have been deleted."""
+    for link in common_dir.glob("worktrees/*/gitdir"):
+        with suppress(OSError):
+            if (link.parent / os.fsdecode(link.read_bytes()).rstrip("\n")).resolve().parent == path:
+                return link.parent
+    return None
