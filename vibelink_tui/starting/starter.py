@@ -88,9 +88,11 @@ class Starter:
         self._configuration = configuration
         self._environment = environment
 
-    async def choices(self) -> list[Choice]:
-        """What can be started with the latest client's PATH, profiles first."""
-        env = self._environment.for_pane()
+    async def choices(
+        self, workspace: Workspace | None = None, caller_env: Mapping[str, str] | None = None
+    ) -> list[Choice]:
+        """What can be started with the workspace's PATH, profiles first."""
+        env = self._environment.for_pane(caller_env, workspace)
 
         def installed(name: str) -> Choice | None:
             try:
@@ -105,9 +107,8 @@ class Starter:
         adapters = [adapter.id for adapter in self._adapters]
         return list(dict.fromkeys([*self._configuration.settings.profiles, *adapters]))
 
-    async def start(self, order: StartOrder) -> list[StartedAgent]:
-        if order.prompt is not None and not order.prompt.strip():
-            raise InvalidArguments("The prompt is empty. Leave --prompt out to start without one.")
+    async def choose(self, order: StartOrder) -> list[Choice]:
+        """The program behind each of the order's names. Raises if one is not installed."""
         env = self._environment.for_pane(order.caller_env, order.workspace)
         shell = self._panes.shell(order.folder).argv
 
@@ -115,12 +116,17 @@ class Starter:
             return [self._choose(name, env) for name in order.names]
 
         try:
-            choices = await asyncio.to_thread(choose_all, env)
+            return await asyncio.to_thread(choose_all, env)
         except NotFound:  # nvm, mise or direnv may be what puts it on the PATH
             if not set(order.names) <= set(self.names):
                 raise
             env = await asyncio.to_thread(at_first_prompt, shell, order.folder, env)
-            choices = await asyncio.to_thread(choose_all, env)
+            return await asyncio.to_thread(choose_all, env)
+
+    async def start(self, order: StartOrder) -> list[StartedAgent]:
+        if order.prompt is not None and not order.prompt.strip():
+            raise InvalidArguments("The prompt is empty. Leave --prompt out to start without one.")
+        choices = await self.choose(order)
         trees: Sequence[NewWorktree | None] = [None]
         if order.branch is not None or len(choices) > 1:
             branches = await asyncio.to_thread(_branches_for, order)
