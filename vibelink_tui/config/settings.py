@@ -54,6 +54,9 @@ class SnapshotSettings(TomlTable, frozen=True):
 
 class TaskSettings(TomlTable, frozen=True):
     first_port: Annotated[int, Meta(ge=1024, le=60_000)] = 4010
+    agent: str = ""  # for a task that names none; else the first that is installed
+    max_at_work: Annotated[int, Meta(ge=1, le=1000)] = 4
+    max_unread: Annotated[int, Meta(ge=1, le=100_000)] = 10
 
 
 class ReviewSettings(TomlTable, frozen=True):
