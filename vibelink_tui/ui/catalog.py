@@ -24,6 +24,7 @@ from vibelink_tui.ui.screens.switcher import Switcher
 from vibelink_tui.ui.widgets.screen import AnyScreen
 from vibelink_tui.ui.widgets.summary import Summaries
 from vibelink_tui.worktrees.branches import Branches
+from vibelink_tui.worktrees.service import Worktrees
 
 
 class ScreenCatalog:
@@ -54,7 +55,7 @@ class ScreenCatalog:
 
         services = self._services
         return NewAgentScreen(
-            services[Starter], services[WorkspaceService], services[Branches], self._home
+            services[Starter], services[WorkspaceService], services[Worktrees], self._home
         )
 
     def connect(self) -> AnyScreen:

@@ -1,6 +1,7 @@
 """The dialog that starts agents: which ones, with what first prompt, and where."""
 
 import os
+from contextlib import suppress
 from typing import ClassVar
 
 from rich.text import Text
@@ -9,7 +10,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.widget import Widget
-from textual.widgets import Input, Static, TextArea
+from textual.widgets import Input, Static
 
 from vibelink_tui.base.background import spawn
 from vibelink_tui.base.text import one_line, printable
@@ -18,11 +19,12 @@ from vibelink_tui.starting.starter import Choice, Starter, StartOrder
 from vibelink_tui.ui.widgets import theme
 from vibelink_tui.ui.widgets.canvas import Canvas, clickable
 from vibelink_tui.ui.widgets.dialogs import LineInput, box
+from vibelink_tui.ui.widgets.prompt_input import PromptInput, typeable
 from vibelink_tui.ui.widgets.row_list import ListRow, RowList
 from vibelink_tui.ui.widgets.screen import Dialog, key_hints
 from vibelink_tui.wire.errors import VibeLinkError
 from vibelink_tui.worktrees.branch_names import suggest_branch
-from vibelink_tui.worktrees.branches import Branches
+from vibelink_tui.worktrees.service import Worktrees
 
 OTHER_ROWS = 18  # what the rest of the form may need, an error included
 MIN_AGENT_ROWS = 3
@@ -43,27 +45,6 @@ class _Field(RowList[str], can_focus=True):
     """A list that Tab stops at."""
 
 
-class _PromptInput(TextArea):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+j,shift+enter,alt+enter", "new_line")]
-
-    def __init__(self) -> None:
-        super().__init__(
-            id="prompt", placeholder="optional", compact=True, highlight_cursor_line=False
-        )
-        self.cursor_blink = False
-
-    def action_new_line(self) -> None:
-        self.insert("\n")
-
-    def on_key(self, event: events.Key) -> None:
-        if event.key == "enter":
-            event.prevent_default()  # it bubbles up to the screen, which starts the agent
-
-    def on_paste(self, event: events.Paste) -> None:
-        event.text = _typeable(event.text)  # TextArea's own handler runs next, and inserts it
-        event.stop()
-
-
 class NewAgentScreen(Dialog[None]):
     AUTO_FOCUS = "#agents"
     CSS_PATH = "new_agent.tcss"
@@ -77,11 +58,11 @@ class NewAgentScreen(Dialog[None]):
         self,
         starter: Starter,
         workspace_service: WorkspaceService,
-        branches: Branches,
+        worktrees: Worktrees,
         home: str,
     ) -> None:
         super().__init__()
-        self._starter, self._branches = starter, branches
+        self._starter, self._worktrees = starter, worktrees
         self._workspace_service, self._workspace = workspace_service, self.view.workspace
         self._home = home or os.path.expanduser("~")
         self._folder = self._workspace.folder if self._workspace else self._home
@@ -90,9 +71,10 @@ class NewAgentScreen(Dialog[None]):
             self._folder = pane.cwd
         self._choices: list[Choice] = []
         self._marked: list[str] = []
-        self._in_git = self._starting = False
+        self._base: str | None = None  # None outside a repository
+        self._starting = False
         self._agents = _Field(nothing="none", id="agents")
-        self._prompt = _PromptInput()
+        self._prompt = PromptInput("optional")
         self._where = _Field(id="where")
         self._branch = LineInput()
         self._branch.id = "branch"
@@ -113,8 +95,9 @@ class NewAgentScreen(Dialog[None]):
             yield self._hints
 
     async def on_mount(self) -> None:
-        self._choices = await self._starter.choices()
-        self._in_git = await self._branches.read(self._folder) is not None
+        self._choices = await self._starter.choices(self._workspace)
+        with suppress(VibeLinkError):
+            self._base = await self._worktrees.default_base(self._folder)
         room = max(MIN_AGENT_ROWS, self.app.size.height - OTHER_ROWS)
         self._agents.styles.height = min(room, len(self._choices) or 1)
         self._say("" if self._choices else NO_AGENTS)
@@ -126,7 +109,7 @@ class NewAgentScreen(Dialog[None]):
 
     @property
     def _uses_worktree(self) -> bool:
-        return (self._in_git and self._where.selected == "worktree") or len(self._names) > 1
+        return bool(self._base and self._where.selected == "worktree") or len(self._names) > 1
 
     def on_key(self, event: events.Key) -> None:
         if not (isinstance(self.focused, _Field) and event.is_printable and event.character):
@@ -205,7 +188,7 @@ class NewAgentScreen(Dialog[None]):
             self._branch.insert_text_at_cursor(one_line(text))
         else:
             self.set_focus(self._prompt)
-            self._prompt.insert(_typeable(text))
+            self._prompt.insert(typeable(text))
 
     def _toggle_mark(self) -> None:
         if (name := self._agents.selected) in self._marked:
@@ -239,7 +222,7 @@ class NewAgentScreen(Dialog[None]):
         if (folder + os.sep).startswith(self._home + os.sep):
             folder = "~" + folder.removeprefix(self._home)
         several = len(self._names) > 1
-        detail = "from the last commit" if self._in_git else "needs a git repository"
+        detail = one_line(f"from {self._base}") if self._base else "needs a git repository"
         options = (
             ("here", "this folder", "for one agent only" if several else one_line(folder)),
             ("worktree", "a worktree each" if several else "a new worktree", detail),
@@ -266,7 +249,3 @@ def _describe(choice: Choice) -> str:
         return one_line(choice.adapter.name) if choice.adapter else ""
     program, *words = choice.command
     return one_line(" ".join([os.path.basename(program), *words, *choice.profile.args]))
-
-
-def _typeable(text: str) -> str:
-    return printable(text.replace("\r\n", "\n").replace("\r", "\n"))
