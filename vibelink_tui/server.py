@@ -12,6 +12,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Protocol, TypeVar
+from weakref import WeakSet
 
 from vibelink_tui import __version__
 from vibelink_tui.agents.filer import ItemFiler
@@ -42,13 +43,16 @@ from vibelink_tui.panes.view import View
 from vibelink_tui.panes.workspace_service import WorkspaceService
 from vibelink_tui.panes.workspaces import Workspaces
 from vibelink_tui.prompts.delivery import Delivery
+from vibelink_tui.ptys.holder_link import HolderLink
+from vibelink_tui.restore.adoption import Adoption
+from vibelink_tui.restore.checkpoints import Checkpoints
 from vibelink_tui.restore.saving import Saver
 from vibelink_tui.review.inbox import Inbox
 from vibelink_tui.starting.starter import Starter
 from vibelink_tui.tasks.service import Tasks
 from vibelink_tui.tasks.survey import Surveyor
 from vibelink_tui.ui.interface import Interface
-from vibelink_tui.wire import daemon
+from vibelink_tui.wire import daemon, login
 from vibelink_tui.wire.errors import VibeLinkError
 from vibelink_tui.wire.files import private_directory
 from vibelink_tui.wire.paths import Paths
@@ -77,6 +81,8 @@ class Service(Protocol):
 # before any pane is ended.
 START_ORDER: tuple[type[Service], ...] = (
     Inbox,
+    HolderLink,
+    Checkpoints,
     Panes,
     Branches,
     Diffs,
@@ -112,7 +118,10 @@ def build_services(paths: Paths) -> Services:
     workspaces = keep(Workspaces())
     environment = keep(Environment(paths, os.environ, workspaces))
     GIT_CALLER.usual = lambda: users_own(environment.latest)
-    panes = keep(Panes(workspaces, events, configuration, environment, adapters, audience))
+    holder = keep(HolderLink(data_dir))
+    panes = keep(Panes(workspaces, events, configuration, environment, adapters, audience, holder))
+    checkpoints = keep(Checkpoints(data_dir, events))
+    adoption = keep(Adoption(holder, panes, checkpoints, events))
     keep(WorkspaceService(workspaces, panes, events, audience))
     branches = keep(Branches(events))
     diffs = keep(Diffs(data_dir, events, configuration))
@@ -129,7 +138,7 @@ def build_services(paths: Paths) -> Services:
     keep(Surveyor(data_dir, tasks, events))
     keep(Notifier(events, inbox, workspaces, audience, configuration, environment))
     keep(BrowserService(data_dir, events, configuration))
-    saver = keep(Saver(data_dir, events, panes, workspaces))
+    saver = keep(Saver(data_dir, events, panes, workspaces, adoption))
     keep(
         Dispatcher(
             services, paths, environment, configuration.refresh, adapter_folder.refresh, saver.flush
@@ -147,19 +156,32 @@ async def serve(paths: Paths) -> None:
     services.provide(View, lambda call: call.view or interface)
     spool = SpoolDrain(paths.spool, dispatcher, events)
     watched = (services[Configuration], services[AdapterFolder], services[Environment])
+    peers: WeakSet[Peer] = WeakSet()
+
+    def new_peer() -> Peer:
+        peers.add(peer := Peer(dispatcher, interface.attach))
+        return peer
+
     stop: asyncio.Queue[int] = asyncio.Queue()
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+    for number in (daemon.STOP, daemon.RESTART, signal.SIGTERM, signal.SIGHUP):
         asyncio.get_running_loop().add_signal_handler(number, stop.put_nowait, number)
     try:
         _write_launcher(paths, events)
         for kind in START_ORDER:
             await services[kind].start()
         await spool.drain()
+        services[Adoption].go_live()
         await interface.start()
-        await listener.serve(lambda: Peer(dispatcher, interface.attach))
+        await listener.serve(new_peer)
         _settle()
         housekeeping = spawn(_keep_house(listener, spool, watched))
-        services[Saver].stop_is_deliberate = await stop.get() == signal.SIGINT
+        cause = await stop.get()
+        services[Saver].stop_is_deliberate = cause in (daemon.STOP, daemon.RESTART)
+        services[Panes].stop_ends_programs = cause == daemon.STOP
+        listener.remove()
+        if cause != daemon.STOP:
+            for peer in list(peers):
+                peer.pass_to_the_next_server()
         housekeeping.cancel()
         await interface.stop()
     finally:
@@ -218,6 +240,7 @@ def main(config_dir: str, data_dir: str) -> int:
         private_directory(paths.data_dir)
         if not daemon.claim(paths):
             return daemon.ALREADY_RUNNING
+        login.leave_launchd_session()
         start_logging(paths.log)
         _allow_many_descriptors()
         all_commands()

@@ -95,8 +95,8 @@ def test_a_deleted_workspace_folder(server, tmp_path):
     server.send(pane, "echo still''here")
     server.wait(pane, "--text", "stillhere")
 
-    server.json("server", "restart")
-    assert server.pane(pane)["alive"]
+    server.json("server", "stop")
+    assert server.start().pane(pane)["alive"]
     assert "is gone" in server.read(pane, "--source", "history")
     assert str(folder) in doctor(server)
     assert not folder.exists()

@@ -12,12 +12,13 @@ from tests.support.fake_agent import install_stand_in, logged
 SAMPLE = Path(__file__).parents[1] / "formats" / "v1" / "layout.json"
 
 BIND = '!report bind {"hook_event_name": "SessionStart", "session_id": "talk-1"}'
+FAIL_IF_OFFLINE = "!run echo $PPID >> ~/pids; if [ -e ~/offline ]; then kill $PPID; fi"
 
 
 @pytest.fixture
 def claude(home):
     """Stands in for Claude Code. Gives the folder and the arguments of each run."""
-    install_stand_in(home, "claude", "--manual", f"--prompt={BIND}")
+    install_stand_in(home, "claude", "--manual", f"--prompt={BIND}\n{FAIL_IF_OFFLINE}")
     (home.project / "sub").mkdir()
     home.start()
     return lambda: [launch[1:] for launch in logged(home.root, "launch")]
@@ -28,14 +29,18 @@ def saved(home):
 
 
 def restart(home, how):
-    if how == "restart":
-        home.json("server", "restart")
-    else:
-        home.kill(how)
-        home.start()
+    """Unlike `server restart`, this ends the programs."""
+    home.json("server", "stop") if how == "stop" else home.power_cut(how)
+    home.start()
 
 
-@pytest.mark.parametrize("how", ["restart", signal.SIGKILL, signal.SIGTERM])
+def pid_of_run(home, number):
+    pids = home.path / "pids"
+    wait_until(lambda: pids.exists() and len(pids.read_text().split()) >= number)
+    return int(pids.read_text().split()[number - 1])
+
+
+@pytest.mark.parametrize("how", ["stop", signal.SIGKILL, signal.SIGTERM])
 def test_the_layout_comes_back_with_the_same_ids_and_new_instances(server, how):
     (server.project / "sub").mkdir()
     shell = server.create(flags=["--title", "mine", "--cols", 100, "--rows", 30])
@@ -110,13 +115,50 @@ def test_an_agent_resumes_from_the_folder_that_a_variable_gave_it(home, claude):
         assert claude()[-1][1:] == ["--resume", "talk-1"]
 
 
+def test_an_agent_that_was_killed_gets_its_conversation_back(home, claude):
+    pane = home.create("claude")
+    wait_until(lambda: "talk-1" in saved(home))
+    os.kill(pid_of_run(home, 1), signal.SIGKILL)
+    home.wait(pane, "--exit")
+    home.attach().type("\r")
+    wait_until(lambda: len(claude()) == 2)
+    assert claude()[-1][1:] == ["--resume", "talk-1"]
+
+
+@pytest.mark.parametrize("in_shell", [False, True])
+def test_a_resume_that_fails_is_tried_again(home, claude, in_shell):
+    pane = home.create() if in_shell else home.create("claude")
+    if in_shell:
+        home.send(pane, "claude")
+    wait_until(lambda: "talk-1" in saved(home) and pid_of_run(home, 1))
+    (home.path / "offline").touch()
+    for run in (2, 3):
+        restart(home, "stop")
+        pid = pid_of_run(home, run)
+        wait_until(lambda: not psutil.pid_exists(pid) and not home.pane(pane)["agent"])  # noqa: B023
+    (home.path / "offline").unlink()
+    home.json("terminal", "restart", "--pane", pane["id"])
+    pid_of_run(home, 4)
+    assert [run[1:] for run in claude()[1:]] == [["--resume", "talk-1"]] * 3
+
+
+def test_an_agent_whose_file_has_moved_is_found_on_the_path(home, claude):
+    old = home.root / "node-20" / "claude"
+    shutil.copytree(home.root / "bin", old.parent)
+    home.create(old)
+    wait_until(lambda: "talk-1" in saved(home))
+    shutil.rmtree(old.parent)
+    restart(home, "stop")
+    wait_until(lambda: claude()[-1][1:] == ["--resume", "talk-1"])
+
+
 def test_an_agent_that_was_left_is_not_resumed(home, claude):
     pane = home.create()
     home.send(pane, "claude")
     wait_until(lambda: "talk-1" in saved(home))
     home.json("terminal", "send", "--pane", pane["id"], "--key", "ctrl+d")
     wait_until(lambda: home.pane(pane)["agent"] is None)
-    restart(home, "restart")
+    restart(home, "stop")
     assert "talk-1" not in saved(home)
     assert len(claude()) == 1
 
@@ -165,7 +207,7 @@ def test_a_shell_comes_back_with_its_own_screen_and_not_that_of_an_editor(server
     wait_until(lambda: scrollback.exists() and b"kept-42" in scrollback.read_bytes())
     server.send(shell, "printf '\\033[?1049hpage-%d' 7; cat")
     server.wait(shell, "--text", "page-7")
-    restart(server, "restart")
+    restart(server, "stop")
     history = server.read(shell, "--source", "history")
     assert ("kept-42" in history, "page-7" in history) == (True, False)
 
@@ -174,7 +216,7 @@ def test_wait_does_not_take_restored_text_for_the_new_instances(server):
     pane = server.create("sh", "-c", "[ -e ran ] || seq -f Listening-%g 99; touch ran; cat")
     wait_until((server.project / "ran").exists)
     server.wait(pane, "--text", "Listening-99")
-    restart(server, "restart")
+    restart(server, "stop")
     server.json("terminal", "restart", "--pane", pane["id"])
     wait = ["terminal", "wait", "--pane", pane["id"], "--timeout", 0.2, "--text", "Listening"]
     assert server.error(*wait)["code"] == "timeout"

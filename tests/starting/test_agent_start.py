@@ -84,7 +84,7 @@ def test_a_first_prompt_outlives_a_crash_during_set_up_and_runs_once(home, proje
     project.write({".vibelink.toml": '[worktree]\nsetup = "echo installed"\n'})
     pane = home.start().json("agent", "start", "claude", "--worktree", "a", "--prompt", "Go on")
     home.wait(pane, "--text", "[y/N]")
-    home.kill()
+    home.power_cut()
     home.start().json("terminal", "restart", "--pane", pane["id"])
     home.wait(pane, "--text", "[y/N]")
     home.send(pane, "y")

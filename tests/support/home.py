@@ -104,6 +104,31 @@ class Home:
         os.kill(pid, number)
         wait_until(lambda: self.pid != pid)
 
+    @property
+    def holders(self):
+        """The holders of this data folder, whether or not a server runs."""
+        named = ((p, p.info["cmdline"] or []) for p in psutil.process_iter(["cmdline"]))
+        return [p for p, argv in named if any(w.startswith(f"{self.data}/holder-") for w in argv)]
+
+    def power_cut(self, number=signal.SIGKILL):
+        """End the holder and its programs too, so that the next start makes new instances."""
+        if pid := self.pid:
+            os.kill(pid, signal.SIGSTOP)
+        _kill(self._held())
+        if pid:
+            os.kill(pid, number)
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGCONT)
+            wait_until(lambda: self.pid != pid)
+        _kill(self._held())
+
+    def _held(self):
+        processes = []
+        for holder in self.holders:
+            with suppress(psutil.Error):
+                processes += [holder, *holder.children(recursive=True)]
+        return processes
+
     def create(self, *argv, flags=(), **options):
         """A new pane running `argv`, or a shell."""
         program = ["--program", argv[0], "--", *argv[1:]] if argv else []
@@ -156,14 +181,18 @@ class Home:
     def close(self):
         for terminal in self._terminals:
             terminal.close()
+        descendants = self._held()
         if pid := self.pid:
-            descendants = []
             with suppress(psutil.Error):
-                descendants = psutil.Process(pid).children(recursive=True)
+                descendants += psutil.Process(pid).children(recursive=True)
             daemon.stop(self.paths)
-            for process in descendants:
-                with suppress(psutil.Error):
-                    process.kill()
+        _kill(descendants)
+
+
+def _kill(processes):
+    for process in processes:
+        with suppress(psutil.Error):
+            process.kill()
 
 
 def _id(pane):

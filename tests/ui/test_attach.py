@@ -24,7 +24,7 @@ def test_the_first_run_opens_a_shell_in_this_folder(home, terminal):
     terminal.wait_until(lambda: terminal.cursor.visible and terminal.cursor.x == 2)
 
 
-@pytest.mark.parametrize("way", ["detach", "signal", "server stop", "server killed", "last pane"])
+@pytest.mark.parametrize("way", ["detach", "signal", "server stop", "last pane"])
 def test_the_terminal_is_restored_on_every_way_out(home, terminal, way):
     terminal.type("printf '\\e[>1u\\e[>4;2m\\e[?1003h\\e[?25l'; read; exit 0\r")
     terminal.wait_until(lambda: terminal.modes.mouse_tracking == 1003)
@@ -32,10 +32,9 @@ def test_the_terminal_is_restored_on_every_way_out(home, terminal, way):
         "detach": lambda: terminal.prefix("d"),
         "signal": lambda: os.kill(terminal.pid, signal.SIGTERM),
         "server stop": lambda: home.json("server", "stop"),
-        "server killed": home.kill,
         "last pane": lambda: terminal.type("\r"),
     }[way]()
-    assert terminal.wait_exit() == {"signal": 143, "server killed": 3}.get(way, 0)
+    assert terminal.wait_exit() == {"signal": 143}.get(way, 0)
     assert_restored(terminal)
 
 

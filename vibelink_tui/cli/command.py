@@ -7,13 +7,15 @@ from vibelink_tui import __version__
 from vibelink_tui.cli.pages import KeptPage
 from vibelink_tui.wire import frames
 from vibelink_tui.wire.argv import CommandLine
-from vibelink_tui.wire.client import Connection, NoServer
+from vibelink_tui.wire.client import Connection, NoServer, ServerGone
 from vibelink_tui.wire.errors import InvalidArguments, VibeLinkError
 from vibelink_tui.wire.paths import Paths
 from vibelink_tui.wire.request import Request
 
 # Named here so that the usual command need not import the table. A test keeps the two in step.
 LOCAL_GROUPS = frozenset({"completion", "demo", "help", "hooks", "server", "skill"})
+# These go on with the next server. It knows a prompt that it has had by the request's id.
+_RESUMABLE = (["agent", "prompt"], ["review", "reply"], ["terminal", "wait"])
 WELCOME_SECONDS = 10.0
 GRACE_SECONDS = 2.0  # lets the server's own, more exact, timeout message arrive first
 
@@ -30,9 +32,23 @@ def run(argv: list[str], line: CommandLine, paths: Paths) -> int:
     except VibeLinkError as absence:
         return _run_here(request, paths, absence)
     # Sent only now, so that a command which timed out on a hung server does not run later.
-    connection.send(frames.REQUEST, request.encode())
-    connection.deadline = None if timeout is None else started + timeout + GRACE_SECONDS
-    status = _relay(connection)
+    deadline = None if timeout is None else started + timeout + GRACE_SECONDS
+    stdin: list[bytes] = []  # once it has been read
+    comeback = None
+    while True:
+        connection.send(frames.REQUEST, request.encode())
+        connection.deadline = deadline
+        try:
+            status = _relay(connection, stdin)
+            break
+        except ServerGone:
+            if line.words[:2] not in _RESUMABLE or not connection.server_has_holder:
+                raise
+        from vibelink_tui.cli.comeback import Comeback
+
+        connection.close()
+        comeback = comeback or Comeback(paths, deadline)
+        connection = comeback.reconnect(patient=True)
     if status == InvalidArguments.exit_status and connection.server_version != __version__:
         sys.stderr.write(version_note(connection.server_version))
     return status
@@ -41,18 +57,19 @@ def run(argv: list[str], line: CommandLine, paths: Paths) -> int:
 def version_note(server_version: str) -> str:
     return (
         f"vibelink: The running server is VibeLink {server_version} and this is {__version__}. "
-        "`vibelink server restart` replaces it and restores the panes.\n"
+        "`vibelink server restart` replaces it.\n"
     )
 
 
-def _relay(connection: Connection) -> int:
+def _relay(connection: Connection, stdin: list[bytes]) -> int:
     streams = {frames.STDOUT: sys.stdout.buffer, frames.STDERR: sys.stderr.buffer}
     while True:
         kind, body = connection.receive()
         if kind == frames.EXIT:
             return body[0]
         if kind == frames.WANT_STDIN:
-            connection.send(frames.STDIN, _read_stdin())
+            stdin[:] = stdin or [_read_stdin()]
+            connection.send(frames.STDIN, stdin[0])
         elif kind in streams:
             streams[kind].write(body)
             streams[kind].flush()

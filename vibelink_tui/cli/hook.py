@@ -5,7 +5,7 @@ import select
 import time
 
 from vibelink_tui.wire.argv import CommandLine
-from vibelink_tui.wire.client import NoServer, exchange
+from vibelink_tui.wire.client import NoServer, ServerGone, exchange
 from vibelink_tui.wire.errors import TimedOut, Unavailable, VibeLinkError
 from vibelink_tui.wire.frames import MAX_PAYLOAD
 from vibelink_tui.wire.paths import Paths
@@ -17,6 +17,8 @@ SERVER_SECONDS = 1.65
 JSON_SECONDS = 5.0  # a script that asks for the result would rather wait for it
 QUIET_SECONDS = 0.05
 MAX_LOG_BYTES = 64 * 1024
+MAX_SPOOLED_STATES = 1000
+MAX_SPOOLED_STATE_BYTES = 2 * 1024 * 1024
 
 _IDS = {
     "--workspace": "VIBELINK_SESSION_ID",
@@ -36,8 +38,8 @@ def report(argv: list[str], line: CommandLine, paths: Paths) -> int:
             read_stdin(time.monotonic() + STDIN_SECONDS)
         elif problem := _deliver(argv, line, paths)[2]:
             _log(paths, line, problem.decode(errors="replace").removeprefix("vibelink: "))
-    except NoServer:
-        pass  # agents report their end as it stops, and a state needs no keeping
+    except (NoServer, ServerGone):
+        pass  # the state is spooled, or else its agent is ending along with the server
     except BaseException as error:  # even Ctrl+C: any other exit status could block the agent
         _log(paths, line, str(error) or type(error).__name__)
     return 0
@@ -58,11 +60,24 @@ def _deliver(argv: list[str], line: CommandLine, paths: Paths) -> tuple[int, byt
         reply = exchange(paths.socket, request.encode(), started + seconds)
     except VibeLinkError as error:
         if not spoolable:
+            if not line.json:
+                _spool_state(request, paths)
             raise
         return _spool(request, line, paths, str(error).encode())
     if spoolable and reply[0] in _WORTH_RETRYING:
         return _spool(request, line, paths, reply[2] or reply[1])
     return reply
+
+
+def _spool_state(request: Request, paths: Paths) -> None:
+    """The agent outlives its server, and the next one must learn what it has been doing."""
+    from vibelink_tui.wire import spool
+
+    ending = os.path.exists(paths.stop_mark) or not os.path.exists(paths.lock)
+    if ending or len(request.payload) > MAX_SPOOLED_STATE_BYTES:
+        return
+    if len(spool.waiting(paths.spool)) < MAX_SPOOLED_STATES:
+        spool.put(paths.spool, request)
 
 
 def _spool(

@@ -24,6 +24,8 @@ _LEAVE = (
     b"\x1b]8;;\x1b\\\x1b[0m\x1b[0 q\x1b[?25h\x1b[?7h"
     b"\x1b[?1049l\x1b[23;0t"
 )
+# What a server that is gone had set, and the next one takes to be off.
+_FORGET_SERVER = b"\x18\x1b[?2026l\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[>4m\x1b[=0u\x1b]8;;\x1b\\"
 _IFLAG, _OFLAG, _LFLAG, _CC = 0, 1, 3, 6
 
 
@@ -62,6 +64,11 @@ class Tty:
             termios.tcsetattr(0, termios.TCSAFLUSH, self._cooked)
         except termios.error:
             self.lost = True
+
+    def show_wait(self, text: str) -> None:
+        """Between two servers: put `text` on the last row. Keys wait in the terminal."""
+        row = self.size()[1]
+        self.write(_FORGET_SERVER + b"\x1b[%dH\x1b[0;7m %s \x1b[m\x1b[K" % (row, text.encode()))
 
     def read(self) -> bytes:
         try:

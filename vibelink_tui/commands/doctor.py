@@ -1,6 +1,8 @@
 """`doctor`: what is well and what is not, each fault with its fix."""
 
 import asyncio
+import os
+import sys
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict
@@ -20,10 +22,12 @@ from vibelink_tui.commands.engine.table import Json, command
 from vibelink_tui.commands.hooks import hook_findings
 from vibelink_tui.commands.skill import skill_findings
 from vibelink_tui.config.configuration import load_settings
+from vibelink_tui.hooks.launcher import launcher_findings
 from vibelink_tui.panes.environment import Environment
 from vibelink_tui.panes.variables import has_true_colour
 from vibelink_tui.panes.workspaces import Workspace, Workspaces
-from vibelink_tui.wire import spool
+from vibelink_tui.ptys.holder_link import HolderLink
+from vibelink_tui.wire import login, spool
 from vibelink_tui.wire.client import NoServer
 from vibelink_tui.wire.errors import VibeLinkError
 
@@ -47,6 +51,7 @@ async def doctor(
     call: Call,
     absence: Absence | None,
     uptime: Uptime | None,
+    holder: HolderLink | None,
     workspaces: Workspaces | None,
     environment: Environment | None,
     browser: BrowserService | None,
@@ -59,6 +64,7 @@ async def doctor(
     findings = [
         *([_no_server(absence.error)] if absence else []),
         *(_server(call, uptime, len(pane_ids)) if uptime else []),
+        *([_logout(holder.pid or os.getpid())] if holder else []),
         *_lost_folders(workspaces or ()),
         *_terminal(environment.latest if environment and inside else call.env),
         *await asyncio.to_thread(_on_disk, call),
@@ -80,6 +86,17 @@ def _server(call: Call, uptime: Uptime, pane_count: int) -> Iterator[Finding]:
     if call.request.version != __version__:
         text = f"The server is {__version__}, and this command is {call.request.version}."
         yield Finding("server", False, text, "Run `vibelink server restart`.")
+
+
+def _logout(holder_pid: int) -> Finding:
+    again = "then `vibelink server stop` and `vibelink`"
+    if login.ends_at_logout(holder_pid):
+        text = "systemd will end your agents when you log out."
+        return Finding("logout", False, text, f"Run `loginctl enable-linger`, {again}.")
+    on_macos = f"If panes lose the network or the keychain after one, log in, {again}."
+    return Finding(
+        "logout", True, "Agents outlive a logout.", on_macos * (sys.platform == "darwin")
+    )
 
 
 def _lost_folders(workspaces: Iterable[Workspace]) -> Iterator[Finding]:
@@ -118,13 +135,19 @@ def _on_disk(call: Call) -> list[Finding]:
         Finding("adapter", False, problem, "Mend it. It is read again when you save it.")
         for problem in Adapters.load(Path(call.paths.config_dir)).problems
     ]
-    return [config, *adapters, *hook_findings(call), *skill_findings(call)]
+    return [
+        config,
+        *adapters,
+        *launcher_findings(call.paths),
+        *hook_findings(call),
+        *skill_findings(call),
+    ]
 
 
 def _failures(call: Call, problems: list[tuple[float, str]]) -> list[Finding]:
     found = []
     if waiting := len(spool.waiting(call.paths.spool)):
-        text = f"{waiting} answers are spooled and not yet in Review."
+        text = f"{waiting} reports are spooled and not yet filed."
         found.append(Finding("spool", False, text, "A running server files them by itself."))
     since = iso_time(time.time() - RECENT_SECONDS)
     try:

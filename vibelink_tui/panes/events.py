@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from vibelink_tui.panes.agent_status import Outcome
 from vibelink_tui.panes.pane import Pane
+from vibelink_tui.terminal import Signal
 
 
 @dataclass(frozen=True, slots=True)
@@ -12,6 +13,15 @@ class PaneStarted:
     """The pane has a new instance: it was opened, restarted or restored."""
 
     pane: Pane
+    adopted: bool = False  # the instance is new only to this server, and has been running
+
+
+@dataclass(frozen=True, slots=True)
+class PaneCaughtUp:
+    """An adopted pane is about to be read again. Its spooled reports have been heard."""
+
+    pane: Pane
+    missed: list[Signal]  # what its output signalled while no server ran
 
 
 @dataclass(frozen=True, slots=True)

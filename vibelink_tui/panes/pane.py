@@ -16,14 +16,18 @@ from vibelink_tui.panes.agent_status import AgentStatus, OpenTurn
 from vibelink_tui.panes.jobs.command_line import runs_parent
 from vibelink_tui.panes.launch import Launch
 from vibelink_tui.panes.read_budget import ReadBudget
+from vibelink_tui.panes.resumption import Resumption
 from vibelink_tui.ptys import processes
-from vibelink_tui.ptys.pty import Pty
+from vibelink_tui.ptys.held_program import HeldProgram, Notes
+from vibelink_tui.ptys.holder_link import HolderLink
+from vibelink_tui.ptys.pty import Pty, runnable
 from vibelink_tui.terminal import Colours, DirectoryChanged, QueryResponse, Signal, Terminal
 from vibelink_tui.terminal.size import Size
 from vibelink_tui.wire.errors import Conflict
 
 InputSource: TypeAlias = Literal["user", "script", "delivery"]
 
+PANE_NOTE = "pane.v1"  # enough to give a program a tab, if the saved layout lacks it
 FOREGROUND_CHECK_SECONDS = 0.25
 MAX_UNREAD_REPLIES = 1024 * 1024  # bytes; a program that asks and never reads gets no more
 CONTINUE_SECONDS = (0.3, 3.0)  # after Ctrl+Z; the second is for a program that was busy
@@ -55,6 +59,7 @@ class Pane:
         self.status: AgentStatus | None = None
         self.turn: OpenTurn | None = None
         self.crashed: AgentStatus | None = None  # the last status of an agent that died mid-turn
+        self.resumption: Resumption | None = None  # of an agent that died, or is yet to be used
         self.agent_pid: int | None = None  # its folder counts before that of a script around it
         self.cwd = launch.cwd
         self.job = launch.program  # the name of the foreground process
@@ -68,6 +73,11 @@ class Pane:
     @property
     def pid(self) -> int | None:
         return self.pty.pid if self.pty and self.alive else None
+
+    @property
+    def notes(self) -> Notes:
+        """What the holder keeps with this instance, for the server that adopts it."""
+        return self.pty.notes if self.pty else Notes({})
 
     @property
     def size(self) -> Size:
@@ -99,7 +109,9 @@ class Pane:
     def foreground_pid(self) -> int | None:
         return self.pty.foreground_pid() if self.pty else None
 
-    def spawn(self, argv: tuple[str, ...], cwd: str, env: Mapping[str, str]) -> tuple[Pty, str]:
+    def spawn(
+        self, holder: HolderLink, argv: tuple[str, ...], cwd: str, env: Mapping[str, str]
+    ) -> HeldProgram:
         """Start a process for this pane, with a new instance id. `adopt` then makes it current."""
         instance_id = secrets.token_hex(16)
         own = {
@@ -109,13 +121,23 @@ class Pane:
             "VIBELINK_PANE_INSTANCE_ID": instance_id,
         }
         env = {**env, **self.launch.env, **own}
-        return Pty(argv, cwd, env, self.size, self.show, self._budget.bytes_now), instance_id
+        note = {
+            "id": self.id,
+            "workspaceId": self.workspace_id,
+            "argv": self.launch.rerun_argv or self.launch.argv,
+            "cwd": self.launch.cwd,
+            "title": self.name,
+        }
+        command = runnable(argv, cwd, env)
+        return holder.run(instance_id, command, cwd, env, self.size, {PANE_NOTE: note})
 
-    def adopt(self, pty: Pty, instance_id: str, cwd: str) -> None:
-        self.pty, self.instance_id, self.cwd = pty, instance_id, cwd
+    def adopt(self, program: HeldProgram, cwd: str) -> Pty:
+        pty = self.pty = Pty(program, self.show, self._budget.bytes_now)
+        self.instance_id, self.cwd = program.key, cwd
         self.job, self.last_keys, self.alive = self.launch.program, b"", True
         self.agent_pid = self._told_folder = None
         self._check_foreground_soon()
+        return pty
 
     def set_status(self, status: AgentStatus | None) -> None:
         if status != self.status:

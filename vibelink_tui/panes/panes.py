@@ -3,8 +3,7 @@
 import asyncio
 import os
 import secrets
-import signal
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from vibelink_tui.adapters.catalog import Adapters
 from vibelink_tui.base.events import EventBus
@@ -21,10 +20,13 @@ from vibelink_tui.panes.events import (
     PaneExited,
     PaneStarted,
 )
-from vibelink_tui.panes.launch import Launch
+from vibelink_tui.panes.launch import Launch, inside_shell
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.panes.read_budget import ReadBudget
+from vibelink_tui.panes.resumption import RESUMING_NOTE, Resumption, follow_move
 from vibelink_tui.panes.workspaces import Tab, Workspace, Workspaces
+from vibelink_tui.ptys.held_program import HeldProgram
+from vibelink_tui.ptys.holder_link import HolderLink
 from vibelink_tui.ptys.pty import Pty
 from vibelink_tui.terminal import Colours, Terminal
 from vibelink_tui.terminal.size import Size
@@ -43,6 +45,7 @@ class Panes:
         environment: Environment,
         adapters: Adapters,
         audience: Audience,
+        holder: HolderLink,
     ) -> None:
         self._workspaces = workspaces
         self._events = events
@@ -50,21 +53,27 @@ class Panes:
         self._environment = environment
         self._adapters = adapters
         self._audience = audience
+        self._holder = holder
         self._by_id: dict[str, Pane] = {}
         self._endings: set[asyncio.Task[None]] = set()
         self._budget = ReadBudget()
         self._stopping = False
+        self.stop_ends_programs = False
         self.stage = DEFAULT_SIZE  # the room that the latest client had for panes
         self.colours = Colours()
 
     async def start(self) -> None:
-        asyncio.get_running_loop().add_signal_handler(signal.SIGCHLD, self._reap)
+        self._holder.on_exit = self._reap
         self._events.subscribe(SettingsChanged, self._apply_settings)
 
     async def stop(self) -> None:
-        """End every process. No event says so, for the panes are to be restored as they were."""
+        """No event says so, for the panes are to be adopted or restored as they were."""
         self._stopping = True
-        await asyncio.gather(*self._endings, *(pane.pty.end() for pane in self if pane.pty))
+        ptys = [pane.pty for pane in self if pane.pty]
+        for pty in ptys:
+            pty.stop_reading()
+        endings = [pty.end() for pty in ptys if self.stop_ends_programs]
+        await asyncio.gather(*self._endings, *endings)
 
     def __iter__(self) -> Iterator[Pane]:
         return iter(list(self._by_id.values()))
@@ -139,12 +148,39 @@ class Panes:
         self._start(pane, argv, cwd, None)
         self._announce(pane, focus=False)
 
-    def restart(self, pane: Pane, caller_env: Mapping[str, str] | None = None) -> None:
-        """Run the pane's program again. If it cannot start, what runs there now is left alone."""
-        launch = pane.launch
-        cwd = pane.cwd if launch.is_shell and os.path.isdir(pane.cwd) else launch.cwd
-        unspent = first_run.recall(launch.first_run) if launch.first_run else None
-        self._start(pane, unspent or launch.rerun_argv or launch.argv, cwd, caller_env)
+    def resume(self, pane: Pane, resumption: Resumption) -> None:
+        """Reopen a restored pane's conversation. If that fails, a restart tries again."""
+        self._start_resuming(pane, resumption, None)
+        self._announce(pane, focus=False)
+
+    def adopt(self, pane: Pane, program: HeldProgram) -> None:
+        """Give a restored pane the program that it had. Nothing is read until `go_on`."""
+        pane.adopt(program, pane.cwd).tell_size(pane.size)
+        self._events.publish(PaneStarted(pane, adopted=True))
+
+    def go_on(self, adopted: Iterable[Pane]) -> None:
+        for pane in adopted:
+            if pane.pty:
+                pane.pty.start_reading()
+        self.rearrange()
+        self._reap()
+
+    def restart(
+        self, pane: Pane, caller_env: Mapping[str, str] | None = None, *, new: bool = False
+    ) -> None:
+        """Run the pane's program again. If it cannot start, what runs there now is left alone.
+
+        An agent that died, or failed to resume, gets its conversation back unless `new` is set.
+        """
+        launch, resumption = pane.launch, pane.resumption
+        if resumption and not new and pane.status is None and os.path.isdir(resumption.cwd):
+            self._start_resuming(pane, resumption, caller_env)
+        else:
+            cwd = pane.cwd if launch.is_shell and os.path.isdir(pane.cwd) else launch.cwd
+            unspent = first_run.recall(launch.first_run) if launch.first_run else None
+            argv = follow_move(unspent or launch.rerun_argv or launch.argv, self._adapters)
+            self._start(pane, argv, cwd, caller_env)
+            pane.resumption = None
         pane.clear_for_new_instance()
         self._announce(pane, focus=False)
 
@@ -194,12 +230,21 @@ class Panes:
         if self._stopping:
             raise Unavailable("The server is stopping.")
         env = {**self._adapters.pane_environment(), **self._environment.for_pane(caller_env)}
-        pty, instance_id = pane.spawn(argv, cwd, env)
+        program = pane.spawn(self._holder, argv, cwd, env)
         if pane.pty is not None:
             self._retire(pane)
         pane.set_colours(self.colours)
-        pane.adopt(pty, instance_id, cwd)
+        pane.adopt(program, cwd).start_reading()
         self._by_id[pane.id] = pane
+
+    def _start_resuming(
+        self, pane: Pane, resumption: Resumption, caller_env: Mapping[str, str] | None
+    ) -> None:
+        pane.resumption, argv = resumption, follow_move(resumption.argv, self._adapters)
+        if pane.launch.is_shell:
+            argv = inside_shell(pane.launch.argv, argv)
+        self._start(pane, argv, resumption.cwd, caller_env)
+        pane.notes.put(RESUMING_NOTE, True)
 
     def _announce(self, pane: Pane, focus: bool) -> Pane:
         self._events.publish(PaneStarted(pane))
@@ -230,7 +275,7 @@ class Panes:
 
     def _reap(self) -> None:
         for pane in self:
-            if pane.pty and pane.pty.reap() and not self._stopping:
+            if pane.pty and not self._stopping and pane.pty.reap():
                 self._mark_exited(pane)
                 if _was_dismissed(pane):
                     self._remove(pane, by_itself=True)

@@ -2,7 +2,6 @@
 
 import fcntl
 import os
-import socket
 import struct
 import sys
 import time
@@ -12,7 +11,6 @@ import psutil
 
 _TICKS_PER_SECOND = os.sysconf("SC_CLK_TCK")
 _START_TIME_FIELD = 19  # of /proc/PID/stat, counted after the command's name
-_SOL_LOCAL, _LOCAL_PEERPID, _LOCAL_PEERCRED = 0, 2, 1  # <sys/un.h> on macOS
 _TIOCGPTN, _TIOCPTYGNAME = 0x80045430, 0x40807453  # Linux, macOS
 
 
@@ -39,16 +37,12 @@ def started_at(pid: int) -> float | None:
         return None
 
 
-def peer(connection: socket.socket) -> tuple[int, int]:
-    """The pid and uid at the other end of a Unix socket."""
-    if sys.platform == "linux":
-        credentials = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
-        pid, uid, _ = struct.unpack("iII", credentials)
-        return pid, uid
-    credentials = connection.getsockopt(_SOL_LOCAL, _LOCAL_PEERCRED, 76)
-    return connection.getsockopt(_SOL_LOCAL, _LOCAL_PEERPID), struct.unpack_from("II", credentials)[
-        1
-    ]
+def runs(pid: int, started: float) -> bool:
+    """Whether the process that began at `started` is still there."""
+    try:
+        return started_at(pid) == started and is_running(psutil.Process(pid))
+    except psutil.Error:
+        return False
 
 
 def terminal_path(master: int) -> str:

@@ -2,7 +2,6 @@
 
 import array
 import asyncio
-import errno
 import fcntl
 import os
 import shutil
@@ -12,9 +11,10 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 
 import psutil
-from ptyprocess import PtyProcess
 
 from vibelink_tui.ptys import processes
+from vibelink_tui.ptys.held_program import HeldProgram
+from vibelink_tui.ptys.output_log import OutputLog
 from vibelink_tui.terminal.size import Size
 from vibelink_tui.wire.errors import Conflict, InvalidArguments, NotFound
 
@@ -26,33 +26,48 @@ STREAMING_BYTES = 1024
 GATHER_SECONDS = 0.004
 ESCALATION = ((signal.SIGHUP, 1.0), (signal.SIGTERM, 1.0), (signal.SIGKILL, 2.0))
 _POLL_SECONDS = 0.01
-_IUTF8 = 0o40000  # the same on Linux and macOS; termios names it only from Python 3.13
 
 
 class Pty:
     def __init__(
         self,
-        argv: Sequence[str],
-        cwd: str,
-        env: Mapping[str, str],
-        size: Size,
+        program: HeldProgram,
         on_output: Callable[[bytes], None],
         read_budget: Callable[[], int],
     ) -> None:
-        self._process = _spawn(argv, cwd, env, size)
-        self.pid: int = self._process.pid
+        self._program = program
+        self.pid = program.pid
+        self.notes = program.notes
+        self.log: OutputLog | None = None
         self.exit_code: int | None = None  # negative for a signal
-        self._fd: int | None = self._process.fd
+        self.is_hung_up = False
+        self._fd = program.fd
         self._on_output = on_output
         self._read_budget = read_budget
+        self._reading = False
+        self._ended_long_ago = program.status is not None  # so its pid may be another's by now
         self._gathered = bytearray()
         self._gather_timer: asyncio.TimerHandle | None = None
         self._unsent = bytearray()
         self._left_behind: list[psutil.Process] = []
         self._loop = asyncio.get_running_loop()
-        os.set_blocking(self._process.fd, False)
-        os.set_inheritable(self._process.fd, False)
-        self._loop.add_reader(self._process.fd, self._on_readable)
+
+    def start_reading(self) -> None:
+        self._reading = True
+        if self._fd is not None:
+            self._loop.add_reader(self._fd, self._on_readable)
+
+    def stop_reading(self) -> None:
+        """What comes next is for the holder to drain, and for another server to show."""
+        self._reading = False
+        if self._fd is not None:
+            self._loop.remove_reader(self._fd)
+            self.hand_over()
+
+    @property
+    def drained_bytes(self) -> int:
+        """How much of its output has come by way of the holder."""
+        return self._program.drained_before
 
     @property
     def unsent_bytes(self) -> int:
@@ -96,35 +111,45 @@ class Pty:
 
     def resize(self, size: Size) -> None:
         if self._fd is not None:
-            self._hand_over()  # what was written for the old size is parsed at the old size
-            self._process.setwinsize(size.rows, size.cols)
+            self.hand_over()  # what was written for the old size is parsed at the old size
+            if self.log:
+                self.log.resize(size)
+            self.tell_size(size)
+
+    def tell_size(self, size: Size) -> None:
+        if self._fd is not None:
+            with suppress(termios.error):
+                termios.tcsetwinsize(self._fd, (size.rows, size.cols))
 
     def reap(self) -> bool:
         """True, once, when the process has exited and its last output has been handed over."""
-        if self.exit_code is not None or self._process.isalive():
+        if self.exit_code is not None or self._program.status is None:
             return False
-        self.exit_code = os.waitstatus_to_exitcode(self._process.status)
-        self._left_behind = processes.session_members(self.pid)
+        if not (self._reading or self.is_hung_up):
+            return False
+        self.exit_code = self._program.status
+        self._left_behind = [] if self._ended_long_ago else processes.session_members(self.pid)
         self._read(LAST_OUTPUT_BYTES)
-        self._hand_over()
+        self.hand_over()
         self.hang_up()
         return True
 
     def hang_up(self) -> None:
-        """Close our side. Nothing is read or written after this."""
-        if self._fd is None:
+        """Close the pty. Nothing is read or written after this."""
+        if self.is_hung_up:
             return
-        self._loop.remove_reader(self._fd)
-        self._loop.remove_writer(self._fd)
-        self._fd = None
+        if self._fd is not None:
+            self._loop.remove_reader(self._fd)
+            self._loop.remove_writer(self._fd)
+        self._fd, self.is_hung_up = None, True
         self._gathered.clear()
         self._unsent.clear()
-        self._process.fileobj.close()
-        self._process.closed = True  # its own close() sleeps, and signals whatever it finds
+        self._program.hang_up()
 
     async def end(self) -> None:
         """End the pane's own session, politely at first. What has left that session is not ours."""
         self.hang_up()
+        self.reap()
         for number, seconds in ESCALATION:
             members = self._members()
             for member in members:
@@ -136,8 +161,6 @@ class Pty:
                 await asyncio.sleep(_POLL_SECONDS)
 
     def _has_ended(self, members: list[psutil.Process]) -> bool:
-        # A process looks like a zombie once its main thread is gone, but cannot be reaped until
-        # its other threads are. Nobody would come back for it.
         self.reap()
         return self.exit_code is not None and not any(map(processes.is_running, members))
 
@@ -151,9 +174,9 @@ class Pty:
         budget = self._read_budget()
         self._read(budget)
         if not STREAMING_BYTES <= len(self._gathered) < budget:
-            self._hand_over()
+            self.hand_over()
         elif self._gather_timer is None:
-            self._gather_timer = self._loop.call_later(GATHER_SECONDS, self._hand_over)
+            self._gather_timer = self._loop.call_later(GATHER_SECONDS, self.hand_over)
 
     def _read(self, budget: int) -> None:
         while self._fd is not None and len(self._gathered) < budget:
@@ -166,9 +189,12 @@ class Pty:
             if not data:
                 self._loop.remove_reader(self._fd)
                 return
+            if self.log:
+                self.log.output(data)
             self._gathered += data
 
-    def _hand_over(self) -> None:
+    def hand_over(self) -> None:
+        """Pass on what has been read and gathered."""
         if self._gather_timer is not None:
             self._gather_timer.cancel()
             self._gather_timer = None
@@ -192,26 +218,14 @@ class Pty:
         return not self._unsent
 
 
-def _spawn(argv: Sequence[str], cwd: str, env: Mapping[str, str], size: Size) -> PtyProcess:
+def runnable(argv: Sequence[str], cwd: str, env: Mapping[str, str]) -> list[str]:
+    """`argv` with its program's whole path, or an error that says why it could not start."""
     if not os.path.isdir(cwd):
         raise NotFound(f"The folder {cwd} does not exist.")
     # Checked here, because ptyprocess would let such an error escape in the forked child.
     if any("\0" in word for word in (*argv, *env, *env.values())) or any("=" in n for n in env):
         raise InvalidArguments("An argument or a variable holds a character that cannot be passed.")
-    program = find_program(argv[0], cwd, env)
-    try:
-        return PtyProcess.spawn(
-            [program, *argv[1:]],
-            env=dict(env),
-            dimensions=(size.rows, size.cols),
-            preexec_fn=lambda: _prepare_child(cwd),
-        )
-    except Exception as error:
-        cause = error.strerror if isinstance(error, OSError) else error
-        # The file is there, so these two are about its interpreter.
-        script = isinstance(error, OSError) and error.errno in (errno.ENOENT, errno.ENOEXEC)
-        advice = " If it is a script, check its #! line." if script else ""
-        raise InvalidArguments(f"Cannot run {program}: {cause}.{advice}") from None
+    return [find_program(argv[0], cwd, env), *argv[1:]]
 
 
 def find_program(name: str, cwd: str, env: Mapping[str, str]) -> str:
@@ -225,15 +239,3 @@ def find_program(name: str, cwd: str, env: Mapping[str, str]) -> str:
     if os.path.isdir(path) or not os.access(path, os.X_OK):
         raise InvalidArguments(f"{path} is not an executable file.")
     return path
-
-
-def _prepare_child(cwd: str) -> None:
-    os.chdir(cwd)
-    # An ignored signal stays ignored across exec, and Python ignores SIGPIPE.
-    for number in signal.valid_signals():
-        if signal.getsignal(number) == signal.SIG_IGN:
-            signal.signal(number, signal.SIG_DFL)
-    signal.pthread_sigmask(signal.SIG_SETMASK, ())
-    attributes = termios.tcgetattr(0)
-    attributes[0] |= _IUTF8  # so that Backspace erases a whole character in cooked mode
-    termios.tcsetattr(0, termios.TCSANOW, attributes)

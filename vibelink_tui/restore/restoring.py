@@ -9,10 +9,11 @@ from vibelink_tui.base.notices import Notice
 from vibelink_tui.base.text import printable
 from vibelink_tui.base.versioned_files import Damaged
 from vibelink_tui.panes.events import PaneStarted
-from vibelink_tui.panes.launch import inside_shell
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.panes.panes import Panes, sizes
+from vibelink_tui.panes.resumption import Resumption
 from vibelink_tui.panes.workspaces import Workspace, Workspaces
+from vibelink_tui.restore.adoption import Adoption
 from vibelink_tui.restore.saved_layout import FORMAT, SavedLayout, SavedPane
 from vibelink_tui.restore.scrollback import ScrollbackFiles
 from vibelink_tui.wire.errors import VibeLinkError
@@ -38,6 +39,7 @@ def load_layout(events: EventBus, *candidates: Path) -> SavedLayout | None:
 async def restore(
     saved: SavedLayout,
     scrollback: ScrollbackFiles,
+    adoption: Adoption,
     workspaces: Workspaces,
     panes: Panes,
     events: EventBus,
@@ -56,6 +58,9 @@ async def restore(
     for workspace in saved.workspaces:
         for pane_id in workspace.pane_ids:
             pane = panes[pane_id]
+            if adoption.holds(pane_id):
+                adoption.adopt(pane, scrollback)
+                continue
             pane.terminal.feed(await asyncio.to_thread(scrollback.read, pane_id))
             pane.first_own_line = pane.terminal.bookmark(pane.terminal.screen_top)
             _revive(panes, events, pane, saved.panes[pane_id], workspace)
@@ -67,8 +72,7 @@ def _revive(
     launch = saved.launch
     try:
         if saved.resume and os.path.isdir(saved.cwd):
-            argv = inside_shell(launch.argv, saved.resume) if launch.is_shell else saved.resume
-            panes.revive(pane, argv, saved.cwd)
+            panes.resume(pane, Resumption(saved.resume, saved.cwd))
             return
         if launch.is_shell:
             folders = (saved.cwd, launch.cwd, workspace.folder, os.path.expanduser("~"), "/")

@@ -13,16 +13,20 @@ from pathlib import Path
 
 from vibelink_tui.base.background import report_failure, spawn
 from vibelink_tui.base.events import EventBus
+from vibelink_tui.base.notices import Notice
 from vibelink_tui.panes.events import (
     LayoutChanged,
     LayoutEdited,
+    PaneCaughtUp,
     PaneClosed,
     PaneExited,
     PaneStarted,
 )
-from vibelink_tui.panes.pane import ForegroundChanged, Pane, PaneOutput, StatusChanged
+from vibelink_tui.panes.pane import ForegroundChanged, Pane, PaneInput, PaneOutput, StatusChanged
 from vibelink_tui.panes.panes import Panes
+from vibelink_tui.panes.resumption import RESUMING_NOTE, Resumption
 from vibelink_tui.panes.workspaces import Workspaces
+from vibelink_tui.restore.adoption import Adoption
 from vibelink_tui.restore.restoring import load_layout, restore
 from vibelink_tui.restore.saved_layout import SavedLayout, SavedPane
 from vibelink_tui.restore.scrollback import ScrollbackFiles, recent_lines
@@ -37,11 +41,17 @@ SCROLLBACK_BUSY_SECONDS = 30.0  # how often a pane that never falls quiet is sav
 
 class Saver:
     def __init__(
-        self, data_dir: Path, events: EventBus, panes: Panes, workspaces: Workspaces
+        self,
+        data_dir: Path,
+        events: EventBus,
+        panes: Panes,
+        workspaces: Workspaces,
+        adoption: Adoption,
     ) -> None:
         self._events = events
         self._panes = panes
         self._workspaces = workspaces
+        self._adoption = adoption
         self._path = data_dir / "layout.json"
         self._previous_path = data_dir / "layout.previous.json"
         self._scrollback = ScrollbackFiles(data_dir / "scrollback")
@@ -58,10 +68,13 @@ class Saver:
         self.stop_is_deliberate = False
 
     async def start(self) -> None:
-        if saved := load_layout(self._events, self._path, self._previous_path):
-            # Until an agent shows itself again, its conversation must stay in the saved layout.
-            self._agents = {pane_id: pane for pane_id, pane in saved.panes.items() if pane.resume}
-            await restore(saved, self._scrollback, self._workspaces, self._panes, self._events)
+        stored = load_layout(self._events, self._path, self._previous_path)
+        saved = self._adoption.complete(stored)
+        # Until an agent shows itself again, its conversation must stay in the saved layout.
+        self._agents = {pane_id: pane for pane_id, pane in saved.panes.items() if pane.resume}
+        await restore(
+            saved, self._scrollback, self._adoption, self._workspaces, self._panes, self._events
+        )
         self._restored = True
         self._events.subscribe(LayoutChanged, self._save_layout_soon)
         self._events.subscribe(ForegroundChanged, self._save_layout_soon)
@@ -71,6 +84,8 @@ class Saver:
         self._events.subscribe(PaneExited, self._note_exit)
         self._events.subscribe(PaneClosed, self._note_close)
         self._events.subscribe(PaneOutput, self._note_output)
+        self._events.subscribe(PaneInput, self._note_input)
+        self._events.subscribe(PaneCaughtUp, self._note_adoption)
 
     async def stop(self) -> None:
         if not self._restored:
@@ -97,17 +112,44 @@ class Saver:
         if status is None:
             self._agent_gone.add(pane.id)
             self._hold()
+            if pane.resumption and pane.alive:
+                retry = f"`vibelink terminal restart --pane {pane.id}` tries again"
+                self._events.publish(Notice(f"A conversation did not resume: {retry}.", "warning"))
             return
         self._forget_if_gone(pane)
+        self._agent_gone.discard(pane.id)
         if status.resume:
             agent = SavedPane(pane.launch, pane.cwd, status.resume)
             if self._agents.get(pane.id) != agent:
                 self._agents[pane.id] = agent
                 self._release()
 
+    def _note_adoption(self, event: PaneCaughtUp) -> None:
+        if event.pane.notes.get(RESUMING_NOTE):
+            self._offer_resumption(event.pane)
+        if event.pane.status:
+            self._note_status(StatusChanged(event.pane, None))
+        elif event.pane.launch.is_shell and event.pane.foreground_pid() == event.pane.pid:
+            self._agent_gone.add(event.pane.id)
+        self._note_output(PaneOutput(event.pane))
+        self._save_layout_soon()
+
     def _note_exit(self, event: PaneExited) -> None:
         if event.pane.exit_code is not None:  # it ended by itself, and was not closed
             self._hold()
+        if event.pane.exit_code and not event.pane.launch.is_shell:
+            self._offer_resumption(event.pane)
+
+    def _offer_resumption(self, pane: Pane) -> None:
+        if (agent := self._agents.get(pane.id)) and agent.resume:
+            pane.resumption = Resumption(agent.resume, agent.cwd)
+
+    def _note_input(self, event: PaneInput) -> None:
+        """A resumed agent has proved itself. When it ends now, the user has left it."""
+        pane = event.pane
+        if pane.resumption and pane.status and pane.status.ready:
+            pane.resumption = None
+            pane.notes.put(RESUMING_NOTE, False)
 
     def _note_close(self, event: PaneClosed) -> None:
         self._agents.pop(event.pane.id, None)
@@ -118,7 +160,7 @@ class Saver:
             self._release()
 
     def _forget_if_gone(self, pane: Pane) -> None:
-        if pane.id in self._agent_gone:
+        if pane.id in self._agent_gone and pane.resumption is None:
             self._agent_gone.remove(pane.id)
             self._agents.pop(pane.id, None)
 

@@ -59,6 +59,7 @@ class Connection:
     def __init__(self, path: str, deadline: float | None) -> None:
         self.deadline = deadline
         self.server_version = ""
+        self.server_has_holder = False
         self._reader = frames.FrameReader()
         self._received: list[tuple[bytes, bytes]] = []
         self._socket = _socket.socket(_socket.AF_UNIX, _socket.SOCK_STREAM)
@@ -100,7 +101,8 @@ class Connection:
 
     def expect_welcome(self) -> None:
         kind, body = self.receive()
-        protocol, version, *_ = [*body.decode("ascii", "replace").split(), "?", "?"]
+        protocol, version, *rest = [*body.decode("ascii", "replace").split(), "?", "?"]
+        self.server_has_holder = frames.HAS_HOLDER in rest
         if kind != frames.WELCOME or protocol != str(frames.PROTOCOL):
             age = (
                 "a newer" if protocol.isdigit() and int(protocol) > frames.PROTOCOL else "an older"

@@ -18,16 +18,19 @@ STDIN = b"S"  # all of standard input, in answer to WANT_STDIN
 KEYS = b"K"  # raw bytes from the terminal
 RESIZE = b"Z"  # a size
 EDITED = b"D"  # b"+" and the text, or b"-" and why there is none, in answer to EDIT
+RETURNED = b"B"  # after ATTACH: one line on why this terminal had lost its server
 
 # Server to client.
-WELCOME = b"W"  # b"<protocol> <version> <pid>"
+WELCOME = b"W"  # b"<protocol> <version> <pid>", then a word for each thing that it can do
 STDOUT = b"O"
 STDERR = b"E"
 WANT_STDIN = b"I"
 ATTACHED = b"T"  # from here on STDOUT is the screen
 EDIT = b"V"  # text to open in the user's editor
+RESTARTING = b"G"  # it hangs up now, and another server is to follow
 EXIT = b"X"  # one byte of exit status
 
+HAS_HOLDER = "holder"  # in WELCOME: its programs outlive it, and a prompt may be sent to it twice
 SIZE_LENGTH = 4
 
 

@@ -17,6 +17,7 @@ class Paths:
         self.config = os.path.join(config_dir, "config.toml")
         self.socket = os.path.join(data_dir, "server.sock")
         self.lock = os.path.join(data_dir, "server.lock")
+        self.stop_mark = os.path.join(data_dir, "server.stopped")  # until the next one starts
         self.log = os.path.join(data_dir, "server.log")
         self.hook_log = os.path.join(data_dir, "hooks.log")
         self.spool = os.path.join(data_dir, "spool")

@@ -10,7 +10,7 @@ from vibelink_tui import __version__
 from vibelink_tui.base.background import spawn
 from vibelink_tui.commands.engine.dispatch import Reply, failure
 from vibelink_tui.commands.engine.dispatcher import Dispatcher
-from vibelink_tui.ptys import processes
+from vibelink_tui.ptys.peer import pid_and_uid
 from vibelink_tui.wire import frames
 from vibelink_tui.wire.argv import CommandLine
 from vibelink_tui.wire.errors import InvalidArguments, VibeLinkError
@@ -18,7 +18,7 @@ from vibelink_tui.wire.request import Request
 
 FIRST_FRAME_SECONDS = 60.0
 _PIECE_BYTES = 1024 * 1024
-_WELCOME = f"{frames.PROTOCOL} {__version__} {os.getpid()}".encode()
+_WELCOME = f"{frames.PROTOCOL} {__version__} {os.getpid()} {frames.HAS_HOLDER}".encode()
 
 
 class Attachment(Protocol):
@@ -44,6 +44,7 @@ class Peer(asyncio.Protocol):
         self._attach = attach
         self._reader = frames.FrameReader()
         self._pid = 0
+        self._is_connected = False
         self._attachment: Attachment | None = None
         self._command: asyncio.Task[None] | None = None
         self._abandon_on_close = False
@@ -71,14 +72,21 @@ class Peer(asyncio.Protocol):
         self.send(frames.EXIT, bytes([reply.status]))
         self._transport.close()
 
+    def pass_to_the_next_server(self) -> None:
+        """Hang up with no verdict, so that a terminal or a waiting script comes back."""
+        if self._is_connected:
+            self.send(frames.RESTARTING)
+            self._transport.close()
+
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
+        self._is_connected = True
         self._idle_timer = asyncio.get_running_loop().call_later(
             FIRST_FRAME_SECONDS, self._transport.abort
         )
         connection = transport.get_extra_info("socket")
         try:
-            self._pid, uid = processes.peer(connection)
+            self._pid, uid = pid_and_uid(connection)
         except OSError:
             uid = None
         if uid != os.getuid():
