@@ -2,12 +2,14 @@
 
 import json
 import platform
+import shlex
+import shutil
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from functools import partial
 from itertools import cycle
 from pathlib import Path
@@ -18,32 +20,49 @@ from benchmarks.rig.measures import ECHO, TYPED
 from benchmarks.rig.multiplexers import VibeLink
 from benchmarks.rig.outer import Outer
 from scripts.check_javascript import install_from_npm
-from tests.browser.chromium import PROGRAM, Chromium
+from tests.browser.chromium import PROGRAM, Chromium, virtual_display
 from tests.browser.site import serve_site
 
-PEER_VERSIONS = ("0.27.0", "0.41.2")
+PEER_VERSION = "0.41.2"
 WHOLE = ("--max-chars", "1000000")
 TYPING_SECONDS = 8
-# The name, our arguments, the peer's, and the number of runs.
+# Ten steps on two rows: each as we spell it, and as the peer does.
+STEPS = [
+    step
+    for row in (3, 4)
+    for note in [f"li:nth-child({row + 1}) input"]
+    for step in (
+        (("fill", "--selector", note, "--text", "paid"), ("fill", note, "paid")),
+        (("keypress", "--key", "End"), ("press", "End")),
+        (("get", "value", "--selector", note), ("get", "value", note)),
+        (("click", "--selector", f"#save{row}"), ("click", f"#save{row}")),
+        (("get", "title"), ("get", "title")),
+    )
+]
+OUR_BATCH = ("batch", "\n".join(shlex.join(ours) for ours, _ in STEPS))
+THEIR_BATCH = ("batch", "--bail", *(shlex.join(theirs) for _, theirs in STEPS))
+CLICK = ("click", "--selector", "#save3")
+# The name, our arguments, the peer's, the number of runs, and the target.
 TASKS = (
-    ("Title", ("get", "title"), ("get", "title"), 25),
-    ("Click", ("click", "--selector", "#save3"), ("click", "#save3"), 25),
-    ("Snapshot, uncapped", ("snapshot", *WHOLE), ("snapshot",), 9),
-    ("Interactive, uncapped", ("snapshot", "--interactive", *WHOLE), ("snapshot", "-i"), 9),
-    ("Snapshot, default cap", ("snapshot",), ("snapshot",), 9),
+    ("Title", ("get", "title"), ("get", "title"), 25, None),
+    ("Click", CLICK, ("click", "#save3"), 25, 1.0),
+    ("Ten-step batch", OUR_BATCH, THEIR_BATCH, 15, 0.8),
+    ("Snapshot, uncapped", ("snapshot", *WHOLE), ("snapshot",), 9, 0.7),
+    ("Interactive, uncapped", ("snapshot", "--interactive", *WHOLE), ("snapshot", "-i"), 9, 0.7),
+    ("Snapshot, default cap", ("snapshot",), ("snapshot",), 9, 0.7),
 )
 
 Tool = Callable[..., str]
 
 
 @contextmanager
-def agent_browser(version: str, ours: VibeLink, devtools_port: int) -> Iterator[Tool]:
+def agent_browser(ours: VibeLink, devtools_port: int) -> Iterator[Tool]:
     """Its native binary, without the Node wrapper, and with a daemon of its own."""
-    modules = install_from_npm(f"agent-browser-{version}", [f"agent-browser@{version}"])
+    modules = install_from_npm(f"agent-browser-{PEER_VERSION}", [f"agent-browser@{PEER_VERSION}"])
     machine = "x64" if platform.machine() == "x86_64" else "arm64"
     binary = modules / "agent-browser" / "bin" / f"agent-browser-{sys.platform}-{machine}"
     binary.chmod(0o755)
-    home = ours.home / version
+    home = ours.home / "peer"
     home.mkdir()
 
     def run(*arguments: str) -> str:
@@ -70,17 +89,36 @@ def in_turns(calls: Sequence[Callable[[], str]], runs: int) -> list[tuple[float,
     return [(median(taken) * 1000, size) for taken, size in zip(seconds, sizes, strict=True)]
 
 
-def print_comparison(browser: Tool, peers: Sequence[Tool]) -> None:
-    headings = [f"agent-browser {version} | Ratio" for version in PEER_VERSIONS]
-    print(f"| | VibeLink | {' | '.join(headings)} |\n|---|---|{'---|---|' * len(peers)}")
-    for name, our_words, their_words, runs in TASKS:
-        calls = [partial(browser, *our_words), *(partial(peer, *their_words) for peer in peers)]
-        (ours, our_size), *theirs = in_turns(calls, runs)
-        cells = [f"{taken:,.0f} ms | {ours / taken:.2f}x" for taken, _ in theirs]
-        print(f"| {name} | {ours:,.0f} ms | {' | '.join(cells)} |", flush=True)
+def print_comparison(ours: VibeLink, browser: Tool, peer: Tool) -> None:
+    """The work is a call's time less that of `--version`, which is the CLI's own start."""
+    calls_heading = f"VibeLink | agent-browser {PEER_VERSION} | Ratio"
+    print(f"| | {calls_heading} | Our work | Its work | Ratio | Target |")
+    print("|---|--:|--:|--:|--:|--:|--:|---|")
+    starts = (partial(ours.run, "--version"), partial(peer, "--version"))
+    for name, our_words, their_words, runs, target in TASKS:
+        calls = [partial(browser, *our_words), partial(peer, *their_words), *starts]
+        (mine, my_size), (theirs, their_size), (my_start, _), (their_start, _) = in_turns(
+            calls, runs
+        )
+        whole, work = _compared(mine, theirs), _compared(mine - my_start, theirs - their_start)
+        print(f"| {name} | {whole} | {work} | {f'≤ {target}x' if target else ''} |", flush=True)
         if "uncapped" in name:
-            cells = [f"{size:,} | {our_size / size:.2f}x" for _, size in theirs]
-            print(f"| … its characters | {our_size:,} | {' | '.join(cells)} |")
+            sizes = f"{my_size:,} | {their_size:,} | {my_size / their_size:.2f}x"
+            print(f"| … its characters | {sizes} | | | | |")
+
+
+def print_background(browser: Tool, url: str) -> None:
+    (selected,) = json.loads(browser("tabs", "--json"))["result"]
+    browser("navigate", url, "--tab", str(selected["id"]))
+    background = json.loads(browser("new-tab", url, "--json"))["result"]
+    clicks = [partial(browser, *CLICK, "--tab", str(tab["id"])) for tab in (background, selected)]
+    (behind, _), (in_front, _) = in_turns(clicks, 25)
+    print("\n| In a real window | Background tab | Selected tab | Ratio | Target |")
+    print(f"|---|--:|--:|--:|---|\n| Click | {_compared(behind, in_front)} | ≤ 1.5x |")
+
+
+def _compared(milliseconds: float, other: float) -> str:
+    return f"{milliseconds:,.0f} ms | {other:,.0f} ms | {milliseconds / other:.2f}x"
 
 
 def echo_milliseconds(outer: Outer, meanwhile: Callable[[], object]) -> list[float]:
@@ -117,27 +155,32 @@ def print_typing(outer: Outer, browser: Tool, peer: Tool) -> None:
         print(f"| {name} | {median(taken):.1f} ms | {quantiles(taken, n=100)[-1]:.1f} ms |")
 
 
-def main() -> None:
-    if PROGRAM is None:
-        sys.exit("This benchmark needs Chromium.")
-    with ExitStack() as stack:
-        ours = stack.enter_context(VibeLink())
+@contextmanager
+def connected(display: str | None) -> Iterator[tuple[VibeLink, Outer, Tool, Chromium]]:
+    with VibeLink() as ours:
         outer = ours.start([[ECHO]])
         outer.wait_for(programs.READY)
         browser = partial(ours.run, "--timeout", "55", "browser")
         folder = json.loads(browser("chrome", "--install", "--json"))["result"]["extensionPath"]
-        chromium = stack.enter_context(Chromium(ours.home / "chrome", Path(folder)))
-        outer.wait_for("●")
-        # The only tab, so that every tool works on the very same page.
-        (tab,) = json.loads(browser("tabs", "--json"))["result"]
-        browser("use-tab", str(tab["id"]))
-        browser("navigate", stack.enter_context(serve_site()).url("large"))
-        peers = [
-            stack.enter_context(agent_browser(version, ours, chromium.port))
-            for version in PEER_VERSIONS
-        ]
-        print_comparison(browser, peers)
-        print_typing(outer, browser, peers[-1])
+        with Chromium(ours.home / "chrome", Path(folder), display) as chromium:
+            outer.wait_for("●")
+            yield ours, outer, browser, chromium
+
+
+def main() -> None:
+    if PROGRAM is None or shutil.which("Xvfb") is None:
+        sys.exit("This benchmark needs Chromium and Xvfb.")
+    with serve_site() as site:
+        with connected(None) as (ours, outer, browser, chromium):
+            # The only tab, so that both tools work on the very same page.
+            (tab,) = json.loads(browser("tabs", "--json"))["result"]
+            browser("use-tab", str(tab["id"]))
+            browser("navigate", site.url("large"))
+            with agent_browser(ours, chromium.port) as peer:
+                print_comparison(ours, browser, peer)
+                print_typing(outer, browser, peer)
+        with virtual_display() as display, connected(display) as (_, _, browser, _):
+            print_background(browser, site.url("large"))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 // Everything that VibeLink can ask of the browser. docs/browser.md describes the frames.
 
-import { pruneNode } from "./prune.js";
+import { pruneNode, pruneReply } from "./prune.js";
 import { state, update } from "./state.js";
 import { attach, describe, detach, send } from "./tabs.js";
 
@@ -23,6 +23,8 @@ import { attach, describe, detach, send } from "./tabs.js";
 export const FEATURES = ["sessions", "axChildren", "reloadTab", "setPaused", "reloadExtension"];
 
 const ALLOWED_WHILE_PAUSED = new Set(["detach", "setPaused", "reloadExtension"]);
+const SWITCHES_OFF = /^(Page\.stopScreencast|Accessibility\.disable)$/;
+const INTERCEPTIONS = /^(Page\.setInterceptFileChooserDialog|Input\.setInterceptDrags)$/;
 
 /** @type {Record<string, (request: Request) => unknown>} */
 const OPERATIONS = {
@@ -32,11 +34,8 @@ const OPERATIONS = {
   reloadTab: ({ tabId }) => chrome.tabs.reload(tabId),
   attach: ({ tabId }) => attach(tabId),
   detach: ({ tabId }) => detach(tabId),
-  send: async ({ tabId, sessionId, method, params }) => {
-    const result = await send({ tabId, sessionId }, method, params);
-    const isTree = method === "Accessibility.getFullAXTree";
-    return isTree ? { nodes: result.nodes.map(pruneNode) } : result;
-  },
+  send: async ({ tabId, sessionId, method, params }) =>
+    pruneReply(method, await send({ tabId, sessionId }, method, params)),
   axChildren,
   setPaused: ({ paused }) => update({ paused: paused === true }),
   reloadExtension: () => chrome.runtime.reload(),
@@ -45,8 +44,19 @@ const OPERATIONS = {
 /** @param {Request} request */
 export async function perform(request) {
   if (!Object.hasOwn(OPERATIONS, request.op)) throw new Error(`Unknown op: ${request.op}`);
-  if (state.paused && !ALLOWED_WHILE_PAUSED.has(request.op)) throw new Error("Paused by the user");
+  if (state.paused && !ALLOWED_WHILE_PAUSED.has(request.op) && !tidiesUp(request)) {
+    throw new Error("Paused by the user");
+  }
   return OPERATIONS[request.op](request);
+}
+
+/**
+ * A pause must not leave a tab with its file chooser or its dragging taken from the user.
+ * @param {Request} request
+ */
+function tidiesUp({ op, tabId, method, params }) {
+  const turnsOff = SWITCHES_OFF.test(method) || (INTERCEPTIONS.test(method) && !params?.enabled);
+  return op === "send" && turnsOff && state.tabIds.includes(tabId);
 }
 
 /** @param {string | undefined} url */

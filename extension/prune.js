@@ -3,7 +3,7 @@
 
 const MAX_TEXT = 2000;
 const MAX_CONSOLE_ARGUMENTS = 20;
-const MAX_CONSOLE_EVENTS_PER_SECOND = 500;
+const MAX_EVENTS_PER_SECOND = 500;
 
 const NODE_PROPERTIES = new Set([
   "checked",
@@ -20,7 +20,8 @@ const NODE_PROPERTIES = new Set([
   "selected",
 ]);
 
-let consoleBudget = { second: 0, left: 0 };
+const withinConsoleBudget = budget();
+const withinSocketBudget = budget();
 
 /** @param {unknown} value */
 function clip(value) {
@@ -28,12 +29,28 @@ function clip(value) {
 }
 
 /** @param {any} object A `Runtime.RemoteObject`. */
-function pruneObject({ type, subtype, value, description, preview }) {
-  return { type, subtype, value: clip(value), description: clip(description), preview };
+function pruneObject({ type, subtype, value, description, preview, objectId }) {
+  return { type, subtype, value: clip(value), description: clip(description), preview, objectId };
+}
+
+/** @param {any} [trace] A `Runtime.StackTrace`, cut to the innermost frame that is in a file. */
+function pruneTrace(trace) {
+  const frame = trace?.callFrames.find((/** @type {any} */ { url }) => url);
+  return frame && { callFrames: [{ url: clip(frame.url), lineNumber: frame.lineNumber }] };
 }
 
 /** @param {any} params */
+const socketMessage = ({ requestId, response: { opcode, payloadData } }) =>
+  withinSocketBudget() ? { requestId, response: { opcode, payloadData: clip(payloadData) } } : null;
+
+/** @param {any} params */
 const whole = (params) => params;
+
+/** @param {any} params */
+const response = ({ requestId, response: { status, headers } }) => ({
+  requestId,
+  response: { status, headers },
+});
 
 /** @type {Record<string, (params: any) => object | null>} */
 const EVENTS = {
@@ -47,42 +64,77 @@ const EVENTS = {
   "Page.javascriptDialogOpening": ({ type, message }) => ({ type, message: clip(message) }),
   "Page.javascriptDialogClosed": () => ({}),
   "Page.windowOpen": ({ url }) => ({ url: clip(url) }),
+  "Page.fileChooserOpened": whole,
+  "Page.downloadWillBegin": ({ guid, url, suggestedFilename }) => ({
+    guid,
+    url: clip(url),
+    suggestedFilename,
+  }),
+  "Page.downloadProgress": (params) => (params.state === "inProgress" ? null : params),
+  "Input.dragIntercepted": whole,
   "Target.attachedToTarget": ({ sessionId, targetInfo: { type, targetId } }) => ({
     sessionId,
     targetInfo: { type, targetId },
   }),
   "Target.detachedFromTarget": whole,
-  "Runtime.consoleAPICalled": ({ type, timestamp, args }) =>
+  "Runtime.consoleAPICalled": ({ type, args, stackTrace }) =>
     withinConsoleBudget()
-      ? { type, timestamp, args: args.slice(0, MAX_CONSOLE_ARGUMENTS).map(pruneObject) }
+      ? {
+          type,
+          args: args.slice(0, MAX_CONSOLE_ARGUMENTS).map(pruneObject),
+          stackTrace: pruneTrace(stackTrace),
+        }
       : null,
-  "Runtime.exceptionThrown": ({ timestamp, exceptionDetails: { text, exception } }) =>
+  "Runtime.exceptionThrown": ({
+    exceptionDetails: { text, exception, url, lineNumber, stackTrace },
+  }) =>
     withinConsoleBudget()
-      ? { timestamp, exceptionDetails: { text, exception: exception && pruneObject(exception) } }
+      ? {
+          exceptionDetails: {
+            text,
+            exception: exception && pruneObject(exception),
+            url: clip(url),
+            lineNumber,
+            stackTrace: pruneTrace(stackTrace),
+          },
+        }
       : null,
-  "Log.entryAdded": ({ entry: { level, text, timestamp } }) =>
-    withinConsoleBudget() ? { entry: { level, text: clip(text), timestamp } } : null,
-  "Network.requestWillBeSent": ({ requestId, type, request, redirectResponse }) => ({
-    requestId,
-    type,
-    request: { method: request.method, url: clip(request.url) },
-    redirectResponse: redirectResponse && { status: redirectResponse.status },
-  }),
-  "Network.responseReceived": ({ requestId, response: { status } }) => ({
-    requestId,
-    response: { status },
-  }),
+  "Log.entryAdded": ({ entry: { level, text, url, lineNumber } }) =>
+    withinConsoleBudget()
+      ? { entry: { level, text: clip(text), url: clip(url), lineNumber } }
+      : null,
+  "Network.requestWillBeSent": ({ requestId, type, documentURL, request, redirectResponse }) => {
+    const { method, url, headers, postData, hasPostData } = request;
+    return {
+      requestId,
+      type,
+      documentURL: clip(documentURL),
+      request: { method, url: clip(url), headers, postData, hasPostData },
+      redirectResponse: redirectResponse && {
+        status: redirectResponse.status,
+        headers: redirectResponse.headers,
+      },
+    };
+  },
+  "Network.responseReceived": response,
+  "Network.webSocketCreated": ({ requestId, url }) => ({ requestId, url: clip(url) }),
+  "Network.webSocketHandshakeResponseReceived": response,
+  "Network.webSocketFrameSent": socketMessage,
+  "Network.webSocketFrameReceived": socketMessage,
+  "Network.webSocketFrameError": whole,
+  "Network.webSocketClosed": whole,
   "Network.loadingFinished": ({ requestId }) => ({ requestId }),
   "Network.loadingFailed": ({ requestId, errorText }) => ({ requestId, errorText }),
 };
 
-/** A page that logs in a tight loop loses messages, rather than flooding VibeLink. */
-function withinConsoleBudget() {
-  const second = Math.floor(performance.now() / 1000);
-  if (second !== consoleBudget.second) {
-    consoleBudget = { second, left: MAX_CONSOLE_EVENTS_PER_SECOND };
-  }
-  return consoleBudget.left-- > 0;
+/** A page that logs or sends in a tight loop loses messages, rather than flooding VibeLink. */
+function budget() {
+  let [second, left] = [0, 0];
+  return () => {
+    const now = Math.floor(performance.now() / 1000);
+    if (now !== second) [second, left] = [now, MAX_EVENTS_PER_SECOND];
+    return left-- > 0;
+  };
 }
 
 /**
@@ -94,9 +146,21 @@ export function pruneEvent(method, params = {}) {
   return Object.hasOwn(EVENTS, method) ? EVENTS[method](params) : null;
 }
 
+/**
+ * @param {string} method
+ * @param {any} reply
+ */
+export function pruneReply(method, reply) {
+  if (method === "Accessibility.getFullAXTree") return { nodes: reply.nodes.map(pruneNode) };
+  if (method !== "DOMDebugger.getEventListeners") return reply;
+  /** @type {{type: string, backendNodeId: number}[]} */
+  const listeners = reply.listeners;
+  return { listeners: listeners.map(({ type, backendNodeId }) => ({ type, backendNodeId })) };
+}
+
 /** @param {any} node An `Accessibility.AXNode`. Most of one explains where its name came from. */
 export function pruneNode({ nodeId, backendDOMNodeId, childIds, ignored, ...rest }) {
-  if (ignored) return { nodeId, childIds, ignored };
+  if (ignored) return { nodeId, backendDOMNodeId, childIds, ignored };
   /** @type {{name: string, value: {value: unknown}}[]} */
   const properties = rest.properties ?? [];
   return {

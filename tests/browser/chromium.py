@@ -40,7 +40,14 @@ FLAGS = (
 class Chromium:
     """Headless, unless given an X `display`. Its DevTools port stands in for the user's hands."""
 
-    def __init__(self, folder: Path, extension: Path | None, display: str | None = None) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        extension: Path | None,
+        display: str | None = None,
+        home: Path | None = None,
+    ) -> None:
+        self.home = home or folder
         self.folder = folder
         self.extension = extension
         self.display = display
@@ -69,7 +76,7 @@ class Chromium:
         argv = [PROGRAM, *FLAGS, f"--user-data-dir={profile}"]
         argv += ["--no-sandbox"] * (os.getuid() == 0) + ["--headless"] * (self.display is None)
         argv += [f"--load-extension={self.extension}"] * (self.extension is not None)
-        env = {"HOME": str(self.folder), "PATH": os.defpath, "DISPLAY": self.display or ""}
+        env = {"HOME": str(self.home), "PATH": os.defpath, "DISPLAY": self.display or ""}
         with open(self.folder / "chromium.log", "ab") as log:
             self._process = subprocess.Popen(
                 [*argv, "about:blank"], env=env, stdout=log, stderr=log, start_new_session=True

@@ -1,12 +1,13 @@
 """One server from the installed wheel and one Chromium, shared by the tests that only use pages."""
 
+import shutil
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 
-from tests.browser.chromium import PROGRAM, Chromium
+from tests.browser.chromium import PROGRAM, Chromium, virtual_display
 from tests.browser.driver import Agent
 from tests.browser.site import serve_site
 from tests.support import Home, wait_until
@@ -43,14 +44,16 @@ def site():
 
 @pytest.fixture(scope="package")
 def rig(tmp_path_factory, installed_vibelink):
-    if PROGRAM is None:
-        pytest.skip("needs Chromium")
+    """Chromium has a real window, since a headless one hides what background tabs do wrong."""
+    if PROGRAM is None or shutil.which("Xvfb") is None:
+        pytest.skip("needs Chromium and Xvfb")
     home = Home(tmp_path_factory.mktemp("rig"), installed_vibelink)
     with ExitStack() as stack:
         stack.callback(home.close)
         home.start().json("workspace", "create", "--name", "shop", "--folder", home.project)
         folder = Path(home.json("browser", "chrome", "--install")["extensionPath"])
-        chromium = stack.enter_context(Chromium(home.root / "chrome", folder))
+        display = stack.enter_context(virtual_display())
+        chromium = stack.enter_context(Chromium(home.root / "chrome", folder, display, home.path))
         Agent(home).wait_for_status(connected=True)
         yield Rig(home, chromium)
     assert "  File " not in home.log, home.log

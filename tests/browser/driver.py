@@ -28,6 +28,12 @@ class Agent:
         assert reply["ok"], reply["error"]
         return reply["result"]
 
+    def text(self, *args):
+        """What it prints without --json."""
+        return self.home.run(
+            "--timeout", DEADLINE, "browser", *args, env=self.env, check=True
+        ).stdout
+
     def error(self, *args, timeout=DEADLINE):
         """The failure, as `code: message`."""
         reply = self.reply(*args, timeout=timeout)

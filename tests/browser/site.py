@@ -14,6 +14,7 @@ _ROW = (
 )
 LARGE_PAGE = f"<title>Large</title><h1>Large</h1><ul>{''.join(map(_ROW.format, range(1000)))}</ul>"
 """5,000 elements, 3,000 of them controls."""
+ORDER_REFUSED = b'{"errors": [{"quantity": "must be an integer"}], "access_token": "s3cret"}'
 
 
 class Site(ThreadingHTTPServer):
@@ -21,6 +22,8 @@ class Site(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.port = self.server_address[1]
         self.visits: list[str] = []
+        self.built = PAGES
+        """The folder that `/built/` is served from."""
         self.closing = threading.Event()
 
     def url(self, path: str, host: str = "127.0.0.1") -> str:
@@ -42,6 +45,19 @@ class _Handler(BaseHTTPRequestHandler):
                 self._reply(200, f"<title>Account</title><h1>Signed in as {user}</h1>")
             case "redirect":
                 self._reply(302, "", Location=parse_qs(url.query)["to"][0])
+            case "report.csv":
+                self._reply(
+                    200, "a,b", **{"Content-Disposition": "attachment; filename=report.csv"}
+                )
+            case "language":
+                self._reply(200, self.headers["Accept-Language"])
+            case name if name.startswith("built/"):
+                kind = "text/css" if name.endswith(".css") else "text/javascript"
+                self._send(
+                    200,
+                    (self.server.built / Path(name).name).read_bytes(),
+                    **{"Content-Type": kind},
+                )
             case "download":
                 self._reply(200, "", **{"Content-Disposition": "attachment; filename=report.txt"})
             case "never":
@@ -53,6 +69,10 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         form = parse_qs(self.rfile.read(int(self.headers["Content-Length"])).decode())
+        if self.path == "/api/orders":
+            headers = {"Content-Type": "application/json", "Set-Cookie": "sid=s3cret"}
+            self._send(422, ORDER_REFUSED, **headers)
+            return
         right = form.get("password") == ["correct horse"]
         cookie = {"Set-Cookie": f"user={form['user'][0]}; HttpOnly"} if right else {}
         self._reply(303, "", Location="/account", **cookie)
@@ -61,12 +81,15 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
     def _reply(self, status: int, html: str, **headers: str) -> None:
+        self._send(status, f"<!doctype html>{html}".encode(), **headers)
+
+    def _send(self, status: int, body: bytes, **headers: str) -> None:
         with suppress(ConnectionError):
             self.send_response(status)
             for name, value in {"Content-Type": "text/html; charset=utf-8", **headers}.items():
                 self.send_header(name, value)
             self.end_headers()
-            self.wfile.write(f"<!doctype html>{html}".encode())
+            self.wfile.write(body)
 
 
 @contextmanager

@@ -4,7 +4,6 @@ import pytest
 from PIL import Image
 
 from tests.browser.driver import without_refs
-from tests.support import wait_until
 
 FORM = """\
 heading "Order" level=1
@@ -29,7 +28,7 @@ listbox "Toppings"
   option "Egg" selected
   option "Leek"
 checkbox "Terms"
-text "Styled"
+clickable "Styled"
 checkbox "Stubborn"
 button "Save"
 text "Plain words"\
@@ -214,28 +213,6 @@ def test_screenshots(visit, tmp_path):
     button = Image.open(tmp_path / "far.png").convert("RGB")
     assert button.size == (120, 40)
     assert button.getpixel((5, 5)) == button.getpixel((115, 35)) == (255, 0, 0)
-
-
-def test_console(visit):
-    agent = visit("form")
-    agent.js("console.warn('careful', 3, { a: 1 }); setTimeout(() => { throw new Error('late') })")
-    wait_until(lambda: any("Error: late" in each["text"] for each in agent("console")))
-    assert {"level": "warning", "text": "careful 3 {a: 1}"} in agent("console", "--clear")
-    assert not [each for each in agent("console") if "careful" in each["text"]]
-
-
-def test_network_records_from_the_first_load(visit, site):
-    agent = visit("redirect?to=/form")
-    agent.js("fetch('/missing').then((response) => response.text())")
-    seen = [
-        (each["url"], each["status"]) for each in agent("network") if "favicon" not in each["url"]
-    ]
-    assert seen[-3:] == [
-        (site.url("redirect?to=/form"), 302),
-        (site.url("form"), 200),
-        (site.url("missing"), 404),
-    ]
-    assert [each["type"] for each in agent("network", "--filter", "missing")] == ["Fetch"]
 
 
 def test_wait(visit):

@@ -108,6 +108,12 @@ class Control:
             await tabs.close(tab)
             return _as_agents_may_see(listed[0] if listed else {"tabId": tab.id}, self._policy())
 
+    async def release_tab(self, order: Order) -> Frame:
+        async with self._admitted(order) as (tabs, action):
+            tab = await self._choose(tabs, order, action)
+            await tabs.let_go(tab, order.caller.pane_id)
+            return {"id": tab.id}
+
     async def run(self, order: Order, work: Callable[[Page], Awaitable[T]]) -> T:
         """Do `work` in the tab that the order is for."""
         async with self._admitted(order) as (tabs, action), AsyncExitStack() as stack:
@@ -121,6 +127,8 @@ class Control:
                 if tab.dialog:
                     raise DialogOpen(tab.dialog)
             await _wake(tab, reload=order.leaves)
+            stack.enter_context(tab.leases.in_use())
+            tab.keep_drawing()
             page = Page(tab, self._policy(), min(now() + order.patience, deadline), deadline)
             try:
                 return await work(page)

@@ -1,28 +1,29 @@
 """The keyboard, and the form controls that are worked with it or with the mouse."""
 
 import asyncio
-import base64
-import mimetypes
 from collections.abc import Sequence
-from pathlib import Path
+from contextlib import suppress
+from dataclasses import replace
 
 from vibelink_tui.browser import keys, pointer
-from vibelink_tui.browser.failures import ChromeRefused, PageChanged
-from vibelink_tui.browser.frames import Frame
+from vibelink_tui.browser.failures import PageChanged
 from vibelink_tui.browser.page import Element, Locator, NotReady, Page
-from vibelink_tui.wire.errors import Conflict, InvalidArguments
-
-MAX_INLINE_UPLOAD_BYTES = 8 * 2**20
+from vibelink_tui.wire.errors import Conflict
 
 
 async def fill(page: Page, locator: Locator, text: str) -> None:
     field = await _focus(page, locator, editable=True)
-    if not await page.ask(field.document, "startFilling", field, text):
-        return
-    if text:
-        await page.tab.call("Input.insertText", field.document.session, text=text)
-    else:
-        await _press(page, field.document.session, keys.parse_key("Delete"))
+    document = field.document
+    step = await page.ask(document, "startFilling", field, text)
+    if step == "paste":
+        await _press(page, document.session, replace(keys.key_for("a"), modifiers=_shortcut(page)))
+        if text and await page.ask(document, "paste", field, text):
+            return
+    if step != "done" and text:
+        await page.tab.call("Input.insertText", document.session, text=text)
+    elif step != "done":
+        await _press(page, document.session, keys.parse_key("Delete"))
+    await _check(page, field, "checkFilled")
 
 
 async def type_text(page: Page, locator: Locator | None, text: str) -> None:
@@ -31,8 +32,10 @@ async def type_text(page: Page, locator: Locator | None, text: str) -> None:
         raise Conflict(
             "Nothing in the page has the keyboard. Name a field with --ref or --selector."
         )
+    await page.ask(field.document, "startTyping", field, text)
     for character in text.replace("\r\n", "\n"):
         await _press(page, field.document.session, keys.key_for(character))
+    await _check(page, field, "checkTyped")
 
 
 async def press_key(page: Page, locator: Locator | None, key: keys.PageKey) -> None:
@@ -50,11 +53,11 @@ async def select(page: Page, locator: Locator, wanted: Sequence[str]) -> list[st
     menu, step = await page.persist(start)
     name = page.touched
     if step == "click":
-        held = keys.META if "Macintosh" in page.tab.link.hello.user_agent else keys.CONTROL
+        adding = pointer.Click(modifiers=_shortcut(page))
         for index in range(len(wanted)):
             option = await page.ask_for_element(menu.document, "option", menu, wanted, index)
             assert option is not None
-            await pointer.click_element(page, option, modifiers=held if index else 0)
+            await pointer.click_element(page, option, adding if index else pointer.PLAIN_CLICK)
     elif step != "done":
         await _press(page, menu.document.session, keys.parse_key(step))
     page.touched = name
@@ -93,51 +96,24 @@ async def set_checked(page: Page, locator: Locator, checked: bool) -> None:
     await page.persist(confirm)
 
 
-async def upload(page: Page, locator: Locator, paths: Sequence[Path]) -> None:
-    async def find_input() -> Element:
-        element = await page.locate(locator, only=True)
-        found = await page.ask_for_element(element.document, "fileInput", element, len(paths))
-        assert found is not None
-        return found
-
-    field = await page.persist(find_input)
-    page.touched = ", ".join(path.name for path in paths)
-    try:
-        await page.tab.call(
-            "DOM.setFileInputFiles",
-            field.document.session,
-            objectId=field.object_id,
-            files=[str(path) for path in paths],
-        )
-    except ChromeRefused:
-        # Chrome reads files only for an extension that has "Allow access to file URLs" turned on.
-        await page.ask(field.document, "setFiles", field, await asyncio.to_thread(_inline, paths))
+async def _check(page: Page, field: Element, check: str) -> None:
+    """See what the page made of the text, unless the text took the page away."""
+    with suppress(PageChanged):
+        if warning := await page.unless_leaving(page.ask(field.document, check, field)):
+            page.warnings.append(warning)
+        page.caught_up = field.document.parent_id is None
 
 
-def _inline(paths: Sequence[Path]) -> list[Frame]:
-    if sum(path.stat().st_size for path in paths) > MAX_INLINE_UPLOAD_BYTES:
-        raise InvalidArguments(
-            f"To upload more than {MAX_INLINE_UPLOAD_BYTES // 2**20} MiB, the user must turn on "
-            '"Allow access to file URLs" for the extension in chrome://extensions.'
-        )
-    return [
-        {
-            "name": path.name,
-            "type": mimetypes.guess_type(path)[0] or "",
-            "data": base64.b64encode(path.read_bytes()).decode(),
-        }
-        for path in paths
-    ]
+def _shortcut(page: Page) -> int:
+    return keys.META if "Macintosh" in page.tab.link.hello.user_agent else keys.CONTROL
 
 
 async def _focus(page: Page, locator: Locator, *, editable: bool) -> Element:
     async def attempt() -> Element:
         element = await page.locate(locator, only=True)
-        field = await page.ask_for_element(element.document, "control", element) or element
-        if editable:
-            await page.ask(field.document, "checkEditable", field)
-        await pointer.aim(page, field)
-        await page.ask(field.document, "focus", field, editable)
+        field = await page.ask_for_element(element.document, "focus", element, editable)
+        assert field is not None
+        page.touched = await page.ask(field.document, "describe", field)
         return field
 
     return await page.persist(attempt)

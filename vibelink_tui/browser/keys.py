@@ -2,6 +2,7 @@
 
 import re
 import string
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from vibelink_tui.browser.frames import Frame
@@ -95,6 +96,14 @@ def key_for(character: str) -> PageKey:
     return _CHARACTERS.get(character) or PageKey(character, text=character)
 
 
+def parse_modifiers(names: Sequence[str]) -> int:
+    """Such as `Shift`, or `Control+Shift`."""
+    words = [word.lower() for name in names for word in re.split(r"[+,]", name)]
+    if unknown := [word for word in words if word not in _MODIFIERS]:
+        raise InvalidArguments(f"{unknown[0]!r} is not one of Control, Shift, Alt and Meta.")
+    return sum({_MODIFIERS[word] for word in words})
+
+
 def parse_key(text: str) -> PageKey:
     """A key such as `Enter`, `a` or `Control+Shift+ArrowLeft`."""
     *held, name = re.split(r"(?<=\w)\+(?=.)", text)
@@ -105,7 +114,7 @@ def parse_key(text: str) -> PageKey:
             f"{text!r} is not a key. Use one character, or a name such as Enter, Tab, Escape or "
             "ArrowDown, with any of Control+, Shift+, Alt+ and Meta+ in front."
         )
-    modifiers = sum({_MODIFIERS[word.lower()] for word in held})
+    modifiers = parse_modifiers(held)
     if len(name) == 1 and modifiers:
         # People write Control+A for the key marked A, without meaning Shift.
         name = _SHIFTED.get(name, name) if modifiers & SHIFT else name.lower()

@@ -13,6 +13,7 @@ from vibelink_tui.wire.errors import NotFound, StaleRef, TimedOut
 
 IDLE_SECONDS = 0.5
 FOLLOW_SECONDS = 10
+DOWNLOAD_SECONDS = 5
 _NEXT_TASK = "new Promise((resolve) => setTimeout(resolve))"
 
 
@@ -29,6 +30,7 @@ async def navigate(page: Page, url: str) -> None:
     seen, tab.crashed = tab.navigations, False
     reply = await tab.send("Page.navigate", None, {"url": url})
     if reply.get("isDownload"):
+        page.expects_download = True
         raise Downloaded
     # An error status with no body is still the site's answer, and Chrome shows a page for it.
     if (error := reply.get("errorText")) and "HTTP_RESPONSE_CODE" not in error:
@@ -71,11 +73,28 @@ async def follow_through(page: Page) -> Frame:
     with suppress(TimeoutError):
         async with asyncio.timeout_at(give_up_at):
             # A form is submitted a moment after the click, and this call queues up behind that.
-            with suppress(PageChanged):
-                await _next_task(tab)
+            if not page.caught_up:
+                with suppress(PageChanged):
+                    await _next_task(tab)
             await tab.until(lambda: not (page.began_loading and tab.loading))
     page.policy.check(tab.url)
     return {"id": tab.id, "url": tab.url, "loading": tab.loading}
+
+
+async def collect_downloads(page: Page) -> Frame:
+    """The downloads that no agent has heard of. One that this command began gets time to end."""
+    tab, downloads = page.tab, page.tab.downloads
+    if page.expects_download or downloads.began_since(page.began_at):
+        give_up_at = min(asyncio.get_running_loop().time() + DOWNLOAD_SECONDS, page.deadline)
+        with suppress(TimeoutError):
+            async with asyncio.timeout_at(give_up_at):
+                await tab.until(
+                    lambda: downloads.began_since(page.began_at) and not downloads.running
+                )
+    allowed = [each for each in downloads.take() if not page.policy.objection(each.url)]
+    if not allowed:
+        return {}
+    return {"downloads": [await asyncio.to_thread(each.describe) for each in allowed]}
 
 
 async def answer_dialog(page: Page, *, accept: bool, text: str | None) -> None:
@@ -126,16 +145,29 @@ async def wait_for_load(page: Page) -> None:
 
 
 async def wait_for_idle(page: Page) -> None:
-    journal = page.tab.journal
+    network = page.tab.network
 
     async def is_there() -> bool:
-        seen = journal.network_events
+        seen = network.events
         await asyncio.sleep(max(0, min(IDLE_SECONDS, page.patience)))
         page.tab.check_running()
-        return journal.network_events == seen and not journal.busy and page.patience > 0
+        return network.events == seen and not network.busy and page.patience > 0
 
     await wait_for_load(page)
     await _wait(page, is_there, "A pause in network requests", gone=False)
+
+
+async def wait_for_frame(page: Page) -> None:
+    """Until the page has been drawn again, and so has heard of a new size or scheme."""
+    with suppress(PageChanged):
+        await page.ask(await page.main_document(), "untilDrawn")
+
+
+async def wait_for_download(page: Page) -> None:
+    async def is_there() -> bool:
+        return bool(page.tab.downloads) and not page.tab.downloads.running
+
+    await _wait(page, is_there, "The end of a download", gone=False)
 
 
 async def sleep(page: Page, seconds: float) -> None:

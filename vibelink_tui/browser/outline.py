@@ -7,6 +7,8 @@ from vibelink_tui.browser.frames import Frame
 
 MAX_NAME = 120
 MAX_TEXT = 500
+CLICKABLE = "clickable"
+"""The role that we give to what takes a click and has no role of its own."""
 
 _ROLE_NAMES = {
     "StaticText": "text",
@@ -28,7 +30,7 @@ _WRAPPERS = frozenset({
 _FIELDS = frozenset({"textbox", "searchbox", "spinbutton", "slider", "color", "date", "datetime"})
 _LABELLED = frozenset({"button", "link", "checkbox", "radio", "switch", "option", "tab"})
 _INTERACTIVE = _FIELDS | _LABELLED | {
-    "combobox", "listbox", "menuitem", "menuitemcheckbox", "menuitemradio", "treeitem",
+    CLICKABLE, "combobox", "listbox", "menuitem", "menuitemcheckbox", "menuitemradio", "treeitem",
 }  # fmt: skip
 _FLAGS = ("disabled", "readonly", "required", "selected", "focused")
 _THREE_WAY = {
@@ -52,12 +54,13 @@ class OutlineItem:
     states: tuple[str, ...] = ()
     focusable: bool = False
     editable: bool = False
+    clickable: bool = False
 
     @classmethod
     def parse(cls, node: Frame) -> "OutlineItem":
         """From an `Accessibility.AXNode`, whole or as the extension prunes it."""
         if node.get("ignored"):
-            return cls(node["nodeId"], None, node.get("childIds", []))
+            return cls(node["nodeId"], node.get("backendDOMNodeId"), node.get("childIds", []))
         role = node.get("role", {}).get("value", "")
         facts = {each["name"]: each["value"].get("value") for each in node.get("properties", ())}
         is_page = role == "RootWebArea"
@@ -78,7 +81,8 @@ class OutlineItem:
 
     @property
     def interactive(self) -> bool:
-        return self.role in _INTERACTIVE or (self.focusable and self.role != "iframe")
+        by_role = self.role in _INTERACTIVE or (self.focusable and self.role != "iframe")
+        return by_role or self.clickable
 
     @property
     def worth_a_line(self) -> bool:

@@ -3,15 +3,16 @@
 import asyncio
 import itertools
 import json
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from vibelink_tui.browser import in_page, refs
+from vibelink_tui.browser.console import describe_exception
 from vibelink_tui.browser.failures import PageChanged
 from vibelink_tui.browser.frames import Frame
-from vibelink_tui.browser.journal import describe_exception
 from vibelink_tui.browser.policy import Policy
 from vibelink_tui.browser.refs import Document, Node
 from vibelink_tui.browser.tab import BrowserTab
@@ -28,13 +29,25 @@ from vibelink_tui.wire.errors import (
 T = TypeVar("T")
 
 _RETRY_SECONDS = (0.02, 0.05, 0.1, 0.1, 0.2)
-_HELPER_MODULES = ("elements", "forms", "pointer", "reading")
+_HELPER_MODULES = ("elements", "forms", "pointer", "gestures", "reading", "clickables")
 _CALL_HELPER = "function (name, ...values) { return this[name](...values); }"
+_WITH_NODE_IDS = {
+    "serializationOptions": {
+        "serialization": "deep",
+        "maxDepth": 1,
+        "additionalParameters": {"maxNodeDepth": 0},
+    }
+}
+_SAME_NODE = "weakLocalObjectReference"
 _object_groups = itertools.count()
 
 
 class NotReady(Conflict):
     """The element cannot take this input yet: it is hidden, disabled or covered."""
+
+
+class Rejected(Conflict):
+    """The page got the input, and did not take it. Trying again would do no better."""
 
 
 class NoMatch(NotFound):
@@ -72,6 +85,12 @@ class Page:
         self.policy = policy
         self.touched: str | None = None
         """The element that the command acted on, in a few words."""
+        self.warnings: list[str] = []
+        """What the agent should know, although the command succeeded."""
+        self.caught_up = False
+        """Whether the page is known to have run what the input queued."""
+        self.expects_download = False
+        self.began_at = time.time()
         self._give_up_at = give_up_at
         self._group = f"vibelink-{next(_object_groups)}"
         self._loads_before = tab.loads
@@ -127,6 +146,14 @@ class Page:
                 for document in await self.tab.documents(session):
                     yield document
 
+    async def check_no_denied_frame(self) -> None:
+        """For what goes by pixels, and so cannot keep out of one frame."""
+        async for document in self.all_documents():
+            if document.url.startswith("http") and (
+                objection := self.policy.objection(document.url)
+            ):
+                raise Denied(f"A frame in this page cannot be shown or used: {objection}")
+
     async def document_of(self, frame_id: str | None) -> Document:
         async for document in self.all_documents():
             if document.frame_id == frame_id:
@@ -140,6 +167,13 @@ class Page:
             if only and await self._was_reused(self.tab.refs.node(locator.ref), element):
                 raise refs.stale(locator.ref)
             return element
+        # Most selectors match in the main document, which it takes no round trip to name.
+        if (known := self.tab.known_document) and not self.policy.objection(known.url):
+            with suppress(PageChanged):
+                if found := await self.ask_for_element(
+                    known, "findVisible", locator.selector, only
+                ):
+                    return found
         searched = []
         async for document in self.documents():
             if found := await self.ask_for_element(document, "findVisible", locator.selector, only):
@@ -175,6 +209,18 @@ class Page:
     ) -> Element | None:
         found = await self._invoke(document, name, values, by_value=False)
         return Element(document, found["objectId"]) if "objectId" in found else None
+
+    async def ask_for_nodes(self, document: Document, name: str) -> list[Any]:
+        """The list that a function gives, with each node in it as its backend id."""
+        found = await self._invoke(document, name, (), by_value=False, options=_WITH_NODE_IDS)
+        entries = found["deepSerializedValue"]["value"]
+        # A node that is in the list twice is described only once.
+        described = {each.get(_SAME_NODE): each for each in entries if "value" in each}
+        whole = (described[each[_SAME_NODE]] if _SAME_NODE in each else each for each in entries)
+        return [
+            each["value"]["backendNodeId"] if each["type"] == "node" else each.get("value")
+            for each in whole
+        ]
 
     async def element_of(self, node: Node) -> Element:
         world, _ = await self._helper(node.document)
@@ -228,7 +274,13 @@ class Page:
         return differs(node, (await item_of(self.tab, node.document, element.object_id)).name)
 
     async def _invoke(
-        self, document: Document, name: str, values: tuple[object, ...], *, by_value: bool
+        self,
+        document: Document,
+        name: str,
+        values: tuple[object, ...],
+        *,
+        by_value: bool,
+        options: Frame | None = None,
     ) -> Frame:
         _, helper = await self._helper(document)
         if not by_value:
@@ -241,7 +293,9 @@ class Page:
                 functionDeclaration=_CALL_HELPER,
                 arguments=[_argument(value) for value in (name, *values)],
                 returnByValue=by_value,
+                awaitPromise=True,
                 objectGroup=self._group,
+                **(options or {}),
             )
         except PageChanged:
             self.tab.helpers.pop(document, None)
@@ -274,6 +328,7 @@ class Page:
 _OBJECTIONS: dict[str, type[VibeLinkError]] = {
     "NotReady": NotReady,
     "NoMatch": NoMatch,
+    "Rejected": Rejected,
     "Invalid": InvalidArguments,
     "Denied": Denied,
     "Ambiguous": Ambiguous,

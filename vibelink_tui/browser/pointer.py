@@ -1,6 +1,7 @@
 """The mouse: finding a point where an element takes it, and using it there."""
 
 import asyncio
+import math
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -8,7 +9,7 @@ from vibelink_tui.browser.failures import PageChanged
 from vibelink_tui.browser.frames import Frame
 from vibelink_tui.browser.page import Element, Locator, NotReady, Page
 from vibelink_tui.browser.refs import Document, Node
-from vibelink_tui.wire.errors import Conflict
+from vibelink_tui.wire.errors import Conflict, InvalidArguments
 
 Button = Literal["left", "right", "middle"]
 Direction = Literal["up", "down", "left", "right"]
@@ -16,6 +17,7 @@ Direction = Literal["up", "down", "left", "right"]
 _BUTTON_BITS = {"left": 1, "right": 2, "middle": 4}
 _DIRECTIONS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
 _SCROLL_POLL_SECONDS = 0.05
+_MAX_PIXELS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -26,16 +28,53 @@ class Aim:
     point: Frame
 
 
-async def aim(page: Page, element: Element, *, enabled: bool = True, to_click: bool = False) -> Aim:
+@dataclass(frozen=True)
+class Click:
+    button: Button = "left"
+    count: int = 1
+    modifiers: int = 0
+    at: Frame | None = None
+    """From the corner of the element, or of the viewport if there is none."""
+
+    def events(self) -> list[Frame]:
+        events: list[Frame] = [{"type": "mouseMoved"}]
+        for number in range(1, self.count + 1):
+            press = {"button": self.button, "clickCount": number}
+            events.append({"type": "mousePressed", "buttons": _BUTTON_BITS[self.button], **press})
+            events.append({"type": "mouseReleased", **press})
+        return [{**event, "modifiers": self.modifiers} for event in events]
+
+
+PLAIN_CLICK = Click()
+
+
+def parse_point(flag: str, text: str) -> Frame:
+    try:
+        x, y = map(float, text.split(","))
+    except ValueError:
+        x = y = math.nan
+    if not (abs(x) <= _MAX_PIXELS and abs(y) <= _MAX_PIXELS):
+        raise InvalidArguments(f"{flag} takes two numbers of pixels, such as 20,30: {text!r}.")
+    return {"x": x, "y": y}
+
+
+async def aim(page: Page, element: Element, *, enabled: bool = True) -> Aim:
     """Where the element is visible, at rest and uncovered, in its own frame and all around it."""
-    point = await page.ask(element.document, "aim", element, enabled, to_click)
+    point = await page.ask(element.document, "aim", element, {"enabled": enabled})
     page.touched = point.pop("name")
+    return await _aim_at(page, element, point)
+
+
+async def _aim_at(page: Page, element: Element, point: Frame) -> Aim:
     try:
         path = await trace_outwards(page, element.document, point, must_be_free=True)
     except NotReady:
         await page.ask(element.document, "reveal", element)
         raise
-    session = element.document.session
+    return _in_session(path, element.document.session)
+
+
+def _in_session(path: list[tuple[Document, Frame]], session: str | None) -> Aim:
     return Aim(session, [point for document, point in path if document.session == session][-1])
 
 
@@ -53,43 +92,76 @@ async def trace_outwards(
     return path
 
 
-async def click(page: Page, locator: Locator, button: Button = "left", count: int = 1) -> None:
+async def click(page: Page, locator: Locator | None, how: Click) -> None:
     async def attempt() -> None:
-        await click_element(page, await page.locate(locator, only=True), button, count)
+        if locator is not None:
+            await click_element(page, await page.locate(locator, only=True), how)
+        elif how.at is not None:
+            await _send(page, await aim_in_viewport(page, how.at), how.events())
 
     await page.persist(attempt)
 
 
-async def click_element(
-    page: Page, element: Element, button: Button = "left", count: int = 1, modifiers: int = 0
-) -> None:
+async def aim_in_viewport(page: Page, point: Frame) -> Aim:
+    await page.check_no_denied_frame()
+    page.touched = await page.ask(await page.main_document(), "describeAt", point)
+    return Aim(None, point)
+
+
+async def click_element(page: Page, element: Element, how: Click = PLAIN_CLICK) -> None:
     """Click once. It raises NotReady only if the page saw nothing, so trying again is safe."""
-    target = await aim(page, element, to_click=True)
-    await page.ask(element.document, "watchClick", element)
-    events: list[Frame] = [{"type": "mouseMoved"}]
-    for number in range(1, count + 1):
-        press = {"button": button, "clickCount": number, "modifiers": modifiers}
-        events.append({"type": "mousePressed", "buttons": _BUTTON_BITS[button], **press})
-        events.append({"type": "mouseReleased", **press})
+    document = element.document
+    if how.at is not None:
+        await page.check_no_denied_frame()
+    point = await page.ask(document, "aimClick", element, how.at)
+    page.touched, leaves_field = point.pop("name"), point.pop("leavesField")
+    try:
+        target = await _aim_at(page, element, point)
+    except NotReady:
+        await page.ask(document, "clickVerdict")  # This ends the watch.
+        raise
+    events = how.events()
     page.mark()
     try:
-        # Sent together, because Chrome holds a lone move back until the next frame is drawn.
-        await asyncio.gather(*(_mouse(page, target, **event) for event in events))
-        verdict = await page.unless_leaving(page.ask(element.document, "clickVerdict"))
+        if leaves_field:
+            await _send(page, target, events[:2])
+            events = events[2:]
+            if moved := await page.unless_leaving(page.ask(document, "followPress")):
+                path = await trace_outwards(page, document, moved, must_be_free=False)
+                target = _in_session(path, document.session)
+        await _send(page, target, events)
+        outcome = await page.unless_leaving(page.ask(document, "clickVerdict"))
     except PageChanged:
         return  # The click took the page away.
-    if verdict == "missed":
-        raise NotReady(f"{page.touched} moved, or was covered, just as it was clicked.")
-    if verdict == "lost":
-        raise Conflict(f"The click was sent, but {page.touched} did not see it. Check the page.")
+    page.caught_up = document.parent_id is None
+    page.expects_download |= outcome["downloads"]
+    _judge(page, outcome["verdict"], how)
+
+
+def _judge(page: Page, verdict: str, how: Click) -> None:
+    name = page.touched
+    match verdict:
+        case "missed":
+            raise NotReady(f"{name} moved, or was covered, just as it was clicked.")
+        case "lost":
+            raise Conflict(f"The click was sent, but {name} did not see it. Check the page.")
+        case "slipped" if how.button == "left":
+            raise Conflict(
+                f"{name} moved between the press and the release, so it got no click. "
+                "Check the page, and click again."
+            )
+        case "pressed" if how.button == "left":
+            page.warnings.append(
+                f"{name} got the press but no click: it was then covered, removed or disabled. "
+                "That is normal for a menu that acts on the press."
+            )
 
 
 async def hover(page: Page, locator: Locator) -> None:
     async def attempt() -> Aim:
         return await aim(page, await page.locate(locator, only=True), enabled=False)
 
-    async with page.tab.drawing():
-        await _mouse(page, await page.persist(attempt), type="mouseMoved")
+    await mouse(page, await page.persist(attempt), type="mouseMoved")
 
 
 async def reveal(page: Page, locator: Locator) -> None:
@@ -112,18 +184,17 @@ async def scroll(page: Page, locator: Locator | None, direction: Direction, pixe
             return document, centre, Aim(None, centre)
         element = await page.locate(locator, only=True)
         target = await aim(page, element, enabled=False)
-        return element.document, await page.ask(element.document, "aim", element, False), target
+        return element.document, await page.ask(element.document, "aim", element, {}), target
 
     dx, dy = (pixels * sign for sign in _DIRECTIONS[direction])
-    async with page.tab.drawing():
-        return await _turn_wheel(page, *await page.persist(find_spot), dx, dy)
+    return await _turn_wheel(page, *await page.persist(find_spot), dx, dy)
 
 
 async def _turn_wheel(
     page: Page, document: Document, point: Frame, target: Aim, dx: int, dy: int
 ) -> Frame:
     before = latest = await page.ask(document, "scrollState", point, dx, dy)
-    await _mouse(page, target, type="mouseWheel", deltaX=dx, deltaY=dy)
+    await mouse(page, target, type="mouseWheel", deltaX=dx, deltaY=dy)
     # Chrome answers before it has scrolled, and a page may take the wheel and not scroll at all.
     patient_until = max(page.patience - 2, 0)
     while before["room"]:
@@ -139,5 +210,10 @@ def _travel(state: Frame) -> float:
     return float(sum(x + y for x, y in state["offsets"]))
 
 
-async def _mouse(page: Page, target: Aim, **event: Any) -> None:
+async def _send(page: Page, target: Aim, events: list[Frame]) -> None:
+    # Together, because Chrome holds a lone move back until the next frame is drawn.
+    await asyncio.gather(*(mouse(page, target, **event) for event in events))
+
+
+async def mouse(page: Page, target: Aim, **event: Any) -> None:
     await page.tab.call("Input.dispatchMouseEvent", target.session, **target.point, **event)

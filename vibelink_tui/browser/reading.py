@@ -1,4 +1,4 @@
-"""Getting things out of a page: properties and pictures."""
+"""Getting things out of a page: properties, pictures and the bodies of requests."""
 
 import base64
 import struct
@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Any, Literal
 
 from vibelink_tui.browser import pointer
+from vibelink_tui.browser.failures import ChromeRefused, PageChanged
 from vibelink_tui.browser.frames import MAX_BULK_BYTES, Frame
+from vibelink_tui.browser.network import NetworkRequest, without_secrets
 from vibelink_tui.browser.page import Locator, NoMatch, NotReady, Page
-from vibelink_tui.wire.errors import Denied, InvalidArguments, VibeLinkError
+from vibelink_tui.wire.errors import InvalidArguments, NotFound, VibeLinkError
 from vibelink_tui.wire.files import private_directory, write_atomically
 
 Property = Literal[
@@ -52,12 +54,9 @@ async def get(page: Page, what: Property, locator: Locator | None, name: str | N
 
 async def capture(page: Page, locator: Locator | None, *, full: bool) -> str:
     """A PNG of the viewport, the whole page or one element, in base64."""
-    async for document in page.all_documents():
-        if document.url.startswith("http") and (objection := page.policy.objection(document.url)):
-            raise Denied(f"A frame in this page cannot be shown: {objection}")
-    async with page.tab.drawing():
-        params = await _framing(page, locator, full=full)
-        reply = await page.tab.send("Page.captureScreenshot", None, params, MAX_BULK_BYTES)
+    await page.check_no_denied_frame()
+    params = await _framing(page, locator, full=full)
+    reply = await page.tab.send("Page.captureScreenshot", None, params, MAX_BULK_BYTES)
     page.policy.check(page.tab.url)
     return str(reply["data"])
 
@@ -84,6 +83,51 @@ async def _framing(page: Page, locator: Locator | None, *, full: bool) -> Frame:
             "scale": 1,
         }
     return params
+
+
+async def describe_request(page: Page, request_id: str, max_chars: int) -> Frame:
+    """One request of the tab's log, with its headers, its bodies or its messages."""
+    request = next((each for each in page.tab.network.requests if each.id == request_id), None)
+    if request is None or not request.is_open_to(page.policy):
+        raise NotFound(
+            f"This tab has no request {request_id!r}. `vibelink browser network` lists them."
+        )
+
+    def shown(body: str | None, *, sent: bool) -> str | None:
+        if body is None:
+            return None
+        cut = "… cut. --max-chars shows more." if len(body) > max_chars else ""
+        return without_secrets(body[:max_chars], sent=sent) + cut
+
+    return {
+        **request.summary(),
+        "requestHeaders": request.sent_headers,
+        "requestBody": shown(request.sent_body, sent=True),
+        "responseHeaders": request.received_headers,
+        "responseBody": shown(await _response_body(page, request), sent=False),
+        "messages": [
+            {**each, "text": shown(each["text"], sent=each["direction"] == "sent")}
+            for each in request.messages
+        ],
+    }
+
+
+async def _response_body(page: Page, request: NetworkRequest) -> str | None:
+    if request.status is None or request.redirected or request.type == "WebSocket":
+        return None
+    try:
+        reply = await page.tab.call(
+            "Network.getResponseBody", request.session, requestId=request.chrome_id
+        )
+    except (ChromeRefused, PageChanged):
+        return "(not kept: it is unfinished, unread by the page, over 1 MiB, or of an earlier page)"
+    if not reply["base64Encoded"]:
+        return str(reply["body"])
+    body = base64.b64decode(reply["body"])
+    try:
+        return body.decode()
+    except UnicodeDecodeError:
+        return f"(binary, {len(body)} bytes)"
 
 
 def save_png(encoded: str, path: Path) -> Frame:

@@ -3,9 +3,9 @@
 from typing import Any
 
 from vibelink_tui.browser import in_page
+from vibelink_tui.browser.console import describe_exception
 from vibelink_tui.browser.failures import ChromeRefused, PageChanged
 from vibelink_tui.browser.frames import Frame
-from vibelink_tui.browser.journal import describe_exception
 from vibelink_tui.browser.page import Page
 from vibelink_tui.wire.errors import Conflict, InvalidArguments
 

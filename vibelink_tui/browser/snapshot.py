@@ -6,6 +6,8 @@ from contextlib import aclosing, closing, suppress
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
+from vibelink_tui.browser import leases
+from vibelink_tui.browser.clickables import Clickables
 from vibelink_tui.browser.failures import PageChanged
 from vibelink_tui.browser.frames import Frame
 from vibelink_tui.browser.outline import OutlineItem
@@ -105,19 +107,14 @@ class _Walk:
         navigations = tab.navigations
         root = await page.locate(scope) if scope else None
         document = root.document if root else await page.main_document()
-        try:
-            async with aclosing(self._within(document, root, 0)) as entries:
-                async for entry in entries:
-                    # A new page's nodes must not be read, or named, as if they were the old one's.
-                    if tab.navigations != navigations:
-                        navigations = tab.navigations
-                        if document not in await tab.documents(document.session):
-                            raise PageChanged("The page navigated while it was read. Try again.")
-                    yield entry
-        finally:
-            # While this is on, Chrome keeps the tree up to date and the page runs slower.
-            for session in self._sessions:
-                tab.post("Accessibility.disable", session)
+        async with aclosing(self._within(document, root, 0)) as entries:
+            async for entry in entries:
+                # A new page's nodes must not be read, or named, as if they were the old one's.
+                if tab.navigations != navigations:
+                    navigations = tab.navigations
+                    if document not in await tab.documents(document.session):
+                        raise PageChanged("The page navigated while it was read. Try again.")
+                yield entry
 
     async def _within(
         self, document: Document, root: Element | None, depth: int
@@ -125,13 +122,20 @@ class _Walk:
         tab = self._page.tab
         if document.session not in self._sessions:
             self._sessions.add(document.session)
+            tab.leases.take(leases.ACCESSIBILITY, document.session)
             await tab.call("Accessibility.enable", document.session)
+        clickables = Clickables(self._page, document)
+        await clickables.find()
         with closing(Tree(tab, document, in_one_piece=self._in_one_piece)) as tree:
             # Beside each node goes the name on the line above it, which its text need not repeat.
             stack = [(await tree.root(root.object_id if root else None), depth, "", False)]
-            steps = 0
+            steps, top = 0, depth
             while stack:
                 item, depth, said, summed_up = stack.pop()
+                item = await clickables.mark(item)
+                for clickable in clickables.before(item):
+                    yield SnapshotEntry(clickable, document, depth)
+                    said = clickable.short_name
                 repeats = (
                     not item.interactive if summed_up else item.role == "text" and item.name in said
                 )
@@ -149,6 +153,8 @@ class _Walk:
                 steps += 1
                 if steps % NODES_PER_SLICE == 0:
                     await asyncio.sleep(0)
+        for clickable in () if root else clickables.rest():
+            yield SnapshotEntry(clickable, document, top)
 
 
 async def _document_inside(page: Page, document: Document, item: OutlineItem) -> Document | None:

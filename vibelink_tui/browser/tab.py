@@ -1,13 +1,19 @@
 """One browser tab, as its debugger events describe it."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from vibelink_tui.browser import console, in_page, leases
+from vibelink_tui.browser.console import ConsoleLog, ConsoleMessage
+from vibelink_tui.browser.downloads import Downloads
+from vibelink_tui.browser.emulation import Emulation
 from vibelink_tui.browser.failures import Detached, DialogOpen, PageDialog
 from vibelink_tui.browser.frames import MAX_REPLY_BYTES, Frame
-from vibelink_tui.browser.journal import TabJournal
+from vibelink_tui.browser.leases import Leases
+from vibelink_tui.browser.network import MAX_SENT_BYTES, NetworkLog
 from vibelink_tui.browser.refs import Document, Refs, route_of
 from vibelink_tui.wire.errors import Conflict, VibeLinkError
 
@@ -18,7 +24,14 @@ _SET_UP: tuple[tuple[str, Frame], ...] = (
     ("Page.enable", {}),
     ("Runtime.enable", {}),
     ("Log.enable", {}),
-    ("Network.enable", {"maxTotalBufferSize": 0, "maxPostDataSize": 0}),
+    (
+        "Network.enable",
+        {
+            "maxTotalBufferSize": 32 * 2**20,
+            "maxResourceBufferSize": 2**20,
+            "maxPostDataSize": MAX_SENT_BYTES,
+        },
+    ),
     # Without this, a real window drops the input sent to a background tab and reports success.
     ("Emulation.setFocusEmulationEnabled", {"enabled": True}),
 )
@@ -26,6 +39,17 @@ _FOLLOW_FRAMES = (
     "Target.setAutoAttach",
     {"autoAttach": True, "flatten": True, "waitForDebuggerOnStart": False},
 )
+_MAX_SPELLINGS = 50
+"""At once. A page that logs objects faster than this gets Chrome's short previews of the rest."""
+
+
+@dataclass(frozen=True)
+class FileChooser:
+    session: str | None
+    frame_id: str
+    backend_id: int | None
+    """Of its input. `showOpenFilePicker` has none."""
+    multiple: bool
 
 
 class BrowserTab:
@@ -42,18 +66,34 @@ class BrowserTab:
         self.navigations = 0
         self.dialog: PageDialog | None = None
         self.opened_url: str | None = None
+        self.chooser: FileChooser | None = None
+        """The one that the page last asked for, until it is answered."""
+        self.dragged: Frame | None = None
+        """What a native drag carries, once one has begun."""
+        self.downloads = Downloads()
+        self.emulation = Emulation()
+        self.emulated_by: str | None = None
+        """The pane that asked for it."""
         self.frame_sessions: dict[str, str] = {}
         """The session of each cross-site frame, by frame id."""
         self.helpers: dict[Document, tuple[int, str]] = {}
         """For each document, our isolated world's id and the object id of `in_page` in it."""
         self.refs = Refs(ref_numbers)
-        self.journal = TabJournal()
+        self.console = ConsoleLog()
+        self.network = NetworkLog()
+        self.leases = Leases(lambda lease, session: self.post(lease.undo, session, **lease.params))
         self.turn = asyncio.Lock()
         self._main_frame_id: str | None = None
         self._attaching = asyncio.Lock()
         self._changed = asyncio.Event()
         self._ended: VibeLinkError | None = None
         self._chores: set[asyncio.Task[None]] = set()
+        self._spellings: set[asyncio.Task[None]] = set()
+
+    @property
+    def known_document(self) -> Document | None:
+        """The main document, if our helper is in it. Should it have gone, asking that fails."""
+        return next((each for each in reversed(self.helpers) if not each.parent_id), None)
 
     async def attach(self) -> None:
         async with self._attaching:
@@ -92,18 +132,32 @@ class BrowserTab:
         if self.attached:
             self._do_chore(lambda: self.send(method, session, params))
 
-    @asynccontextmanager
-    async def drawing(self) -> AsyncIterator[None]:
-        """Have Chrome draw the tab even if it is in the background.
+    def keep_drawing(self) -> None:
+        """Have Chrome draw the tab at full speed, even in the background.
 
-        There it draws about once a second, or not at all, so wheels and hovers crawl and a
-        screenshot can hang for good. Recording the tab, at a size that costs nothing, ends that.
+        There it draws about once a second, or not at all, so animations, wheels and hovers crawl
+        and a screenshot can hang. Recording the tab, at a size that costs nothing, ends that.
         """
-        await self.call("Page.startScreencast", format="jpeg", quality=0, maxWidth=16, maxHeight=16)
-        try:
-            yield
-        finally:
-            self.post("Page.stopScreencast")
+        if not (self.dialog or self.crashed) and self.leases.take(leases.DRAWING):
+            self.post("Page.startScreencast", format="jpeg", quality=0, maxWidth=16, maxHeight=16)
+
+    def catch_file_choosers(self) -> None:
+        """Or a click would open one on the user's screen."""
+        for session in (None, *self.frame_sessions.values()):
+            if self.leases.take(leases.FILE_CHOOSERS, session):
+                self.post("Page.setInterceptFileChooserDialog", session, enabled=True)
+
+    async def emulate(self, emulation: Emulation, pane_id: str | None) -> None:
+        self.emulation, self.emulated_by = emulation, pane_id
+        await self._apply_emulation(None)
+        for session in list(self.frame_sessions.values()):
+            with suppress(VibeLinkError):  # The frame may have gone.
+                await self._apply_emulation(session)
+
+    async def finish_spelling(self) -> None:
+        """Wait for the full wording of logged objects, unless the page is too busy to give it."""
+        if self._spellings:
+            await asyncio.wait(self._spellings, timeout=1)
 
     def check_running(self) -> None:
         if self._ended:
@@ -128,7 +182,9 @@ class BrowserTab:
     def end(self, error: VibeLinkError) -> None:
         """The debugger has lost this tab. Whatever waits on it fails with `error`."""
         self.attached = self.loading = self.crashed = False
-        self.dialog = None
+        self.dialog = self.chooser = None
+        self.emulation = Emulation()
+        self.leases.forget()
         self._ended = error
         self.frame_sessions.clear()
         self.helpers.clear()
@@ -137,18 +193,22 @@ class BrowserTab:
         self._changed.set()
 
     def handle(self, method: str, params: Frame, session: str | None) -> None:
-        self.journal.record(method, params)
+        self.network.record(method, params, session)
+        if logged := self.console.record(method, params):
+            self._spell_out(*logged, session)
         in_main_frame = session is None and params.get("frameId") == self._main_frame_id
         match method:
             case "Page.frameNavigated" if session is None and not params["frame"].get("parentId"):
                 self._arrive(params["frame"])
                 self.navigations += 1
                 self.crashed = False
+                self.chooser = None
                 self.refs.clear()
                 self.helpers.clear()
             case "Page.navigatedWithinDocument" if in_main_frame:
                 if route_of(params["url"]) != route_of(self.url):
                     self.refs.clear()
+                    self.helpers.clear()
                 self.url = params["url"]
                 self.navigations += 1
             case "Page.frameStartedLoading" | "Page.frameStoppedLoading" if in_main_frame:
@@ -156,6 +216,15 @@ class BrowserTab:
                 self.loads += self.loading
             case "Page.windowOpen":
                 self.opened_url = params["url"]
+            case "Page.fileChooserOpened":
+                many = params["mode"] == "selectMultiple"
+                self.chooser = FileChooser(
+                    session, params["frameId"], params.get("backendNodeId"), many
+                )
+            case "Page.downloadWillBegin" | "Page.downloadProgress":
+                self.downloads.record(method, params)
+            case "Input.dragIntercepted":
+                self.dragged = params["data"]
             case "Page.javascriptDialogOpening":
                 self.dialog = PageDialog(params["type"], params["message"])
                 self.link.interrupt(DialogOpen(self.dialog), self.id)
@@ -178,13 +247,42 @@ class BrowserTab:
     def _arrive(self, frame: Frame) -> None:
         self._main_frame_id = frame["id"]
         self.url = _url_of(frame)
-        self.journal.enter_page(self.url)
+        self.console.enter_page(self.url)
+        self.network.enter_page(self.url)
 
     async def _set_up(self, session: str | None) -> None:
         steps = (*_SET_UP, _FOLLOW_FRAMES) if self.link.offers("sessions") else _SET_UP
         await asyncio.gather(*(self.send(method, session, params) for method, params in steps))
+        if self.emulation != Emulation():
+            await self._apply_emulation(session)
 
-    def _do_chore(self, work: Callable[[], Any]) -> None:
+    async def _apply_emulation(self, session: str | None) -> None:
+        steps = self.emulation.commands(self.link.hello.user_agent, in_frame=session is not None)
+        await asyncio.gather(*(self.send(method, session, params) for method, params in steps))
+
+    def _spell_out(
+        self, message: ConsoleMessage, values: Sequence[Frame], session: str | None
+    ) -> None:
+        # At once, since the page may go on to change the objects, or be left.
+        async def spell() -> None:
+            reply = await self.call(
+                "Runtime.callFunctionOn",
+                session,
+                objectId=ids[0],
+                functionDeclaration=f"(...all) => all.map({in_page.source('spelling')}.spell)",
+                arguments=[{"objectId": each} for each in ids],
+                returnByValue=True,
+                silent=True,
+            )
+            spelled = dict(zip(ids, reply["result"].get("value") or (), strict=False))
+            message.text = console.word_message(values, spelled)
+
+        if (ids := console.cut_short(values)) and len(self._spellings) < _MAX_SPELLINGS:
+            task = self._do_chore(spell)
+            self._spellings.add(task)
+            task.add_done_callback(self._spellings.discard)
+
+    def _do_chore(self, work: Callable[[], Any]) -> asyncio.Task[None]:
         async def run() -> None:
             with suppress(VibeLinkError):
                 await work()
@@ -192,6 +290,7 @@ class BrowserTab:
         task = asyncio.create_task(run())
         self._chores.add(task)
         task.add_done_callback(self._chores.discard)
+        return task
 
 
 def _crash() -> Conflict:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from vibelink_tui.browser.emulation import Emulation
 from vibelink_tui.browser.failures import TAB_CLOSED, Detached
 from vibelink_tui.browser.frames import Frame
 from vibelink_tui.browser.policy import BLANK
@@ -70,14 +71,23 @@ class Tabs:
 
     async def release(self, pane_id: str) -> None:
         """A pane has closed. Its tabs stay open, but Chrome's notice need not stay up for them."""
+        for tab in list(self._used.values()):
+            await self.let_go(tab, pane_id)
         self.current.pop(pane_id, None)
-        for users in self._users.values():
-            users.discard(pane_id)
-        for tab_id in [tab_id for tab_id, users in self._users.items() if not users]:
-            if tab := self._untrack(tab_id):
-                tab.end(Detached("The pane that used this tab was closed."))
-                with suppress(VibeLinkError):
-                    await self.link.request("detach", tabId=tab_id)
+
+    async def let_go(self, tab: BrowserTab, pane_id: str | None) -> None:
+        """End one pane's use of a tab, and what it emulated there."""
+        if self.current.get(pane_id) == tab.id:
+            del self.current[pane_id]
+        users = self._users.get(tab.id, set())
+        users.discard(pane_id)
+        with suppress(VibeLinkError):
+            if not users:
+                self._untrack(tab.id)
+                tab.end(Detached("The pane that used this tab has let it go."))
+                await self.link.request("detach", tabId=tab.id)
+            elif tab.emulated_by == pane_id and tab.emulation != Emulation():
+                await tab.emulate(Emulation(), None)
 
     def _track(self, tab_id: int, pane_id: str | None) -> BrowserTab:
         if tab_id not in self._used:

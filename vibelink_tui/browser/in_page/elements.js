@@ -1,5 +1,10 @@
 // Finding elements, and what the other modules need to know about one.
 
+export const CONTROLS =
+  "a[href], button, input, label, select, summary, textarea, [role=button], [role=link], " +
+  "[role=checkbox], [role=radio], [role=switch], [role=menuitem], [role=option], [role=tab]";
+const SLIVER_PIXELS = 4;
+
 /** @type {(kind: string, message: string) => never} page.py has an error for each kind. */
 export const refuse = (kind, message) => {
   throw `${kind}: ${message}`;
@@ -7,6 +12,9 @@ export const refuse = (kind, message) => {
 
 /** @param {string} text */
 export const squeeze = (text) => text.replace(/\s+/g, " ").trim();
+
+/** @type {(milliseconds?: number) => Promise<void>} With none, until what is queued has run. */
+export const pause = (milliseconds = 0) => new Promise((done) => setTimeout(done, milliseconds));
 
 /** @type {(element: any) => string} What it is labelled or says, but never what was typed in it. */
 export const words = (element) => {
@@ -60,6 +68,27 @@ export const isVisible = (element) =>
   getComputedStyle(element).visibility === "visible" &&
   (element.checkVisibility() || getComputedStyle(element).display === "contents") &&
   boxes(element).length > 0;
+
+/** @param {Element} element */
+export const isSliver = (element) => {
+  const { width, height } = element.getBoundingClientRect();
+  return Math.min(width, height) <= SLIVER_PIXELS;
+};
+
+/**
+ * Code editors, terminals, sliders and styled lists take their keys in a field that cannot be seen,
+ * and draw a skin of their own over it.
+ * @param {any} element
+ */
+export const isUnderSkin = (element) => {
+  if (!(element.matches("input, textarea, select") || element.editContext)) return false;
+  const { opacity, clip, clipPath, zIndex } = getComputedStyle(element);
+  const unseen = opacity === "0" || clip !== "auto" || clipPath !== "none" || Number(zIndex) < 0;
+  return isRendered(element) && (unseen || isSliver(element));
+};
+
+/** @type {(element: Element) => boolean} Even if it has no size, it can have the focus. */
+export const isRendered = (element) => element.checkVisibility({ visibilityProperty: true });
 
 /** @type {(element: Element) => any} The control that a label stands for, or else the element. */
 export const control = (element) =>

@@ -1,6 +1,15 @@
 // Focusing and filling fields, choosing options and giving files.
 
-import { control, describe, isEnabled, refuse, squeeze } from "./elements.js";
+import {
+  control,
+  describe,
+  isEnabled,
+  isRendered,
+  isUnderSkin,
+  pause,
+  refuse,
+  squeeze,
+} from "./elements.js";
 
 const TYPED_INPUTS = ["text", "search", "url", "tel", "email", "password", "number"];
 const PICKED_INPUTS = ["date", "time", "datetime-local", "month", "week", "color", "range"];
@@ -16,6 +25,14 @@ const EXAMPLES = {
   week: "2030-W05",
 };
 
+// The rest of a mask such as 555-1___: blanks, and perhaps some punctuation.
+const BLANKS = /^(?=.*_)[^\p{L}\p{N}]+$/u;
+const SHOWN_CHARACTERS = 200;
+// A controlled field may show its new value only after a round through the app's store.
+const LATE_VALUE_MS = [0, 20, 80, 200];
+
+/** @type {{before: string, wanted: string}} The entry of text that is under way. */
+let entry;
 /** @type {HTMLOptionElement | null} The option that an arrow key has yet to reach. */
 let awaited = null;
 
@@ -56,25 +73,69 @@ const holder = (element) =>
 /** @param {Element} element */
 const hasFocus = (element) => holder(element).getRootNode().activeElement === holder(element);
 
-/** @type {(element: any, caretToEnd: boolean) => void} */
-export const focus = (element, caretToEnd) => {
-  if (!hasFocus(element)) holder(element).focus();
-  if (!hasFocus(element))
-    refuse("NotReady", `${describe(element)} does not take the keyboard focus.`);
-  if (!caretToEnd) return;
+/** @param {any} element */
+const takesText = (element) => {
+  const typed = TYPED_INPUTS.includes(element.type) || PICKED_INPUTS.includes(element.type);
+  const plain = element.localName === "textarea" || (element.localName === "input" && typed);
+  return plain || element.isContentEditable || Boolean(element.editContext);
+};
+
+/** @type {(element: Element, forText: boolean) => any} It, or the one field that it wraps. */
+const keyTaker = (element, forText) => {
+  const own = control(element);
+  if (takesText(own) || (!forText && (own.tabIndex >= 0 || own.hasAttribute("tabindex"))))
+    return own;
+  const inner = [...element.querySelectorAll(":not([aria-hidden=true], [tabindex='-1'])")].filter(
+    (each) => takesText(each) && holder(each) === each && isRendered(each),
+  );
+  return inner.length === 1 ? inner[0] : own;
+};
+
+/** @type {(element: any) => boolean} A code editor, which keeps its text and caret to itself. */
+const isEditor = (element) =>
+  Boolean(element.editContext) || (element.ariaMultiLine === "true" && isUnderSkin(element));
+
+/** @type {(element: any) => boolean} Whether what it holds is what was entered into it. */
+const isReadable = (element) =>
+  takesText(element) &&
+  !element.editContext &&
+  !(element.type === "textarea" && isUnderSkin(element));
+
+/** @type {(element: any) => string} */
+const heldBy = (element) => element.value ?? element.innerText;
+
+/** @param {any} element */
+const caretToEnd = (element) => {
+  const { value, selectionStart: start, selectionEnd: end } = element;
+  const atBlank = typeof start === "number" && start === end && BLANKS.test(value.slice(start));
+  if (atBlank || isEditor(element)) return;
   if (element.isContentEditable) getSelection()?.selectAllChildren(element);
   else element.select?.();
   getSelection()?.modify("move", "forward", "documentboundary");
 };
 
-/** @param {any} element */
-export const checkEditable = (element) => {
-  const typed = TYPED_INPUTS.includes(element.type) || PICKED_INPUTS.includes(element.type);
-  const field = element.localName === "textarea" || (element.localName === "input" && typed);
-  if (!field && !element.isContentEditable) {
-    refuse("Invalid", `${describe(element)} is not a text field.`);
+/**
+ * Give an element the keyboard, as Tab would. It need not be uncovered, or have any size.
+ * @type {(element: Element, forText: boolean) => Promise<Element>} The element that took it.
+ */
+export const focus = async (element, forText) => {
+  const field = keyTaker(element, forText);
+  const name = describe(field);
+  if (forText && !takesText(field)) refuse("Invalid", `${name} is not a text field.`);
+  if (forText && field.readOnly) refuse("NotReady", `${name} is read-only.`);
+  if (!isRendered(field)) refuse("NotReady", `${name} is not visible.`);
+  if (!isEnabled(field)) refuse("NotReady", `${name} is disabled.`);
+  if (!hasFocus(field)) {
+    // A mask moves the caret to its first blank on getting the focus, some only from the end.
+    if (forText && typeof field.selectionStart === "number" && !isEditor(field)) {
+      field.setSelectionRange(field.value.length, field.value.length);
+    }
+    holder(field).focus();
+    if (!hasFocus(field)) refuse("NotReady", `${name} does not take the keyboard focus.`);
+    await pause();
   }
-  if (element.readOnly) refuse("NotReady", `${describe(element)} is read-only.`);
+  if (forText && hasFocus(field)) caretToEnd(field);
+  return field;
 };
 
 /**
@@ -82,7 +143,7 @@ export const checkEditable = (element) => {
  * takes no typed text, and is set here instead.
  * @param {any} element
  * @param {string} text
- * @returns {boolean} Whether the text is still to be typed.
+ * @returns {"insert" | "paste" | "done"} What is left to do.
  */
 export const startFilling = (element, text) => {
   if (!hasFocus(element)) {
@@ -106,12 +167,76 @@ export const startFilling = (element, text) => {
       );
     }
   }
+  entry = { before: heldBy(element), wanted: text };
   if (picked) {
     element.value = text;
+    entry.wanted = element.value;
     announce(element);
-  } else if (element.isContentEditable) getSelection()?.selectAllChildren(element);
+    return "done";
+  }
+  if (isEditor(element)) return "paste";
+  if (element.isContentEditable) getSelection()?.selectAllChildren(element);
   else element.select();
-  return !picked;
+  return "insert";
+};
+
+/**
+ * Typed into an editor, code would be indented again and get a second closing bracket.
+ * @type {(element: Element, text: string) => boolean} Whether the editor took it.
+ */
+export const paste = (element, text) => {
+  const clipboardData = new DataTransfer();
+  clipboardData.setData("text/plain", text);
+  const options = { clipboardData, bubbles: true, cancelable: true, composed: true };
+  return !element.dispatchEvent(new ClipboardEvent("paste", options));
+};
+
+/** @type {(element: any) => string} */
+const quoteHeld = (element) =>
+  element.type === "password" && element.value
+    ? "other text"
+    : JSON.stringify(heldBy(element).slice(0, SHOWN_CHARACTERS));
+
+/** @type {(element: Element, isRight: (held: string) => boolean) => Promise<boolean>} */
+const comesToHold = async (element, isRight) => {
+  for (const milliseconds of LATE_VALUE_MS) {
+    await pause(milliseconds);
+    if (!element.isConnected || !isReadable(element)) return true;
+    const held = heldBy(element);
+    if (isRight(squeeze(held))) return true;
+    if (held && held !== entry.before) break;
+  }
+  return false;
+};
+
+/** @type {(element: Element) => Promise<string | undefined>} A warning, if the page reworded it. */
+export const checkFilled = async (element) => {
+  const { before, wanted } = entry;
+  if (await comesToHold(element, (held) => held === squeeze(wanted))) return undefined;
+  const [name, held] = [describe(element), heldBy(element)];
+  const bare = (/** @type {string} */ text) => text.replace(/[^\p{L}\p{N}]/gu, "").toLowerCase();
+  if (!held || (held === before && bare(held) !== bare(wanted))) {
+    const advice = "Check what it accepts, or try `type`.";
+    refuse("Rejected", `${name} did not keep the text, and holds ${quoteHeld(element)}. ${advice}`);
+  }
+  return `The page changed the text: ${name} now holds ${quoteHeld(element)}.`;
+};
+
+/** @type {(element: Element, text: string) => void} */
+export const startTyping = (element, text) => {
+  entry = { before: heldBy(element), wanted: text };
+};
+
+/** @type {(element: Element) => Promise<string | undefined>} A warning, if the text is not there. */
+export const checkTyped = async (element) => {
+  const { before, wanted } = entry;
+  // Enter and Tab do other things than type, and a box for one digit passes the focus on.
+  if (!wanted.trim() || /[\n\t]/.test(wanted) || !hasFocus(element)) return undefined;
+  const arrived = (/** @type {string} */ held) =>
+    held !== squeeze(before) && held.includes(squeeze(wanted));
+  if (await comesToHold(element, arrived)) return undefined;
+  const outcome = heldBy(element) === before ? "did not change, and still" : "now";
+  return `${describe(element)} ${outcome} holds ${quoteHeld(element)}.`;
 };
 
 /** The element that has the keyboard, unless that is the page itself. */
@@ -165,10 +290,10 @@ export const finishSelecting = (element) => {
   return [...element.selectedOptions].map(({ value }) => value);
 };
 
-/** @type {(element: Element, count: number) => Element} */
+/** @type {(element: Element, count: number) => Element | undefined} */
 export const fileInput = (element, count) => {
   const input = element.querySelector("input[type=file]") ?? control(element);
-  if (input.type !== "file") refuse("Invalid", `${describe(element)} is not a file input.`);
+  if (input.type !== "file") return undefined;
   if (!isEnabled(input)) refuse("NotReady", `${describe(input)} is disabled.`);
   if (count > 1 && !input.multiple) refuse("Invalid", `${describe(input)} takes only one file.`);
   return input;

@@ -1,10 +1,13 @@
-// Where a pointer reaches an element, and whether a click or a wheel did.
+// Where a pointer reaches an element, and what a wheel can scroll there.
 
 import {
   boxes,
+  CONTROLS,
   control,
   describe,
   isEnabled,
+  isSliver,
+  isUnderSkin,
   isVisible,
   lineage,
   refuse,
@@ -13,21 +16,14 @@ import {
 
 /** @typedef {{x: number, y: number}} Point */
 
-const CLICK_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick"];
 const GEOMETRY = /^(transform|translate|scale|rotate|top|right|bottom|left|margin|width|height)/;
-const CONTROLS =
-  "a[href], button, input, label, select, summary, textarea, [role=button], [role=link], " +
-  "[role=checkbox], [role=radio], [role=switch], [role=menuitem], [role=option], [role=tab]";
 const FILLING_SHARE = 0.8;
 // The centre first; the rest find the free part of an element that is partly covered.
 const ACROSS = [0.5, 0.15, 0.85, 0.03, 0.97];
 const SPOTS = [0.5, 0.15, 0.85].flatMap((y) => ACROSS.map((x) => ({ x, y })));
 
-/** @type {{verdict: string, stop: AbortController} | null} */
-let watch = null;
-
 /** @type {(element: Element, point: Point) => Element | null} What is in the way, if anything. */
-const obstacle = (element, { x, y }) => {
+export const obstacle = (element, { x, y }) => {
   const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
   const hit = root.elementFromPoint(x, y) ?? document.documentElement;
   const slotted = [...element.querySelectorAll("slot"), element].some(
@@ -59,7 +55,7 @@ const rival = (element, { x, y }) => {
  * A free point, or what covers them all.
  * @type {(element: Element, toClick: boolean) => Point | Element | null}
  */
-const freePoint = (element, toClick) => {
+export const freePoint = (element, toClick) => {
   let cover = null;
   for (const box of boxes(element)) {
     const [left, right] = [Math.max(box.left, 0), Math.min(box.right, innerWidth)];
@@ -90,33 +86,79 @@ const isMoving = (element) =>
 export const reveal = (element) =>
   element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
 
-/** @type {(element: any) => Element} Styled checkboxes hide the input and show its label. */
-const face = (element) => {
+/** @type {(element: any) => Element} What a user would point at: it, its label or its skin. */
+export const face = (element) => {
   const toggles = element.matches("input[type=checkbox], input[type=radio]");
-  const usable = !toggles || (isVisible(element) && element.offsetWidth > 1);
-  return usable ? element : ([...element.labels].find(isVisible) ?? element);
+  if (toggles && !(isVisible(element) && element.offsetWidth > 1)) {
+    const label = [...element.labels].find(isVisible);
+    if (label) return label;
+  }
+  if (!isUnderSkin(element)) return element;
+  const found = freePoint(element, false);
+  if (found && !(found instanceof Element) && !isSliver(element)) return element;
+  const skin = [...lineage(element)].slice(1).find((each) => !isSliver(each));
+  return skin && !skin.matches("html, body, form") ? skin : element;
+};
+
+/** @param {Point} point */
+const inViewport = ({ x, y }) => x >= 0 && y >= 0 && x < innerWidth && y < innerHeight;
+
+/**
+ * A point counted as `offsetX` and `offsetY` are, or else the centre. It is scrolled into view.
+ * @type {(element: Element, offset?: Point | null) => Point}
+ */
+export const pointIn = (element, offset) => {
+  const locate = () => {
+    const { left, top, width, height } = element.getBoundingClientRect();
+    if (!offset) return { x: left + width / 2, y: top + height / 2 };
+    if (offset.x < 0 || offset.y < 0 || offset.x >= width || offset.y >= height) {
+      const size = `${Math.round(width)}x${Math.round(height)}`;
+      refuse("Invalid", `That point is outside ${describe(element)}, which is ${size}.`);
+    }
+    // Events carry whole pixels, rounded down.
+    const x = Math.round(left + element.clientLeft + offset.x);
+    return { x, y: Math.round(top + element.clientTop + offset.y) };
+  };
+  if (!inViewport(locate())) reveal(element);
+  if (!inViewport(locate())) {
+    const { x, y } = locate();
+    scrollBy({ left: x - innerWidth / 2, top: y - innerHeight / 2, behavior: "instant" });
+  }
+  if (!inViewport(locate())) refuse("NotReady", `${describe(element)} is outside the viewport.`);
+  return locate();
 };
 
 /**
  * A point at which the element takes a pointer, scrolling to it if need be.
  * @param {Element} element
- * @param {boolean} mustBeEnabled
- * @param {boolean} toClick
+ * @param {{enabled?: boolean, toClick?: boolean, offset?: Point | null}} wanted
+ * @param {Element} target
  */
-export const aim = (element, mustBeEnabled, toClick = false) => {
+export const aim = (element, { enabled, toClick = false, offset }, target = face(element)) => {
   const name = describe(element);
-  const target = face(element);
   if (!isVisible(target)) refuse("NotReady", `${name} is not visible.`);
-  if (mustBeEnabled && !isEnabled(element)) refuse("NotReady", `${name} is disabled.`);
+  if (enabled && !isEnabled(element)) refuse("NotReady", `${name} is disabled.`);
   if (isMoving(target)) refuse("NotReady", `${name} is still moving.`);
-  let found = freePoint(target, toClick);
+  const look = () => {
+    if (!offset) return freePoint(target, toClick);
+    const point = pointIn(target, offset);
+    return obstacle(target, point) ?? point;
+  };
+  let found = look();
   if (found === null || found instanceof Element) {
     reveal(target);
-    found = freePoint(target, toClick);
+    found = look();
   }
   if (found === null) refuse("NotReady", `${name} is outside the viewport.`);
   if (found instanceof Element) refuse("NotReady", `${name} is covered by ${describe(found)}.`);
   return { ...found, name };
+};
+
+/** @type {(point: Point) => string} What is at a point of the viewport. */
+export const describeAt = ({ x, y }) => {
+  const size = `${innerWidth}x${innerHeight}`;
+  if (!inViewport({ x, y })) refuse("Invalid", `That point is outside the viewport (${size}).`);
+  return describe(document.elementFromPoint(x, y) ?? document.documentElement);
 };
 
 /**
@@ -131,45 +173,12 @@ export const throughFrame = (frame, inner, mustBeFree) => {
   const scale = box.width / frame.offsetWidth || 1;
   const x = box.left + scale * (frame.clientLeft + parseFloat(paddingLeft) + inner.x);
   const y = box.top + scale * (frame.clientTop + parseFloat(paddingTop) + inner.y);
-  if (mustBeFree && (x < 0 || y < 0 || x >= innerWidth || y >= innerHeight)) {
+  if (mustBeFree && !inViewport({ x, y })) {
     refuse("NotReady", "The element's frame is outside the viewport.");
   }
   const cover = mustBeFree && obstacle(frame, { x, y });
   if (cover) refuse("NotReady", `The element's frame is covered by ${describe(cover)}.`);
   return { x, y };
-};
-
-/**
- * The page can change between aiming and clicking. So watch where the press really lands, and
- * swallow it if that is anywhere else.
- * @param {Element} element
- */
-export const watchClick = (element) => {
-  watch?.stop.abort();
-  const target = face(element);
-  const current = { verdict: "lost", stop: new AbortController() };
-  watch = current;
-  // If we never come back for the verdict, the user's own clicks must not be swallowed.
-  const signal = AbortSignal.any([current.stop.signal, AbortSignal.timeout(3000)]);
-  /** @param {Event} event */
-  const judge = (event) => {
-    if (!event.isTrusted) return;
-    if (current.verdict === "lost") {
-      const { clientX: x, clientY: y } = /** @type {MouseEvent} */ (event);
-      const hit = event.composedPath().includes(target) || !obstacle(target, { x, y });
-      current.verdict = hit && isEnabled(element) ? "hit" : "missed";
-    }
-    if (current.verdict === "missed") {
-      event.preventDefault();
-      event.stopImmediatePropagation();
-    }
-  };
-  for (const type of CLICK_EVENTS) addEventListener(type, judge, { capture: true, signal });
-};
-
-export const clickVerdict = () => {
-  watch?.stop.abort();
-  return watch?.verdict;
 };
 
 export const viewportCentre = () => ({ x: innerWidth / 2, y: innerHeight / 2 });

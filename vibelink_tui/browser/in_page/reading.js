@@ -11,7 +11,7 @@ const READERS = {
   value: (element) => {
     const field = control(element);
     if (isPassword(field)) refuse("Denied", "Password values are hidden from agents.");
-    return field.value ?? field.innerText;
+    return field.value ?? field.editContext?.text ?? field.innerText;
   },
   attribute: (element, name) =>
     name.toLowerCase() === "value" && isPassword(element)
@@ -70,3 +70,31 @@ export const innermostShowing = (text, within = document.documentElement) => {
   );
   return child && (innermostShowing(text, child) ?? child);
 };
+
+/** @type {(quietMs: number, mostMs: number) => Promise<void>} Until the page stops changing. */
+export const untilStill = (quietMs, mostMs) =>
+  new Promise((resolve) => {
+    const finish = () => {
+      observer.disconnect();
+      resolve();
+    };
+    let quiet = setTimeout(finish, quietMs);
+    const observer = new MutationObserver(() => {
+      clearTimeout(quiet);
+      quiet = setTimeout(finish, quietMs);
+    });
+    observer.observe(document, {
+      subtree: true,
+      childList: true,
+      attributes: true,
+      characterData: true,
+    });
+    setTimeout(finish, mostMs);
+  });
+
+/** @type {() => Promise<unknown>} A tab that Chrome does not draw is not waited for long. */
+export const untilDrawn = () =>
+  new Promise((resolve) => {
+    requestAnimationFrame(() => requestAnimationFrame(resolve));
+    setTimeout(resolve, 1000);
+  });

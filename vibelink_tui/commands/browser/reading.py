@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,19 +13,17 @@ from vibelink_tui.commands.browser.orders import (
     LOAD_TIMEOUT,
     TIMEOUT,
     Gate,
+    Limit,
     Ref,
     Selector,
     TabId,
+    at_least_one,
     opened_dialog,
     render_outcome,
 )
 from vibelink_tui.commands.engine.call import Call
-from vibelink_tui.commands.engine.output import table
 from vibelink_tui.commands.engine.table import Flag, Json, Positional, command
 from vibelink_tui.wire.errors import InvalidArguments
-
-Limit = Annotated[int, Flag("At most this many")]
-Clear = Annotated[bool, Flag("Forget them after showing them")]
 
 
 def _render_value(result: Any) -> str:
@@ -34,11 +31,6 @@ def _render_value(result: Any) -> str:
         return render_outcome(result)
     value = result["value"]
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-
-
-def _at_least_one(flag: str, number: int) -> None:
-    if number < 1:
-        raise InvalidArguments(f"{flag} must be at least 1.")
 
 
 @command(
@@ -57,7 +49,7 @@ async def take_snapshot(
 ) -> Json:
     """Outline the page, or one element, with a ref for each line."""
     scope = Locator.optional(ref, selector)
-    _at_least_one("--max-chars", max_chars)
+    at_least_one("--max-chars", max_chars)
 
     async def work(page: Page) -> Frame:
         outline = await snapshot.snapshot(page, scope, interactive=interactive, max_chars=max_chars)
@@ -85,7 +77,7 @@ async def find(
     """Find elements by text, role or selector, and give their refs."""
     if not (text or role or selector):
         raise InvalidArguments("Find what? Give --text, --role or --selector.")
-    _at_least_one("--limit", limit)
+    at_least_one("--limit", limit)
 
     async def work(page: Page) -> Frame:
         return await snapshot.find(page, text=text, role=role, selector=selector, limit=limit)
@@ -166,62 +158,3 @@ async def screenshot(
         return await asyncio.to_thread(reading.save_in_album, encoded, album)
 
     return await gate.run("screenshot", tab, work)
-
-
-@command(
-    "browser console",
-    examples=["browser console --limit 20"],
-    render=lambda messages: "\n".join(f"{m['level']}: {m['text']}" for m in messages) or "None.",
-    timeout=TIMEOUT,
-)
-async def console(gate: Gate, limit: Limit = 100, clear: Clear = False, tab: TabId = None) -> Json:
-    """List the tab's latest console messages and uncaught errors, oldest first."""
-    _at_least_one("--limit", limit)
-
-    async def work(page: Page) -> list[Frame]:
-        messages = page.tab.journal.messages
-        shown = [
-            {"level": message.level, "text": message.text}
-            for message in messages
-            if page.policy.objection(message.page_url) is None
-        ]
-        if clear:
-            messages.clear()
-        return shown[-limit:]
-
-    return await gate.run("console", tab, work, watches=True)
-
-
-def _render_requests(requests: Any) -> str:
-    rows = [(r["method"], r["error"] or r["status"], r["type"], r["url"]) for r in requests]
-    return table(("method", "status", "type", "url"), rows)
-
-
-@command(
-    "browser network",
-    examples=["browser network --filter /api/"],
-    render=_render_requests,
-    timeout=TIMEOUT,
-)
-async def network(
-    gate: Gate,
-    filter: Annotated[str, Flag("Only URLs that contain this")] = "",
-    limit: Limit = 100,
-    clear: Clear = False,
-    tab: TabId = None,
-) -> Json:
-    """List the tab's latest requests, oldest first."""
-    _at_least_one("--limit", limit)
-
-    async def work(page: Page) -> list[Frame]:
-        requests = page.tab.journal.requests
-        shown = [
-            asdict(request)
-            for request in requests
-            if filter in request.url and page.policy.objection(request.url) is None
-        ]
-        if clear:
-            requests.clear()
-        return shown[-limit:]
-
-    return await gate.run("network", tab, work, watches=True)

@@ -1,10 +1,10 @@
-"""`vibelink browser`: tabs, going places, waiting, and dialogs."""
+"""`vibelink browser`: tabs, emulation, going places, waiting, and dialogs."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Annotated, Any, Literal
 
-from vibelink_tui.browser import navigation
+from vibelink_tui.browser import emulation, navigation
 from vibelink_tui.browser.failures import DialogOpen
 from vibelink_tui.browser.frames import Frame
 from vibelink_tui.browser.page import Locator, Page
@@ -66,7 +66,7 @@ async def use_tab(gate: Gate, tab: Annotated[str, Positional("A tab from `browse
     async def adopt(page: Page) -> Frame:
         described = await navigation.describe(page)
         if tabs := gate.control.tabs:
-            tabs.current[gate.order("use-tab", tab).caller.pane_id] = page.tab.id
+            tabs.current[gate.caller.pane_id] = page.tab.id
         return described
 
     return await gate.run("use-tab", tab, adopt)
@@ -81,6 +81,64 @@ async def use_tab(gate: Gate, tab: Annotated[str, Positional("A tab from `browse
 async def close_tab(gate: Gate, tab: TabId = None) -> Json:
     """Close this pane's current tab, or the one named."""
     return await gate.control.close_tab(gate.order("close-tab", tab, leaves=True))
+
+
+@command(
+    "browser release-tab",
+    examples=["browser release-tab"],
+    render=lambda released: f"Let go of tab {released['id']}. It stays open.",
+    timeout=TIMEOUT,
+)
+async def release_tab(gate: Gate, tab: TabId = None) -> Json:
+    """Stop using a tab, and leave it open. What this pane emulated there ends."""
+    return await gate.control.release_tab(gate.order("release-tab", tab, leaves=True))
+
+
+@command(
+    "browser emulate",
+    examples=["browser emulate --size 375x700 --scheme dark", "browser emulate --reset"],
+    render=render_outcome,
+    timeout=TIMEOUT,
+)
+async def emulate(
+    gate: Gate,
+    size: Annotated[str | None, Flag("The viewport, as WIDTHxHEIGHT")] = None,
+    device: Annotated[
+        emulation.DeviceName | None, Flag("Its size, pixel ratio, touch and user agent")
+    ] = None,
+    scheme: Annotated[emulation.ColourScheme | None, Flag("The preferred colour scheme")] = None,
+    locale: Annotated[str | None, Flag("The language and formats, such as de-DE")] = None,
+    offline: Annotated[bool, Flag("Cut the tab's network")] = False,
+    online: Annotated[bool, Flag("Give it back")] = False,
+    reset: Annotated[bool, Flag("First end all that is emulated")] = False,
+    tab: TabId = None,
+) -> Json:
+    """Emulate a screen, a device, a colour scheme, a language or a lost network.
+
+    It adds to what the tab emulates already, and lasts until this pane lets the tab go.
+    """
+    if offline and online:
+        raise InvalidArguments("Give either --offline or --online, not both.")
+    wanted: dict[str, Any] = {}
+    if device:
+        wanted |= {"device": device, "size": emulation.DEVICES[device].size}
+    if size is not None:
+        wanted["size"] = emulation.parse_size(size)
+    if scheme:
+        wanted["scheme"] = scheme
+    if locale is not None:
+        wanted["locale"] = emulation.parse_locale(locale)
+    if offline or online:
+        wanted["offline"] = offline
+
+    async def work(page: Page) -> Frame:
+        if wanted or reset:
+            earlier = emulation.Emulation() if reset else page.tab.emulation
+            await page.tab.emulate(replace(earlier, **wanted), gate.caller.pane_id)
+            await navigation.wait_for_frame(page)
+        return {**await navigation.describe(page), "emulation": page.tab.emulation.describe()}
+
+    return await gate.run("emulate", tab, work)
 
 
 @command(
@@ -135,7 +193,7 @@ async def wait(
     url: Annotated[str | None, Flag("Until the URL contains this")] = None,
     gone: Annotated[bool, Flag("Until the element, text or URL is no longer there")] = False,
     for_: Annotated[
-        Literal["load", "idle", "selector", "no-selector", "url", "sleep"] | None,
+        Literal["load", "idle", "download", "selector", "no-selector", "url", "sleep"] | None,
         Flag("load: until it has loaded; idle: and then no request for half a second"),
     ] = None,
     ms: Annotated[int | None, Flag("For this many milliseconds")] = None,
@@ -151,6 +209,8 @@ async def wait(
         waits.append(lambda page: navigation.wait_for_url(page, url, gone=gone))
     if for_ in ("load", "idle"):
         waits.append(navigation.wait_for_load if for_ == "load" else navigation.wait_for_idle)
+    if for_ == "download":
+        waits.append(navigation.wait_for_download)
     if locator is not None:
         waits.append(lambda page: navigation.wait_for_element(page, locator, gone=gone))
     if text is not None:
@@ -164,7 +224,8 @@ async def wait(
         for each in waits:
             await each(page)
         page.policy.check(page.tab.url)
-        return {"id": page.tab.id, "url": page.tab.url}
+        downloads = await navigation.collect_downloads(page) if for_ == "download" else {}
+        return {"id": page.tab.id, "url": page.tab.url, **downloads}
 
     return await gate.run("wait", tab, work, watches=True)
 
@@ -213,7 +274,8 @@ async def _go(
             await travel(page)
             return await navigation.describe(page)
         except navigation.Downloaded:
-            return {**await navigation.describe(page), "download": True}
+            downloads = await navigation.collect_downloads(page)
+            return {**await navigation.describe(page), "download": True, **downloads}
         except DialogOpen as blocked:
             return {"title": "", **opened_dialog(page, blocked)}
 

@@ -41,7 +41,7 @@ class Invocation:
         for parameter in self.command.parameters:
             mark = parameter.mark
             reads = not isinstance(mark, Trailing) and mark.stdin
-            if reads and self.arguments.get(parameter.keyword) == "-":
+            if reads and self.arguments.get(parameter.keyword, parameter.default) == "-":
                 return parameter.keyword
         return None
 
