@@ -66,17 +66,6 @@ def test_a_stalled_client_stops_nothing_and_is_repainted(home, terminal):
     terminal.wait_until(lambda: "\n".join(terminal.lines[1:-1]).rstrip() == home.read(pane))
 
 
-def test_mirrors_take_the_size_of_whoever_typed_last(home, terminal):
-    narrow = home.attach(36, 12)
-    wait_until(lambda: home.panes()[0]["cols"] == 36)
-    terminal.type("stty size\r")
-    terminal.wait_for("22 80")
-    narrow.wait_for("22 80")
-    narrow.wait_until(lambda: narrow.lines[0].startswith(" pro"))
-    terminal.resize(90, 20)
-    terminal.wait_until(lambda: "detach" in terminal.lines[19] and home.panes()[0]["rows"] == 18)
-
-
 @pytest.mark.parametrize(
     ("env", "colour"),
     [({}, (255, 0, 0)), ({"COLORTERM": ""}, 196), ({"COLORTERM": "", "TERM": "xterm"}, 9)],

@@ -31,3 +31,30 @@ class EventBus:
                 callback(event)
             except Exception as error:
                 report_failure(f"handling {type(event).__name__}", error)
+
+
+class EventScope(EventBus):
+    """The bus for a part that does not last. Closing it ends every subscription made through it."""
+
+    def __init__(self, bus: EventBus) -> None:
+        self._bus = bus
+        self._open: set[Callable[[], None]] = set()
+
+    def subscribe(
+        self, kind: type[Event], callback: Callable[[Event], object]
+    ) -> Callable[[], None]:
+        end = self._bus.subscribe(kind, callback)
+        self._open.add(end)
+
+        def unsubscribe() -> None:
+            self._open.discard(end)
+            end()
+
+        return unsubscribe
+
+    def publish(self, event: object) -> None:
+        self._bus.publish(event)
+
+    def close(self) -> None:
+        while self._open:
+            self._open.pop()()

@@ -65,8 +65,10 @@ async def zoom(
 ) -> Json:
     """Zoom or unzoom the pane."""
     target, tab = _place(targets, workspaces, pane)
-    tab.zoomed = len(tab.pane_ids) > 1 and not (tab.zoomed and tab.focused == target.id)
-    tab.focused = target.id
+    own = workspaces.leader.layout_of(tab)
+    workspaces.zoom(
+        target.id, len(tab.pane_ids) > 1 and not (own.zoomed and own.focused == target.id)
+    )
     panes.focus(panes.focused or target)
     return pane_json(target)
 
@@ -114,7 +116,7 @@ async def select_tab(
     tabs = _shown(workspaces)[0].tabs
     if not 1 <= number <= len(tabs):
         raise NotFound(f"There is no tab {number}.")
-    return _go_to(panes, panes[tabs[number - 1].focused])
+    return _show(panes, workspaces, tabs[number - 1])
 
 
 @command("tab move", examples=["tab move 1"], render=silent)
@@ -125,7 +127,7 @@ async def move_tab(
     workspace, tab = _shown(workspaces)
     workspace.tabs.remove(tab)
     workspace.tabs.insert(min(max(0, number - 1), len(workspace.tabs)), tab)
-    return _go_to(panes, panes[tab.focused])
+    return _show(panes, workspaces, tab)
 
 
 def _place(targets: Targets, workspaces: Workspaces, selector: str | None) -> tuple[Pane, Tab]:
@@ -134,16 +136,20 @@ def _place(targets: Targets, workspaces: Workspaces, selector: str | None) -> tu
 
 
 def _shown(workspaces: Workspaces) -> tuple[Workspace, Tab]:
-    workspace = workspaces.current
-    if workspace is None or workspace.tab is None:
+    workspace, tab = workspaces.current, workspaces.tab
+    if workspace is None or tab is None:
         raise NotFound("No tab is open.")
-    return workspace, workspace.tab
+    return workspace, tab
 
 
 def _step(panes: Panes, workspaces: Workspaces, step: int) -> Json:
     workspace, tab = _shown(workspaces)
     following = workspace.tabs[(workspace.tabs.index(tab) + step) % len(workspace.tabs)]
-    return _go_to(panes, panes[following.focused])
+    return _show(panes, workspaces, following)
+
+
+def _show(panes: Panes, workspaces: Workspaces, tab: Tab) -> Json:
+    return _go_to(panes, panes[workspaces.leader.layout_of(tab).focused])
 
 
 def _go_to(panes: Panes, pane: Pane) -> Json:

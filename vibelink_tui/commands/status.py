@@ -9,8 +9,8 @@ from vibelink_tui.commands.engine.parsing import parse_binding
 from vibelink_tui.commands.engine.services import Uptime
 from vibelink_tui.commands.engine.table import Json, command
 from vibelink_tui.config.configuration import Configuration, configured_shell, load_settings
+from vibelink_tui.panes.audience import Audience
 from vibelink_tui.panes.panes import Panes
-from vibelink_tui.panes.view import View
 from vibelink_tui.panes.workspaces import Workspaces
 from vibelink_tui.review.inbox import Inbox
 
@@ -20,7 +20,7 @@ async def status(
     call: Call,
     panes: Panes,
     workspaces: Workspaces,
-    view: View,
+    audience: Audience,
     configuration: Configuration,
     inbox: Inbox,
     uptime: Uptime,
@@ -36,7 +36,7 @@ async def status(
         "dataDir": call.paths.data_dir,
         "config": call.paths.config,
         "configProblem": configuration.problem,
-        "attached": view.attached,
+        "attached": audience.attached,
         "workspaces": len(workspaces),
         "panes": len(panes),
         "focusedPaneId": workspaces.focused_pane_id,

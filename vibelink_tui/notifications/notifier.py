@@ -99,7 +99,7 @@ class Notifier:
     def _raise(self, alert: Alert) -> None:
         settings = self._configuration.settings.notifications
         wanted = settings.on_waiting if alert.kind is AlertKind.WAITING else settings.on_finished
-        if not wanted or self._audience.is_looking_at(alert.pane_id):
+        if not wanted or self._audience.sees(alert.pane_id):
             return
         earlier = self._due.get(alert.pane_id)
         if not (earlier and earlier.kind is AlertKind.WAITING) or alert.kind is AlertKind.WAITING:
@@ -114,7 +114,7 @@ class Notifier:
         )
         while self._due:
             due, self._due = self._due.values(), {}
-            if alerts := [a for a in due if not self._audience.is_looking_at(a.pane_id)]:
+            if alerts := [a for a in due if not self._audience.sees(a.pane_id)]:
                 self._tell(merge(alerts))
                 await asyncio.sleep(self._configuration.settings.notifications.merge_seconds)
 

@@ -1,28 +1,72 @@
 """Who is looking at the panes, for the services that lie below the user interface."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
+from vibelink_tui.base.text import one_line
 from vibelink_tui.panes.view import View
+from vibelink_tui.panes.workspaces import Workspaces
+from vibelink_tui.wire.errors import Unavailable
 
 
 class Audience:
-    def __init__(self) -> None:
+    def __init__(self, workspaces: Workspaces) -> None:
+        self._workspaces = workspaces
         self._views: list[View] = []
+        self._title: str | None = None
+
+    def __iter__(self) -> Iterator[View]:
+        return iter(list(self._views))
 
     def add(self, view: View) -> None:
         self._views.append(view)
 
+    def remove(self, view: View) -> None:
+        self._views.remove(view)
+
     @property
     def attached(self) -> bool:
-        return any(view.attached for view in self._views)
+        return bool(self._views)
+
+    def leader(self) -> View:
+        """The view that a script means: that of the client that typed last."""
+        for view in self._views:
+            if view.viewpoint is self._workspaces.leader:
+                return view
+        raise Unavailable("No terminal is attached. Run `vibelink` in one.")
+
+    @property
+    def nearest(self) -> View | None:
+        """Where the user most likely is: in a focused window, and there where they typed last."""
+        leader = self._workspaces.leader
+
+        def nearness(view: View) -> tuple[bool, bool, int]:
+            return view.has_focus, view.viewpoint is leader, view.viewpoint.active_at
+
+        return max(self._views, key=nearness, default=None)
+
+    def sees(self, pane_id: str) -> bool:
+        """Whether the pane is in sight in a focused window."""
+        return any(view.has_focus and view.shows(pane_id) for view in self._views)
 
     def is_looking_at(self, pane_id: str) -> bool:
-        return any(view.is_looking_at(pane_id) for view in self._views)
+        """Whether it has the keys there as well."""
+        return any(
+            view.viewpoint.pane_id == pane_id and view.has_focus and view.shows(pane_id)
+            for view in self._views
+        )
 
     def write(self, sequence: Callable[[Mapping[str, str]], str]) -> None:
-        for view in self._views:
+        """To one terminal, so that the user is told once."""
+        if view := self.nearest:
             view.write(sequence)
 
     def set_title(self, title: str | None) -> None:
-        for view in self._views:
-            view.set_title(title)
+        if title is not None or self._title is not None:
+            self._title = title or "VibeLink"
+            for view in self._views:
+                self.send_title(view)
+
+    def send_title(self, view: View) -> None:
+        """Also for a terminal that has missed it."""
+        if title := self._title:
+            view.write(lambda _: f"\x1b]2;{one_line(title)}\x1b\\")

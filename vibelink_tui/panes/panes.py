@@ -9,7 +9,7 @@ from vibelink_tui.adapters.catalog import Adapters
 from vibelink_tui.base.events import EventBus
 from vibelink_tui.base.notices import Notice
 from vibelink_tui.config.configuration import Configuration, SettingsChanged, configured_shell
-from vibelink_tui.panes import first_run, layout
+from vibelink_tui.panes import first_run
 from vibelink_tui.panes.audience import Audience
 from vibelink_tui.panes.environment import Environment
 from vibelink_tui.panes.events import (
@@ -24,15 +24,14 @@ from vibelink_tui.panes.launch import Launch, inside_shell
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.panes.read_budget import ReadBudget
 from vibelink_tui.panes.resumption import RESUMING_NOTE, Resumption, follow_move
-from vibelink_tui.panes.workspaces import Tab, Workspace, Workspaces
 from vibelink_tui.ptys.held_program import HeldProgram
 from vibelink_tui.ptys.holder_link import HolderLink
+from vibelink_tui.panes.workspaces import Tab, Viewpoint, Workspace, Workspaces
 from vibelink_tui.ptys.pty import Pty
 from vibelink_tui.terminal import Colours, Terminal
 from vibelink_tui.terminal.size import Size
 from vibelink_tui.wire.errors import NotFound, Unavailable, VibeLinkError
 
-DEFAULT_SIZE = Size(120, 30)
 _END_OF_INPUT = (b"\x04", b"\x1b[100;5u")  # Ctrl+D, plain and in the kitty protocol
 
 
@@ -59,8 +58,7 @@ class Panes:
         self._budget = ReadBudget()
         self._stopping = False
         self.stop_ends_programs = False
-        self.stage = DEFAULT_SIZE  # the room that the latest client had for panes
-        self.colours = Colours()
+        self.colours = Colours()  # as a terminal last reported them
 
     async def start(self) -> None:
         self._holder.on_exit = self._reap
@@ -93,6 +91,10 @@ class Panes:
     def focused(self) -> Pane | None:
         return self.get(self._workspaces.focused_pane_id)
 
+    @property
+    def stage(self) -> Size:
+        return self._workspaces.leader.stage
+
     def shell(self, cwd: str) -> Launch:
         """The user's shell. A mistake in the setting must not keep them from having one."""
         environment, chosen = self._environment, None
@@ -117,7 +119,7 @@ class Panes:
         size = size or self.stage
         pane = self._new_pane(_new_id(), workspace.id, launch, size)
         self._start(pane, launch.argv, launch.cwd, caller_env)
-        workspace.add_tab(Tab(pane.id, pane.id, size))
+        self._workspaces.add_tab(workspace, Tab(pane.id, pane.id, size))
         return self._announce(pane, focus)
 
     def split(
@@ -133,9 +135,10 @@ class Panes:
         planned = Tab(tab.root, tab.focused, tab.size)
         pane_id = _new_id()
         planned.split(beside.id, pane_id, across=across)
-        pane = self._new_pane(pane_id, beside.workspace_id, launch, sizes(planned)[pane_id])
+        pane = self._new_pane(pane_id, beside.workspace_id, launch, planned.sizes()[pane_id])
         self._start(pane, launch.argv, launch.cwd, caller_env)
         tab.root, tab.zoomed = planned.root, False
+        self._workspaces.leader.zoomed -= set(tab.pane_ids)
         return self._announce(pane, focus)
 
     def add_restored(self, pane_id: str, workspace_id: str, launch: Launch, size: Size) -> Pane:
@@ -196,29 +199,41 @@ class Panes:
         self._events.publish(LayoutEdited())
         self._events.publish(LayoutChanged())
 
-    def focus(self, pane: Pane) -> None:
-        self._workspaces.focus(pane.id)
+    def focus(self, pane: Pane, viewpoint: Viewpoint | None = None) -> None:
+        self._workspaces.focus(pane.id, viewpoint)
         self.rearrange()
         self._events.publish(FocusChanged())
 
-    def set_stage(self, size: Size) -> None:
-        self.stage = size
-        self.rearrange()
+    def note_typing(self, viewpoint: Viewpoint, pane: Pane) -> None:
+        """The pane takes the size and the colours of the terminal that types in it."""
+        if self._workspaces.note_typing(viewpoint, pane.id):
+            self.rearrange()
 
     def set_colours(self, colours: Colours) -> None:
         self.colours = colours
-        for pane in self:
-            pane.set_colours(colours)
+        for workspace in self._workspaces:
+            for tab in workspace.tabs:
+                typists = self._workspaces.typists(tab)
+                for pane_id in tab.pane_ids:
+                    own = typists[pane_id].colours if pane_id in typists else None
+                    self._by_id[pane_id].set_colours(own or colours)
 
     def rearrange(self) -> None:
         """Give every pane the size of its place, after any change to the layout."""
-        if self._workspaces.tab and self._audience.attached:
-            self._workspaces.tab.size = self.stage
         for workspace in self._workspaces:
             for tab in workspace.tabs:
-                for pane_id, size in sizes(tab).items():
-                    self._by_id[pane_id].resize(size)
+                self._fit(tab)
         self._events.publish(LayoutChanged())
+
+    def _fit(self, tab: Tab) -> None:
+        typists = self._workspaces.typists(tab)
+        if typists:
+            tab.size = typists.get(tab.focused, next(iter(typists.values()))).stage
+        for pane_id, size in tab.sizes().items():
+            pane, typist = self._by_id[pane_id], typists.get(pane_id)
+            pane.resize(typist.layout_of(tab).sizes()[pane_id] if typist else size)
+            if typist and typist.colours:
+                pane.set_colours(typist.colours)
 
     def _new_pane(self, pane_id: str, workspace_id: str, launch: Launch, size: Size) -> Pane:
         terminal = Terminal(size.cols, size.rows, self._configuration.settings.scrollback)
@@ -288,9 +303,7 @@ class Panes:
 
 
 def sizes(tab: Tab) -> dict[str, Size]:
-    """The size of each pane of a tab. Those hidden by a zoom keep the size of their place."""
-    hidden = {pane: rect.inset() for pane, rect in layout.arrange(tab.root, tab.area).items()}
-    return {pane: Size(*rect[2:]) for pane, rect in (hidden | tab.contents()).items()}
+    return tab.sizes()
 
 
 def _was_dismissed(pane: Pane) -> bool:

@@ -1,20 +1,28 @@
-"""What the runtime and the commands may ask of the user interface, which is above them."""
+"""What the services and the commands may ask of a client's view, which is above them."""
 
 from collections.abc import Callable, Mapping
 from typing import Protocol
 
+from vibelink_tui.panes.workspaces import Viewpoint
+from vibelink_tui.terminal.size import Size
+
 
 class View(Protocol):
     @property
-    def attached(self) -> bool:
-        """Whether any terminal shows VibeLink."""
+    def id(self) -> str: ...
+
+    @property
+    def size(self) -> Size: ...
+
+    @property
+    def viewpoint(self) -> Viewpoint: ...
 
     @property
     def has_focus(self) -> bool:
-        """Whether one of those terminals is the window that the user is in."""
+        """Whether its terminal is the window that the user is in."""
 
-    def is_looking_at(self, pane_id: str) -> bool:
-        """Whether that pane has the focus, uncovered, in a terminal that has the focus."""
+    def shows(self, pane_id: str) -> bool:
+        """Whether that pane is in sight, with no screen in front of it."""
 
     def open(self, name: str) -> None:
         """Do what `vibelink view NAME` names."""
@@ -22,11 +30,5 @@ class View(Protocol):
     def copy(self, text: str) -> None:
         """Put text on the user's clipboard, and say how that went."""
 
-    async def edit(self, text: str) -> str | None:
-        """Let the user change text in their editor. None if they did not."""
-
     def write(self, sequence: Callable[[Mapping[str, str]], str]) -> None:
-        """Send every attached terminal the escape sequence that suits its environment."""
-
-    def set_title(self, title: str | None) -> None:
-        """Set the window title of every terminal, also of those that attach later."""
+        """Send its terminal the escape sequence that suits its environment."""

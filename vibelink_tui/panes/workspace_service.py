@@ -53,8 +53,8 @@ class WorkspaceService:
     def show(self, workspace: Workspace) -> None:
         """Switch to a workspace. If someone is looking and it is empty, it gets a shell."""
         panes = self._panes
-        if workspace.tab is not None:
-            panes.focus(panes[workspace.tab.focused])
+        if pane_id := self._workspaces.leader.pane_in(workspace):
+            panes.focus(panes[pane_id])
         elif self._audience.attached:
             panes.open(panes.shell(workspace.folder), workspace, focus=True)
         else:

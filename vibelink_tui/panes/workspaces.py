@@ -1,19 +1,28 @@
-"""Workspaces, their tabs, and which pane has the focus. Panes are known here by id alone."""
+"""Workspaces, their tabs, and where each terminal is among them. Panes are known by id alone."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
+from itertools import count
 
 from vibelink_tui.panes import layout
 from vibelink_tui.panes.layout import Node, Rect, Split
+from vibelink_tui.terminal import Colours
 from vibelink_tui.terminal.size import Size
 from vibelink_tui.wire.errors import Conflict
+
+DEFAULT_STAGE = Size(120, 30)
+REMEMBERED_TERMINALS = 16
 
 
 @dataclass(eq=False, slots=True)
 class Tab:
+    """Its focus, size and zoom are as last used. `Viewpoint.layout_of` gives a view's own."""
+
     root: Node
     focused: str
-    size: Size  # kept while hidden: a tab takes the client's size only when it is shown
+    size: Size
     zoomed: bool = False
 
     @property
@@ -37,6 +46,11 @@ class Tab:
         frames = self.frames()
         return {pane: rect.inset() for pane, rect in frames.items()} if self.bordered else frames
 
+    def sizes(self) -> dict[str, Size]:
+        """The size of each pane. Those hidden by a zoom keep the size of their place."""
+        hidden = {pane: rect.inset() for pane, rect in layout.arrange(self.root, self.area).items()}
+        return {pane: Size(*rect[2:]) for pane, rect in (hidden | self.contents()).items()}
+
     def split(self, pane_id: str, new_id: str, *, across: bool) -> None:
         root = layout.substitute(self.root, {pane_id: Split(across, pane_id, new_id)})
         if layout.minimum_span(root, across) > self.area.span(across)[1]:
@@ -51,22 +65,82 @@ class Workspace:
     name: str
     folder: str
     tabs: list[Tab] = field(default_factory=list)
-    tab: Tab | None = None  # the one on show
+    tab: Tab | None = None  # the one last used
 
     @property
     def pane_ids(self) -> list[str]:
         return [pane_id for tab in self.tabs for pane_id in tab.pane_ids]
+
+    def tab_of(self, pane_id: str | None) -> Tab | None:
+        return next((tab for tab in self.tabs if pane_id in tab.pane_ids), None)
 
     def add_tab(self, tab: Tab) -> None:
         self.tabs.append(tab)
         self.tab = self.tab or tab
 
 
+@dataclass(eq=False, slots=True)
+class Viewpoint:
+    """Where one terminal is, and has been. It outlives the client, for when that comes back."""
+
+    terminal: str = ""  # what a client that attaches is recognised by
+    workspace: Workspace | None = None
+    pane_id: str | None = None  # the one with the focus
+    recent: list[str] = field(default_factory=list)  # pane ids, the latest to have the focus last
+    zoomed: set[str] = field(default_factory=set)  # panes that fill their tabs
+    stage: Size = DEFAULT_STAGE  # its room for panes
+    colours: Colours | None = None
+    attached_at: int = 0  # these moments are counted, not timed; 0 is never, or not now
+    active_at: int = 0
+    typed_at: dict[str, int] = field(default_factory=dict)  # by pane id
+
+    @property
+    def tab(self) -> Tab | None:
+        return self.workspace.tab_of(self.pane_id) if self.workspace else None
+
+    @property
+    def layout(self) -> Tab | None:
+        return self.layout_of(tab) if (tab := self.tab) else None
+
+    def layout_of(self, tab: Tab) -> Tab:
+        """A copy of the tab with the focus, size and zoom that it has from here."""
+        focused = self._latest(tab.pane_ids) or tab.focused
+        zoomed = focused in self.zoomed and isinstance(tab.root, Split)
+        return Tab(tab.root, focused, self.stage, zoomed)
+
+    def pane_in(self, workspace: Workspace) -> str | None:
+        """The pane that gets the focus on going to that workspace."""
+        return self._latest(workspace.pane_ids) or (
+            workspace.tab.focused if workspace.tab else None
+        )
+
+    def go_to(self, workspace: Workspace | None, pane_id: str | None = None) -> None:
+        self.workspace = workspace
+        self.pane_id = pane_id or (self.pane_in(workspace) if workspace else None)
+        if self.pane_id and (tab := self.tab):
+            self.recent = [*(each for each in self.recent if each != self.pane_id), self.pane_id]
+            self.zoomed -= set(tab.pane_ids) - {self.pane_id}
+
+    def forget(self, pane_id: str) -> None:
+        self.recent = [each for each in self.recent if each != pane_id]
+        self.zoomed.discard(pane_id)
+        self.typed_at.pop(pane_id, None)
+
+    def _latest(self, pane_ids: list[str]) -> str | None:
+        return next((pane for pane in reversed(self.recent) if pane in pane_ids), None)
+
+
+# Whose key the running command is for. A list, so that tasks which inherit it see it end.
+_acting: ContextVar[list[Viewpoint]] = ContextVar("acting")
+
+
 class Workspaces:
+    """`current`, `tab` and the focus are those of the `leader`."""
+
     def __init__(self) -> None:
         self._all: dict[str, Workspace] = {}
-        self.current: Workspace | None = None
-        self._recent: list[str] = []  # pane ids, the latest to have the focus last
+        self._moments = count(1)
+        self.viewpoints = [Viewpoint()]  # scripts move this one until a terminal attaches
 
     def __iter__(self) -> Iterator[Workspace]:
         return iter(list(self._all.values()))
@@ -78,25 +152,45 @@ class Workspaces:
         return self._all.get(workspace_id)
 
     @property
+    def leader(self) -> Viewpoint:
+        """The one whose key is being obeyed, else the one that typed last, else left last."""
+        if acting := _acting.get(None):
+            return acting[0]
+        return max(self.viewpoints, key=lambda v: (v.attached_at > 0, v.active_at, v.attached_at))
+
+    @property
+    def current(self) -> Workspace | None:
+        return self.leader.workspace
+
+    @current.setter
+    def current(self, workspace: Workspace) -> None:
+        self.leader.go_to(workspace)
+
+    @property
     def tab(self) -> Tab | None:
-        return self.current.tab if self.current else None
+        return self.leader.tab
 
     @property
     def focused_pane_id(self) -> str | None:
-        return self.tab.focused if self.tab else None
+        return self.leader.pane_id
 
     @property
     def last_pane_id(self) -> str | None:
-        return next((pane for pane in reversed(self._recent) if pane != self.focused_pane_id), None)
+        here = self.leader
+        return next((pane for pane in reversed(here.recent) if pane != here.pane_id), None)
 
     def add(self, workspace: Workspace) -> None:
         self._all[workspace.id] = workspace
-        self.current = self.current or workspace
+        for viewpoint in self.viewpoints:
+            viewpoint.zoomed |= {tab.focused for tab in workspace.tabs if tab.zoomed}
+            if viewpoint.workspace is None:
+                viewpoint.go_to(workspace)
 
     def remove(self, workspace: Workspace) -> None:
         del self._all[workspace.id]
-        if self.current is workspace:
-            self.current = self._fallback() or next(iter(self), None)
+        for viewpoint in self.viewpoints:
+            if viewpoint.workspace is workspace:
+                viewpoint.go_to(self._fallback(viewpoint) or next(iter(self), None))
 
     def unused_name(self, wanted: str) -> str:
         taken = {workspace.name.casefold() for workspace in self}
@@ -105,45 +199,138 @@ class Workspaces:
 
     def locate(self, pane_id: str) -> tuple[Workspace, Tab]:
         for workspace in self:
-            for tab in workspace.tabs:
-                if pane_id in tab.pane_ids:
-                    return workspace, tab
+            if tab := workspace.tab_of(pane_id):
+                return workspace, tab
         raise KeyError(pane_id)
 
-    def focus(self, pane_id: str) -> None:
-        workspace, tab = self.locate(pane_id)
-        for recent in (self.focused_pane_id, pane_id):
-            if recent is not None:
-                self._forget(recent)
-                self._recent.append(recent)
-        tab.zoomed = tab.zoomed and tab.focused == pane_id
-        self.current, workspace.tab, tab.focused = workspace, tab, pane_id
+    def add_tab(self, workspace: Workspace, tab: Tab) -> None:
+        """Whoever looks at the empty workspace now looks at the tab."""
+        workspace.add_tab(tab)
+        for viewpoint in self.viewpoints:
+            if viewpoint.workspace is workspace and viewpoint.pane_id is None:
+                viewpoint.go_to(workspace)
+
+    def focus(self, pane_id: str, viewpoint: Viewpoint | None = None) -> None:
+        viewpoint = viewpoint or self.leader
+        viewpoint.go_to(self.locate(pane_id)[0], pane_id)
+        self._leave_mark(viewpoint)
+
+    def zoom(self, pane_id: str, zoomed: bool) -> None:
+        """Focus the pane within its tab, and have it fill the tab or not."""
+        here = self.leader
+        tab, shown = self.locate(pane_id)[1], here.pane_id
+        self.focus(pane_id)
+        (here.zoomed.add if zoomed else here.zoomed.discard)(pane_id)
+        self._leave_mark(here)
+        if shown is not None and shown not in tab.pane_ids:
+            self.focus(shown)
 
     def remove_pane(self, pane_id: str) -> None:
-        """Take a pane out. The focus goes back to where it was before, as near as can be."""
+        """Take a pane out. Each focus that it had goes back to where it was, as near as can be."""
         workspace, tab = self.locate(pane_id)
-        self._forget(pane_id)
-        if (root := layout.remove(tab.root, pane_id)) is not None:
+        if (root := layout.remove(tab.root, pane_id)) is None:
+            workspace.tabs.remove(tab)
+            if workspace.tab is tab:
+                workspace.tab = next(iter(workspace.tabs), None)
+        else:
             tab.root = root
+            tab.zoomed = tab.zoomed and tab.focused != pane_id and isinstance(root, Split)
             if tab.focused == pane_id:
-                tab.focused = self._latest(tab.pane_ids)
-                tab.zoomed = False
-            tab.zoomed = tab.zoomed and isinstance(root, Split)
-            return
-        workspace.tabs.remove(tab)
-        if workspace.tab is tab:
-            left = workspace.pane_ids
-            workspace.tab = self.locate(self._latest(left))[1] if left else None
-        if self.current is workspace and not workspace.tabs:
-            self.current = self._fallback() or workspace
+                tab.focused = tab.pane_ids[0]
+        for viewpoint in self.viewpoints:
+            viewpoint.forget(pane_id)
+            if isinstance(root, str):
+                viewpoint.zoomed.discard(root)
+            if viewpoint.pane_id == pane_id and root is not None:
+                viewpoint.go_to(workspace, viewpoint.layout_of(tab).focused)
+            elif viewpoint.pane_id == pane_id:
+                elsewhere = None if workspace.tabs else self._fallback(viewpoint)
+                viewpoint.go_to(elsewhere or workspace)
+        self._leave_mark(self.leader)
 
-    def _fallback(self) -> Workspace | None:
-        left = [pane_id for workspace in self for pane_id in workspace.pane_ids]
-        return self.locate(self._latest(left))[0] if left else None
+    # Terminals come and go.
 
-    def _latest(self, pane_ids: list[str]) -> str:
-        return next((pane for pane in reversed(self._recent) if pane in pane_ids), pane_ids[0])
+    def remember(self, terminal: str, workspace: Workspace, pane_id: str | None) -> None:
+        """Say where a terminal was before the server started."""
+        viewpoint = Viewpoint(terminal, zoomed=set(self.leader.zoomed))
+        viewpoint.go_to(workspace, pane_id if workspace.tab_of(pane_id) else None)
+        self.viewpoints.append(viewpoint)
 
-    def _forget(self, pane_id: str) -> None:
-        if pane_id in self._recent:
-            self._recent.remove(pane_id)
+    def left_by(self, terminal: str) -> Viewpoint | None:
+        left = (each for each in self.viewpoints if not each.attached_at)
+        return next((each for each in left if each.terminal == terminal), None)
+
+    def attach(self, terminal: str) -> Viewpoint:
+        """The terminal's own viewpoint. A new one starts where the last to leave was."""
+        if (viewpoint := self.left_by(terminal)) is None:
+            left = [each for each in self.viewpoints if not each.attached_at and each.active_at]
+            model = max(left, key=lambda each: each.active_at, default=self.leader)
+            recent, zoomed = list(model.recent), set(model.zoomed)
+            viewpoint = Viewpoint(terminal, model.workspace, model.pane_id, recent, zoomed)
+            self.viewpoints.append(viewpoint)
+        viewpoint.attached_at, viewpoint.active_at = next(self._moments), 0
+        return viewpoint
+
+    def detach(self, viewpoint: Viewpoint) -> None:
+        viewpoint.attached_at, viewpoint.active_at = 0, next(self._moments)
+        left = [each for each in self.viewpoints if not each.attached_at]
+        for oldest in sorted(left, key=lambda each: each.active_at)[:-REMEMBERED_TERMINALS]:
+            self.viewpoints.remove(oldest)
+
+    def lead(self, viewpoint: Viewpoint) -> None:
+        """Its user has pressed a key or clicked."""
+        was_leading = self.leader is viewpoint
+        viewpoint.active_at = next(self._moments)
+        if not was_leading:
+            self._leave_mark(viewpoint)
+
+    @contextmanager
+    def acting_for(self, viewpoint: Viewpoint) -> Iterator[None]:
+        """Keep it the leader for this task, although another terminal may type meanwhile."""
+        acting = [viewpoint]
+        token = _acting.set(acting)
+        try:
+            yield
+        finally:
+            acting.clear()
+            _acting.reset(token)
+
+    def note_typing(self, viewpoint: Viewpoint, pane_id: str) -> bool:
+        """True if that takes the pane from another terminal."""
+        own = viewpoint.typed_at.get(pane_id, 0)
+        others = (each for each in self.viewpoints if each.attached_at and each is not viewpoint)
+        taken = any(each.typed_at.get(pane_id, 0) >= own for each in others)
+        viewpoint.typed_at[pane_id] = next(self._moments)
+        return taken
+
+    def typists(self, tab: Tab) -> dict[str, Viewpoint]:
+        """For each pane on show, the terminal whose size it takes: the last to type in it.
+
+        Failing that it is the last to type in the tab, and then the first to attach.
+        """
+        showing = [each for each in self.viewpoints if each.attached_at and each.tab is tab]
+        pane_ids = tab.pane_ids
+
+        def claim(viewpoint: Viewpoint, pane_id: str) -> tuple[int, int, int]:
+            typed = viewpoint.typed_at
+            in_tab = max(typed.get(each, 0) for each in pane_ids)
+            return typed.get(pane_id, 0), in_tab, -viewpoint.attached_at
+
+        typists: dict[str, Viewpoint] = {}
+        for viewpoint in showing:
+            for pane_id in viewpoint.layout_of(tab).frames():
+                rival = typists.setdefault(pane_id, viewpoint)
+                if claim(viewpoint, pane_id) > claim(rival, pane_id):
+                    typists[pane_id] = viewpoint
+        return typists
+
+    def _leave_mark(self, viewpoint: Viewpoint) -> None:
+        """What is saved, and what a terminal finds that has never been there."""
+        if viewpoint.workspace and (tab := viewpoint.tab):
+            own = viewpoint.layout_of(tab)
+            viewpoint.workspace.tab, tab.focused, tab.zoomed = tab, own.focused, own.zoomed
+
+    def _fallback(self, viewpoint: Viewpoint) -> Workspace | None:
+        in_use = [workspace for workspace in self if workspace.tabs]
+        visited = (w for pane in reversed(viewpoint.recent) for w in in_use if w.tab_of(pane))
+        return next(visited, next(iter(in_use), None))

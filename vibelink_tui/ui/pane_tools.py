@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.panes.panes import Panes
-from vibelink_tui.panes.workspaces import Workspaces
+from vibelink_tui.panes.workspaces import Viewpoint
 from vibelink_tui.terminal import encode_paste
 from vibelink_tui.ui.client.clipboard import Clipboard
 from vibelink_tui.ui.client.screen_stack import ScreenStack
@@ -18,14 +18,14 @@ from vibelink_tui.wire.errors import NotFound
 @dataclass(frozen=True, slots=True)
 class PaneTools:
     panes: Panes
-    workspaces: Workspaces
+    viewpoint: Viewpoint
     summaries: Summaries
     screens: ScreenStack
     scrolling: Scrolling
     clipboard: Clipboard
 
     def rename(self) -> None:
-        pane = self.summaries.naming_pane(self.workspaces.locate(self._focused.id)[1])
+        pane = self.summaries.naming_pane(tab) if (tab := self.viewpoint.layout) else self._focused
 
         def rename(name: str | None) -> None:
             if name is not None:
@@ -51,6 +51,7 @@ class PaneTools:
             raise NotFound("Nothing has been copied yet.")
         pane = self._focused
         self.scrolling.leave(pane)
+        self.panes.note_typing(self.viewpoint, pane)
         pane.write(encode_paste(text.encode(errors="replace"), pane.terminal.modes), "user")
 
     def scroll_back(self) -> None:
@@ -62,14 +63,14 @@ class PaneTools:
     def go_to_match(self, found: Found | None) -> None:
         if found and self.panes.get(found[0].id):
             pane, match, query = found
-            self.panes.focus(pane)
+            self.panes.focus(pane, self.viewpoint)
             mode = self.scrolling.enter(pane)
             mode.search(query, True)
             mode.go_to(match.line, match.column)
 
     @property
     def _focused(self) -> Pane:
-        if (pane := self.panes.focused) is None:
+        if (pane := self.panes.get(self.viewpoint.pane_id)) is None:
             raise NotFound("No pane is open here.")
         return pane
 

@@ -70,10 +70,10 @@ class Targets(PerCall):
                 raise InvalidArguments(
                     "Which pane? Give --pane an id from `vibelink terminal list`."
                 )
-            tab = self.workspace().tab
-            if tab is None:
+            focused = self._workspaces.leader.pane_in(self.workspace())
+            if focused is None:
                 raise NotFound("This workspace has no pane. `vibelink terminal create` opens one.")
-            return self._panes[tab.focused]
+            return self._panes[focused]
         return self._panes.get(selector) or self._pane_titled(selector) or self._panes[selector]
 
     def _pane_titled(self, title: str) -> Pane | None:

@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-from collections.abc import Coroutine
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -12,13 +11,20 @@ from vibelink_tui.panes.environment import Environment
 from vibelink_tui.panes.launch import Launch
 from vibelink_tui.panes.panes import Panes
 from vibelink_tui.panes.workspace_service import WorkspaceService
-from vibelink_tui.panes.workspaces import Workspace, Workspaces
+from vibelink_tui.panes.workspaces import Viewpoint, Workspace, Workspaces
 from vibelink_tui.ui.client.connection import Client
 from vibelink_tui.ui.widgets.bindings import key_for
 from vibelink_tui.wire.errors import Conflict, VibeLinkError
 from vibelink_tui.wire.request import Request
 
 COLOURS_SECONDS = 0.15  # a program asks for the colours as it starts, so we learn them first
+
+
+@dataclass(frozen=True, slots=True)
+class Admission:
+    viewpoint: Viewpoint
+    workspace: Workspace
+    is_new: bool  # the workspace was made for this terminal
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,20 +35,22 @@ class Arrival:
     environment: Environment
     configuration: Configuration
 
-    def admit(self, client: Client, request: Request) -> Coroutine[None, None, None] | None:
-        """Show the workspace. The result opens its pane, if one is to be opened."""
+    def admit(self, request: Request) -> Admission:
+        """Find where the terminal starts. One that attaches again from its folder returns."""
         self._refuse_nesting(request)
         self.environment.adopt(request.env)
+        terminal = _terminal_of(request)
+        returning = self.workspaces.left_by(terminal) is not None and not request.argv
         known = list(self.workspaces)
-        workspace = self._workspace_for(request)
-        if workspace.tab is not None:
-            self.workspaces.focus(workspace.tab.focused)
-        else:
-            self.workspaces.current = workspace
-        client.greet()
-        if request.argv or workspace.tab is None:
-            return self._open_pane(client, request, workspace, is_new=workspace not in known)
-        return None
+        viewpoint = self.workspaces.attach(terminal)
+        try:
+            with self.workspaces.acting_for(viewpoint):
+                workspace = (returning and viewpoint.workspace) or self._workspace_for(request)
+        except VibeLinkError:
+            self.workspaces.detach(viewpoint)
+            raise
+        viewpoint.go_to(workspace)
+        return Admission(viewpoint, workspace, is_new=workspace not in known)
 
     def _refuse_nesting(self, request: Request) -> None:
         pane = self.panes.get(request.env.get("VIBELINK_PANE_ID"))
@@ -65,9 +73,9 @@ class Arrival:
             return current
         return self.workspace_service.for_folder(request.cwd)
 
-    async def _open_pane(
-        self, client: Client, request: Request, workspace: Workspace, *, is_new: bool
-    ) -> None:
+    async def open_pane(self, client: Client, request: Request, admission: Admission) -> None:
+        """Run the program of the command line, or a shell where there is no pane."""
+        workspace = admission.workspace
         with suppress(TimeoutError):
             await asyncio.wait_for(client.answered.wait(), COLOURS_SECONDS)
         panes = self.panes
@@ -75,8 +83,18 @@ class Arrival:
             folder = request.cwd if os.path.isdir(request.cwd) else workspace.folder
             launch = Launch(tuple(request.argv), folder) if request.argv else panes.shell(folder)
             try:
-                panes.open(launch, workspace, focus=True)
+                with self.workspaces.acting_for(admission.viewpoint):
+                    panes.open(launch, workspace, focus=True)
             except VibeLinkError as error:
                 client.dismiss(failure(error, as_json=False))
-                if is_new and workspace.tab is None:
+                if admission.is_new and workspace.tab is None:
                     await self.workspace_service.delete(workspace)
+
+
+def _terminal_of(request: Request) -> str:
+    """A terminal's shell leads a session, which every `vibelink` that it runs belongs to."""
+    try:
+        session = os.getsid(request.pid)
+    except OSError:
+        session = request.pid
+    return f"{session} {request.cwd}"

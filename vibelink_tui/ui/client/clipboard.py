@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator, Mapping
 
 from vibelink_tui.base.background import spawn
 from vibelink_tui.ui.client.connection import Client
-from vibelink_tui.ui.client.mirrors import Mirrors
 
 PROGRAM_SECONDS = 3.0
 
@@ -23,14 +22,15 @@ _PROGRAMS = (
 
 
 class Clipboard:
-    def __init__(self, mirrors: Mirrors, tell: Callable[[str], None]) -> None:
-        self._mirrors = mirrors
-        self._tell = tell
+    """Shared, so that what is copied in one terminal can be pasted in another."""
+
+    def __init__(self) -> None:
         self.text = ""  # what was copied last
+        self._unsent: tuple[Client, Callable[[str], None]] | None = None
         self._sending = False
 
-    def copy(self, text: str) -> None:
-        self.text = text
+    def copy(self, text: str, client: Client, tell: Callable[[str], None]) -> None:
+        self.text, self._unsent = text, (client, tell)
         if not self._sending:
             self._sending = True
             spawn(self._send_latest())
@@ -38,10 +38,9 @@ class Clipboard:
     async def _send_latest(self) -> None:
         """One at a time, so that the last copy wins and a flood of them starts no more programs."""
         try:
-            sent = None
-            while sent is not self.text and (client := self._mirrors.active):
-                sent = self.text
-                self._tell(await _send(client, sent))
+            while self._unsent:
+                (client, tell), self._unsent = self._unsent, None
+                tell(await _send(client, self.text))
         finally:
             self._sending = False
 

@@ -48,9 +48,9 @@ def colour_depth(env: Mapping[str, str]) -> int | None:
 class ClientListener(Protocol):
     """Hears what a client's terminal does."""
 
-    def on_input(self, client: "Client", events: Sequence[Input]) -> None: ...
+    def on_input(self, events: Sequence[Input]) -> None: ...
 
-    def on_resize(self, client: "Client") -> None: ...
+    def on_resize(self) -> None: ...
 
     def on_window_focus(self) -> None: ...
 
@@ -59,7 +59,7 @@ class ClientListener(Protocol):
     def on_contents_lost(self) -> None:
         """The terminal has missed output, so all must be sent again."""
 
-    def on_close(self, client: "Client") -> None: ...
+    def on_close(self) -> None: ...
 
 
 class Client:
@@ -69,7 +69,8 @@ class Client:
         self._listener = listener
         self._peer = peer
         self.env = env
-        self.size = _usable(size)
+        self.attached = True
+        self._real_size = Size(*size)
         self.colours = Colours()
         self.focused = True  # until it says otherwise: not every terminal reports focus
         self.answered = asyncio.Event()
@@ -80,6 +81,11 @@ class Client:
         self._heard_at = 0.0
         self._missed_frames = False
         self._edit: asyncio.Future[bytes] | None = None
+
+    @property
+    def size(self) -> Size:
+        """What is drawn for. A terminal too small for anything shows a corner of it."""
+        return _usable(self._real_size)
 
     def greet(self) -> None:
         self._peer.send(frames.ATTACHED)
@@ -96,9 +102,9 @@ class Client:
         else:
             self._peer.print(sequence.encode(errors="replace"))
 
-    def show(self, frame: str, view: Size) -> None:
-        if view.cols > self.size.cols or view.rows > self.size.rows:
-            frame = _clip(frame, self.size)
+    def show(self, frame: str) -> None:
+        if self._real_size != self.size:
+            frame = _clip(frame, self._real_size)
         self.send(frame if self._depth is None else downgrade_colours(frame, self._depth))
 
     def set_modes(self, wanted: InputModes) -> None:
@@ -118,13 +124,15 @@ class Client:
         return answer
 
     def receive(self, kind: bytes, body: bytes) -> None:
+        if not self.attached:
+            return
         if kind == frames.KEYS:
             last, self._heard_at = self._heard_at, time.monotonic()
             silent = self._heard_at - last > SILENCE_SECONDS
             self._handle((self._parser.feed_after_silence if silent else self._parser.feed)(body))
         elif kind == frames.RESIZE:
-            self.size = _usable(frames.decode_size(body))
-            self._listener.on_resize(self)
+            self._real_size = Size(*frames.decode_size(body))
+            self._listener.on_resize()
         elif kind == frames.EDITED:
             self.modes = InputModes()  # it left the screen and came back
             self._end_edit(body)
@@ -141,7 +149,9 @@ class Client:
         if self._escape_timer is not None:
             self._escape_timer.cancel()
         self._end_edit(b"-The terminal went away while the editor was open.")
-        self._listener.on_close(self)
+        if self.attached:
+            self.attached = False
+            self._listener.on_close()
 
     def _end_edit(self, result: bytes) -> None:
         if self._edit is not None:
@@ -170,7 +180,7 @@ class Client:
         if self.colours != colours:
             self._listener.on_colours()
         if typed:
-            self._listener.on_input(self, typed)
+            self._listener.on_input(typed)
 
     def _give_up_waiting(self) -> None:
         self._handle(self._parser.flush())
@@ -222,7 +232,7 @@ def _usable(size: tuple[int, int]) -> Size:
 
 
 def _clip(frame: str, size: Size) -> str:
-    """Leave out what is addressed beyond a smaller mirror, which would pile it up at its edge."""
+    """Leave out what is addressed beyond the terminal, which would pile it up at its edge."""
     head, *rest = _CURSOR_MOVE.split(frame)
     kept = [head]
     for row, column, piece in zip(rest[::3], rest[1::3], rest[2::3], strict=True):

@@ -35,7 +35,7 @@ def driver_class(on_frame: Callable[[str], None]) -> type[Driver]:
             self.frame.append(data)
 
         def flush(self) -> None:
-            # Every row is addressed anyway, and a line feed would scroll a smaller mirror.
+            # Every row is addressed anyway, and a line feed would scroll a tiny terminal.
             frame = "".join(self.frame).replace("\n", "")
             self.frame.clear()
             on_frame(frame)

@@ -7,9 +7,10 @@ from dataclasses import replace
 from vibelink_tui.panes import layout
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.panes.panes import Panes
-from vibelink_tui.panes.workspaces import Tab, Workspaces
+from vibelink_tui.panes.workspaces import Tab, Viewpoint
 from vibelink_tui.terminal import InputModes, Mouse, encode
 from vibelink_tui.ui.client.painter import Painter
+from vibelink_tui.ui.main.cropping import Cropping
 from vibelink_tui.ui.main.floorplan import Floorplan
 from vibelink_tui.ui.main.scrolling import Scrolling
 
@@ -22,16 +23,18 @@ class MouseRouter:
     def __init__(
         self,
         panes: Panes,
-        workspaces: Workspaces,
+        viewpoint: Viewpoint,
         floorplan: Floorplan,
         painter: Painter,
         scrolling: Scrolling,
+        cropping: Cropping,
     ) -> None:
         self._panes = panes
-        self._workspaces = workspaces
+        self._viewpoint = viewpoint
         self._floorplan = floorplan
         self._painter = painter
         self._scrolling = scrolling
+        self._cropping = cropping
         self._drag: Callable[[Mouse], None] | None = None  # gets every event until the release
         self._last_click = (0.0, -1, -1)
         self._clicks = 0
@@ -44,7 +47,7 @@ class MouseRouter:
             drag(event)
             return True
         self._drag = None
-        tab, stage = self._workspaces.tab, self._floorplan.stage
+        tab, stage = self._viewpoint.tab, self._floorplan.stage
         if tab is None or not stage.contains(event.x, event.y):
             return event.action == "move"
         for pane, rect in self._painter.places.items():
@@ -57,8 +60,9 @@ class MouseRouter:
 
     def _on_border(self, tab: Tab, x: int, y: int) -> None:
         stage = self._floorplan.stage
-        divider = layout.divider_at(tab.root, tab.area, x, y)
-        owner = next((pane for pane, rect in tab.frames().items() if rect.contains(x, y)), None)
+        own = self._viewpoint.layout_of(tab)
+        divider = None if own.zoomed else layout.divider_at(own.root, own.area, x, y)
+        owner = next((pane for pane, rect in own.frames().items() if rect.contains(x, y)), None)
         dragged = False
 
         def move(event: Mouse) -> None:
@@ -70,13 +74,13 @@ class MouseRouter:
                 tab.root = layout.move_divider(tab.root, divider, position)
                 self._panes.rearrange()
             elif event.action == "release" and (pane := self._panes.get(owner)):
-                self._panes.focus(pane)  # a title is on a border too
+                self._panes.focus(pane, self._viewpoint)  # a title is on a border too
 
         self._drag = move
 
     def _in_pane(self, modes: InputModes, pane: Pane, event: Mouse) -> None:
-        if event.action == "press" and pane is not self._panes.focused:
-            self._panes.focus(pane)
+        if event.action == "press" and pane.id != self._viewpoint.pane_id:
+            self._panes.focus(pane, self._viewpoint)
         terminal, scrolling = pane.terminal, self._scrolling
         live = pane.alive and scrolling.get(pane) is None
 
@@ -122,5 +126,7 @@ class MouseRouter:
 
     def _relative(self, pane: Pane, event: Mouse) -> Mouse:
         rect = self._painter.places.get(pane) or self._floorplan.stage
-        x = max(0, min(rect.width - 1, event.x - rect.x))
-        return replace(event, x=x, y=max(0, min(rect.height - 1, event.y - rect.y)))
+        terminal, top = pane.terminal, self._cropping.top(pane, rect.height)
+        x = max(0, min(rect.width - 1, terminal.cols - 1, event.x - rect.x))
+        y = max(0, min(rect.height - 1, event.y - rect.y))
+        return replace(event, x=x, y=min(terminal.rows - 1, top + y))

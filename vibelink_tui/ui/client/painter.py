@@ -1,4 +1,4 @@
-"""Draws the visible panes straight to the clients.
+"""Draws the visible panes straight to a client.
 
 Going through Textual's compositor costs several times as much for each keystroke, so the compositor
 draws panes only while a dialog overlaps them. Hidden panes are never drawn at all.
@@ -6,50 +6,60 @@ draws panes only while a dialog overlaps them. Hidden panes are never drawn at a
 
 import asyncio
 from collections.abc import Callable
+from dataclasses import dataclass
 
 from vibelink_tui.base.events import EventBus
 from vibelink_tui.panes.layout import Rect
 from vibelink_tui.panes.pane import Pane, PaneOutput
-from vibelink_tui.panes.panes import Panes
-from vibelink_tui.terminal import Cursor
+from vibelink_tui.terminal import Line
 from vibelink_tui.ui.client.screen_stack import ScreenStack
-from vibelink_tui.ui.main.scrolling import Scrolling
+from vibelink_tui.ui.main.cropping import Cropping, fitted
 from vibelink_tui.ui.widgets.alarm import Alarm
 
 FRAME_SECONDS = 1 / 50
 ECHO_SECONDS = 0.002  # the least time between frames just after a key
 ECHO_WINDOW_SECONDS = 0.03
+ONLOOKER_SECONDS = 0.008  # how much later other terminals see an echo
 MAX_SYNCHRONIZED_SECONDS = 0.5  # a program that never ends its frame is shown all the same
 
 _BEGIN, _END = "\x1b[?2026h\x1b[?25l", "\x1b[?2026l"
+
+
+@dataclass(slots=True)
+class Echo:
+    """The latest key, which all painters know of so that the typist's goes first."""
+
+    painter: "Painter | None" = None
+    pane: Pane | None = None
+    until: float = 0.0
 
 
 class Painter:
     def __init__(
         self,
         events: EventBus,
-        panes: Panes,
-        scrolling: Scrolling,
+        cropping: Cropping,
         screens: ScreenStack,
+        echo: Echo,
         show: Callable[[str], None],
     ) -> None:
-        self._panes = panes
-        self._scrolling = scrolling
+        self._cropping = cropping
         self._screens = screens
+        self._echo = echo
         self._show = show
         self._loop = asyncio.get_running_loop()
         self.places: dict[Pane, Rect] = {}  # of the visible panes, on the whole screen
-        self._sent: dict[Pane, dict[int, str]] = {}  # the rows that clients have, by pane
-        self._scrolled: set[Pane] = set()  # those whose rows were last sent scrolled back
+        self._focused: Pane | None = None
+        self._sent: dict[Pane, list[Line]] = {}  # the rows that the client has, by pane
         self._mid_frame_since: dict[Pane, float] = {}
         self._cursor = ""
         self._shape: int | None = None
         self._painted_at = 0.0
-        self._echo: tuple[Pane | None, float] = (None, 0.0)
         self._next_frame = Alarm(self._paint)
         events.subscribe(PaneOutput, self._on_output)
 
-    def place(self, places: dict[Pane, Rect]) -> None:
+    def place(self, places: dict[Pane, Rect], focused: Pane | None) -> None:
+        self._focused = focused
         if places != self.places:
             self.places = places
             for pane in places:
@@ -59,12 +69,13 @@ class Painter:
         self.paint_soon()
 
     def invalidate(self) -> None:
-        """Forget what the clients show, so that the next frame draws every row."""
+        """Forget what the client shows, so that the next frame draws every row."""
         self._sent.clear()
         self._cursor, self._shape = "", None
 
     def expect_echo(self, pane: Pane) -> None:
-        self._echo = (pane, self._loop.time() + ECHO_WINDOW_SECONDS)
+        self._echo.painter, self._echo.pane = self, pane
+        self._echo.until = self._loop.time() + ECHO_WINDOW_SECONDS
 
     def paint_soon(self, delay: float = 0.0) -> None:
         self._next_frame.set(delay)
@@ -88,7 +99,10 @@ class Painter:
         if pane not in self.places:
             return
         now = self._loop.time()
-        echoing = self._echo[0] is pane and now < self._echo[1]
+        echoing = self._echo.pane is pane and now < self._echo.until
+        if echoing and self._echo.painter is not self:
+            self.paint_soon(ONLOOKER_SECONDS)
+            return
         wait = self._painted_at + (ECHO_SECONDS if echoing else FRAME_SECONDS) - now
         if wait > 0 or pane.terminal.synchronized:
             self.paint_soon(max(wait, FRAME_SECONDS * pane.terminal.synchronized))
@@ -118,36 +132,30 @@ class Painter:
     def _changed_rows(self, pane: Pane, rect: Rect) -> str:
         if self._is_mid_frame(pane):
             return ""
-        rows = pane.terminal.take_dirty()
-        scrolled = self._scrolling.get(pane) is not None
-        if pane not in self._sent or scrolled or pane in self._scrolled:
-            rows = set(range(pane.terminal.rows))
-        (self._scrolled.add if scrolled else self._scrolled.discard)(pane)
-        sent = self._sent.setdefault(pane, {})
-        changed = []
-        for y in sorted(rows):
-            if y < rect.height and (row := self._scrolling.line(pane, y).ansi()) != sent.get(y):
-                sent[y] = row
-                changed.append(f"\x1b[{rect.y + y + 1};{rect.x + 1}H{row}")
-        return "".join(changed)
-
-    def _cursor_of(self, pane: Pane) -> Cursor:
-        return self._scrolling.cursor(pane) or pane.terminal.cursor
+        before = self._sent.get(pane)
+        lines = self._sent[pane] = self._cropping.lines(pane, rect.height)
+        return "".join(
+            f"\x1b[{rect.y + y + 1};{rect.x + 1}H{fitted(line, rect.width).ansi()}"
+            for y, line in enumerate(lines)
+            if before is None or not (line is before[y] or line.looks_like(before[y]))
+        )
 
     def _new_shape(self) -> str:
-        pane = self._panes.focused
+        pane = self._focused
         if pane is None or pane in self._mid_frame_since:
             return ""
-        before, self._shape = self._shape, self._cursor_of(pane).shape
+        before, self._shape = self._shape, self._cropping.cursor(pane).shape
         return "" if before == self._shape else f"\x1b[{self._shape} q"
 
     def _place_cursor(self) -> str:
         """The terminal's own cursor, so that it blinks as it should and an IME composes there."""
-        pane = self._panes.focused
+        pane = self._focused
         if pane is None or pane not in self.places:
             return ""
         if pane in self._mid_frame_since:
             return self._cursor
-        cursor, rect = self._cursor_of(pane), self.places[pane]
-        x, y = rect.x + min(cursor.x, rect.width - 1), rect.y + min(cursor.y, rect.height - 1)
-        return f"\x1b[{y + 1};{x + 1}H" + "\x1b[?25h" * (cursor.visible and pane.alive)
+        cursor, rect = self._cropping.cursor(pane), self.places[pane]
+        y = cursor.y - self._cropping.top(pane, rect.height)
+        in_sight = cursor.x < rect.width or pane.terminal.cols == rect.width
+        place = f"\x1b[{rect.y + y + 1};{rect.x + min(cursor.x, rect.width - 1) + 1}H"
+        return place + "\x1b[?25h" * (cursor.visible and pane.alive and in_sight)

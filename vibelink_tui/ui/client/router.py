@@ -11,9 +11,10 @@ from vibelink_tui.base.background import report_failure
 from vibelink_tui.config.configuration import Configuration
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.panes.panes import Panes
+from vibelink_tui.panes.workspaces import Viewpoint
 from vibelink_tui.terminal import InputParser, Key, Mouse, Paste, encode, latin_equivalent
+from vibelink_tui.ui.client.connection import Client
 from vibelink_tui.ui.client.input_queue import Input, InputQueue
-from vibelink_tui.ui.client.mirrors import Mirrors
 from vibelink_tui.ui.client.mouse import MouseRouter
 from vibelink_tui.ui.client.painter import Painter
 from vibelink_tui.ui.client.screen_stack import ScreenStack
@@ -39,7 +40,8 @@ class Router:
     def __init__(
         self,
         queue: InputQueue,
-        mirrors: Mirrors,
+        client: Client,
+        viewpoint: Viewpoint,
         configuration: Configuration,
         panes: Panes,
         screens: ScreenStack,
@@ -52,7 +54,8 @@ class Router:
     ) -> None:
         """`on_change` hears when the prefix is pressed or answered, or a capture begins or ends."""
         self._queue = queue
-        self._mirrors = mirrors
+        self._client = client
+        self._viewpoint = viewpoint
         self._configuration = configuration
         self._panes = panes
         self._screens = screens
@@ -74,7 +77,7 @@ class Router:
         """The pane that an ordinary key would go to now."""
         if self._captured is not None:
             return self._captured[0]
-        return None if self._screens.covered else self._panes.focused
+        return None if self._screens.covered else self._panes.get(self._viewpoint.pane_id)
 
     def capture(self, pane: Pane, on_leave: Callable[[], None]) -> None:
         self._captured = (pane, on_leave)
@@ -176,7 +179,7 @@ class Router:
 
     def _route_mouse(self, event: Mouse) -> None:
         self._write_typed()
-        if self._screens.covered or not self._mouse.takes(self._mirrors.modes, event):
+        if self._screens.covered or not self._mouse.takes(self._client.modes, event):
             self._screens.send(event)
 
     def _pass_quietly(self, key: Key) -> None:
@@ -186,7 +189,7 @@ class Router:
         self._pressed.discard(_physical(key))
         if pane is not None and own and not self.prefix_pending:
             self._write_typed()
-            pane.report(encode(key, pane.terminal.modes, self._mirrors.modes))
+            pane.report(encode(key, pane.terminal.modes, self._client.modes))
 
     def _type(self, pane: Pane, event: Key | Paste) -> None:
         if not pane.alive:
@@ -195,15 +198,16 @@ class Router:
             return
         if pane is not self._typed_into:
             self._write_typed()
-        if isinstance(event, Key) and self._mirrors.modes.kitty_flags:
+        if isinstance(event, Key) and self._client.modes.kitty_flags:
             self._pressed.add(_physical(event))
         self._typed_into = pane
-        self._typed.append(encode(event, pane.terminal.modes, self._mirrors.modes))
+        self._typed.append(encode(event, pane.terminal.modes, self._client.modes))
 
     def _write_typed(self) -> None:
         if self._typed and self._typed_into is not None:
             pane, data = self._typed_into, b"".join(self._typed)
             self._typed, self._typed_into = [], None
+            self._panes.note_typing(self._viewpoint, pane)
             self._painter.expect_echo(pane)
             try:
                 pane.write(data, "user")

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, Literal
 
 from vibelink_tui.base.background import report_failure, spawn
@@ -17,7 +17,7 @@ from vibelink_tui.ui.main.toasts import SECONDS
 from vibelink_tui.ui.widgets.private import app_context
 from vibelink_tui.ui.widgets.screen import AnyScreen, FullScreen
 
-MIN_LIFE_SECONDS = 1.0  # an app that crashes at once is not replaced faster than this
+MIN_LIFE_SECONDS = 3.0  # a replacement that crashes sooner is not replaced in its turn
 EXIT_SECONDS = 2.0
 
 _SEVERITIES: dict[Level, Literal["information", "warning", "error"]] = {
@@ -34,24 +34,22 @@ class ScreenStack:
         queue: InputQueue,
         on_ready: Callable[[], None],
         on_change: Callable[[], None],
+        on_failure: Callable[[], None],
     ) -> None:
         self._new_app = new_app
         self._queue = queue
         self._on_ready = on_ready
         self._on_change = on_change
-        self.app: VibeLinkApp | None = None  # None for the moment in which it is replaced
-        self._first_ready = asyncio.Event()
-        self._task: asyncio.Task[None] | None = None
-
-    async def start(self) -> None:
+        self._on_failure = on_failure
+        self.app: VibeLinkApp | None = None  # None while it starts, or is replaced
+        self._ready = asyncio.Event()
         self._task = spawn(self._keep_running())
-        await self._first_ready.wait()
 
-    async def stop(self) -> None:
-        if self._task is not None:
-            self._task.cancel()
-            with suppress(asyncio.CancelledError):
-                await self._task
+    async def ready(self) -> None:
+        await self._ready.wait()
+
+    def close(self) -> None:
+        self._task.cancel()
 
     @property
     def covered(self) -> bool:
@@ -100,14 +98,16 @@ class ScreenStack:
                 )
 
     async def _keep_running(self) -> None:
+        crashed_at = -MIN_LIFE_SECONDS
         while True:
-            began = time.monotonic()
             try:
                 await self._run_one()
             except Exception as error:
                 report_failure("drawing the screen", error)
-            self._first_ready.set()  # even with no screen, commands and hooks must be served
-            await asyncio.sleep(began + MIN_LIFE_SECONDS - time.monotonic())
+            crashed_at, before = time.monotonic(), crashed_at
+            if crashed_at - before < MIN_LIFE_SECONDS:
+                self._on_failure()
+                return
 
     async def _run_one(self) -> None:
         ended: asyncio.Queue[BaseException | None] = asyncio.Queue()
@@ -119,6 +119,7 @@ class ScreenStack:
             error = await ended.get()
         finally:
             self.app = None
+            self._ready.clear()
             self._on_change()
             app.exit()
             await asyncio.wait([running], timeout=EXIT_SECONDS)
@@ -128,5 +129,5 @@ class ScreenStack:
 
     def _adopt(self, app: VibeLinkApp) -> None:
         self.app = app
-        self._first_ready.set()
+        self._ready.set()
         self._on_ready()

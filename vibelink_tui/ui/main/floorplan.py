@@ -23,5 +23,9 @@ class Floorplan:
         x = sidebar.WIDTH if self.sidebar_open else 0
         return Rect(x, 1, self.size.cols - x, self.size.rows - 2)
 
+    @property
+    def room(self) -> Size:
+        return Size(*self.stage[2:])
+
     def toggle_sidebar(self) -> None:
         self._sidebar_wanted = not self.sidebar_open

@@ -14,6 +14,7 @@ from vibelink_tui.config.configuration import Configuration
 from vibelink_tui.config.settings import Settings
 from vibelink_tui.hooks.monitor import HookMonitor
 from vibelink_tui.panes.pane import Pane
+from vibelink_tui.panes.workspaces import Viewpoint
 from vibelink_tui.prompts.delivery import Delivery
 from vibelink_tui.prompts.queue import PromptStatus
 from vibelink_tui.ui.main.clicks import runs
@@ -32,6 +33,7 @@ _COPY_HINTS = (("v", "select"), ("y", "copy"), ("/ ?", "search"), ("n N", "next"
 @dataclass(frozen=True, slots=True)
 class HintLine:
     view: ScreenHost
+    viewpoint: Viewpoint
     scrolling: Scrolling
     configuration: Configuration
     paths: Paths
@@ -66,7 +68,14 @@ class HintLine:
                 (" connect", theme.DIM),
             )
             return runs(offer, "view connect")
+        if pane and self._is_sized_elsewhere(pane):
+            size = f"{pane.size.cols}x{pane.size.rows}"
+            return Text(f"{size} for another terminal. Type to fit it here.", theme.DIM)
         return _bindings(settings, width, theme.KEY)
+
+    def _is_sized_elsewhere(self, pane: Pane) -> bool:
+        tab = self.viewpoint.layout
+        return tab is not None and tab.sizes()[pane.id] != pane.size
 
     def _message(self, text: str, style: Style, width: int) -> Text:
         for folder in (self.paths.config_dir, self.paths.data_dir):

@@ -15,7 +15,6 @@ from vibelink_tui.terminal import (
     Cursor,
     Key,
     Leave,
-    Line,
     Paste,
     latin_equivalent,
 )
@@ -54,12 +53,6 @@ class Scrolling:
         events.subscribe(PaneClosed, lambda event: self.leave(event.pane))
         events.subscribe(PaneStarted, lambda event: self.leave(event.pane))
         events.subscribe(PaneOutput, self._on_output)
-
-    def line(self, pane: Pane, y: int) -> Line:
-        """Row `y` of the pane as this view shows it."""
-        if scrolled := self._scrolled.get(pane):
-            return scrolled.mode.line(y)
-        return pane.terminal.line(pane.terminal.screen_top + y)
 
     def get(self, pane: Pane) -> CopyMode | None:
         scrolled = self._scrolled.get(pane)

@@ -3,7 +3,7 @@
 from rich.text import Text
 
 from vibelink_tui.base.text import one_line
-from vibelink_tui.panes.workspaces import Workspace, Workspaces
+from vibelink_tui.panes.workspaces import Viewpoint, Workspace, Workspaces
 from vibelink_tui.ui.main.clicks import runs
 from vibelink_tui.ui.widgets import theme
 from vibelink_tui.ui.widgets.summary import NO_MARK_URGENCY, Summaries, Summary
@@ -13,8 +13,9 @@ OPENS_AT = 140  # columns; on a narrower terminal it opens only when asked
 
 
 class Sidebar:
-    def __init__(self, workspaces: Workspaces, summaries: Summaries) -> None:
+    def __init__(self, workspaces: Workspaces, viewpoint: Viewpoint, summaries: Summaries) -> None:
         self._workspaces = workspaces
+        self._viewpoint = viewpoint
         self._summaries = summaries
 
     def draw(self, width: int, height: int) -> list[Text]:
@@ -42,7 +43,7 @@ class Sidebar:
         width: int,
         topics: bool,
     ) -> list[Text]:
-        current = workspace is self._workspaces.current
+        current = workspace is self._viewpoint.workspace
         title = Text.assemble(("▌" if current else " ", theme.ACCENT))
         if not limit and agents and agents[0].mark:
             title.append(f"{agents[0].mark.glyph} ", agents[0].mark.style)
@@ -59,7 +60,7 @@ class Sidebar:
 
     def _agent(self, agent: Summary, width: int) -> Text:
         mark = agent.mark or theme.IDLE
-        focused = agent.pane_id == self._workspaces.focused_pane_id
+        focused = agent.pane_id == self._viewpoint.pane_id
         state = Text.assemble(" ", (agent.state, mark.style), (f" {agent.age:>3} ", theme.DIM))
         name = Text(
             agent.topic if agent.named else agent.name, theme.BOLD if focused else theme.PLAIN

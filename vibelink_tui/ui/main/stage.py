@@ -12,8 +12,9 @@ from vibelink_tui.config.configuration import Configuration
 from vibelink_tui.panes.layout import Rect
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.panes.panes import Panes
-from vibelink_tui.panes.workspaces import Workspaces
+from vibelink_tui.panes.workspaces import Viewpoint
 from vibelink_tui.terminal import Line
+from vibelink_tui.ui.main.cropping import Cropping, fitted
 from vibelink_tui.ui.widgets import theme
 from vibelink_tui.ui.widgets.bindings import key_for
 from vibelink_tui.ui.widgets.strips import strip_of, strip_of_text
@@ -24,29 +25,31 @@ class Stage(Widget):
     def __init__(
         self,
         panes: Panes,
-        workspaces: Workspaces,
+        viewpoint: Viewpoint,
         configuration: Configuration,
         summaries: Summaries,
-        line_of: Callable[[Pane, int], Line],
+        cropping: Cropping,
         on_drawn: Callable[[], None],
     ) -> None:
         super().__init__()
         self._panes = panes
-        self._workspaces = workspaces
+        self._viewpoint = viewpoint
         self._configuration = configuration
         self._summaries = summaries
-        self._line_of = line_of
+        self._cropping = cropping
         self._on_drawn = on_drawn
         self._frames: list[tuple[Pane, Rect]] = []  # left to right
+        self._contents: dict[Pane, list[Line]] = {}  # of the panes that the painter leaves to us
         self._shape: object = None
         self._titles: dict[Pane, Text] = {}
 
     def redraw(self) -> None:
         """Repaint whatever has changed in the layout or in a border's title."""
-        tab = self._workspaces.tab
+        tab = self._viewpoint.layout
+        bordered = tab is not None and tab.bordered
         frames = sorted(tab.frames().items(), key=lambda item: item[1].x) if tab else []
         self._frames = [(self._panes[pane_id], rect) for pane_id, rect in frames]
-        titles = {pane: self._title(pane, rect) for pane, rect in self._frames if self._bordered}
+        titles = {pane: self._title(pane, rect) for pane, rect in self._frames if bordered}
         shape = (frames, tab and tab.focused)
         if shape != self._shape:
             self.refresh()
@@ -60,13 +63,13 @@ class Stage(Widget):
         # Not cached as other widgets are: the painter changes these rows behind Textual's back.
         self._on_drawn()
         width = self.size.width
+        self._contents = {
+            pane: self._cropping.lines(pane, (rect.inset() if self._titles else rect).height)
+            for pane, rect in self._frames
+            if not self.screen.is_active
+        }
         rows = (self._row(y).adjust_cell_length(width, theme.PLAIN) for y in crop.line_range)
         return [row.crop(crop.x, crop.right) for row in rows]
-
-    @property
-    def _bordered(self) -> bool:
-        tab = self._workspaces.tab
-        return tab is not None and tab.bordered
 
     def _row(self, y: int) -> Strip:
         if not self._frames:
@@ -80,7 +83,7 @@ class Stage(Widget):
     def _pane_row(self, pane: Pane, rect: Rect, y: int) -> Strip:
         if pane not in self._titles:
             return self._content(pane, y, rect.width)
-        style = theme.ACCENT if pane is self._panes.focused else theme.DIM
+        style = theme.ACCENT if pane.id == self._viewpoint.pane_id else theme.DIM
         inner = max(0, rect.width - 2)
         if y == 0:
             title = self._titles[pane]
@@ -92,14 +95,13 @@ class Stage(Widget):
         return Strip.join([side, self._content(pane, y - 1, inner), side])
 
     def _content(self, pane: Pane, y: int, width: int) -> Strip:
-        if not self.screen.is_active and y < pane.terminal.rows:
-            line = self._line_of(pane, y)
-            return strip_of(line).adjust_cell_length(width, theme.PLAIN)
+        if pane in self._contents:
+            return strip_of(fitted(self._contents[pane][y], width))
         return Strip.blank(width, theme.PLAIN)
 
     def _title(self, pane: Pane, rect: Rect) -> Text:
         summary = self._summaries.of_pane(pane)
-        focused = pane is self._panes.focused
+        focused = pane.id == self._viewpoint.pane_id
         title = Text(" ")
         if summary.mark:
             title.append(f"{summary.mark.glyph} ", summary.mark.style)

@@ -8,7 +8,7 @@ from rich.style import Style
 from rich.text import Text
 
 from vibelink_tui.base.text import one_line
-from vibelink_tui.panes.workspaces import Workspaces
+from vibelink_tui.panes.workspaces import Viewpoint
 from vibelink_tui.review.inbox import Inbox
 from vibelink_tui.ui.main.clicks import runs
 from vibelink_tui.ui.widgets import theme
@@ -125,15 +125,15 @@ class TabBar:
         return _draw_tab(tab, index, detail, current, current and self.zoomed)
 
 
-def tab_bar_of(workspaces: Workspaces, summaries: Summaries, inbox: Inbox) -> TabBar:
-    workspace = workspaces.current
-    tabs, tab = (workspace.tabs, workspace.tab) if workspace else ([], None)
+def tab_bar_of(viewpoint: Viewpoint, summaries: Summaries, inbox: Inbox) -> TabBar:
+    workspace = viewpoint.workspace
+    tabs, tab = (workspace.tabs, viewpoint.tab) if workspace else ([], None)
     here = workspace.id if workspace else None
     return TabBar(
         workspace=workspace.name if workspace else "VibeLink",
-        tabs=[summaries.of_tab(each) for each in tabs],
+        tabs=[summaries.of_tab(viewpoint.layout_of(each)) for each in tabs],
         current=tabs.index(tab) if tab else 0,
-        zoomed=tab is not None and tab.zoomed,
+        zoomed=tab is not None and viewpoint.layout_of(tab).zoomed,
         unread=inbox.unread_count,
         waiting_elsewhere=sum(pane.workspace_id != here for pane in inbox.waiting()),
     )
