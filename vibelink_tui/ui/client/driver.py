@@ -10,6 +10,7 @@ from textual.driver import Driver
 from vibelink_tui.terminal import Key, Mouse, Paste
 from vibelink_tui.ui.widgets.private import key_name
 
+_POINTER_SHAPE = "\x1b]22;"  # nothing would give the user's own pointer back
 _JOINERS = ("\u200c", "\u200d")
 _WHEEL = {
     "wheel_up": events.MouseScrollUp,
@@ -32,7 +33,8 @@ def driver_class(on_frame: Callable[[str], None]) -> type[Driver]:
             self.frame: list[str] = []
 
         def write(self, data: str) -> None:
-            self.frame.append(data)
+            if not data.startswith(_POINTER_SHAPE):
+                self.frame.append(data)
 
         def flush(self) -> None:
             # Every row is addressed anyway, and a line feed would scroll a tiny terminal.
