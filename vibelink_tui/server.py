@@ -114,8 +114,8 @@ def build_services(paths: Paths) -> Services:
     configuration = keep(Configuration(paths.config, parse_binding, events))
     adapter_folder = keep(AdapterFolder(Path(paths.config_dir), events))
     adapters = keep(adapter_folder.adapters)
-    audience = keep(Audience())
     workspaces = keep(Workspaces())
+    audience = keep(Audience(workspaces))
     environment = keep(Environment(paths, os.environ, workspaces))
     GIT_CALLER.usual = lambda: users_own(environment.latest)
     holder = keep(HolderLink(data_dir))
@@ -152,8 +152,7 @@ async def serve(paths: Paths) -> None:
     services = build_services(paths)
     events, dispatcher = services[EventBus], services[Dispatcher]
     interface = Interface(services)
-    services[Audience].add(interface)
-    services.provide(View, lambda call: call.view or interface)
+    services.provide(View, lambda call: call.view or services[Audience].leader)
     spool = SpoolDrain(paths.spool, dispatcher, events)
     watched = (services[Configuration], services[AdapterFolder], services[Environment])
     peers: WeakSet[Peer] = WeakSet()
@@ -171,7 +170,6 @@ async def serve(paths: Paths) -> None:
             await services[kind].start()
         await spool.drain()
         services[Adoption].go_live()
-        await interface.start()
         await listener.serve(new_peer)
         _settle()
         housekeeping = spawn(_keep_house(listener, spool, watched))
@@ -183,7 +181,7 @@ async def serve(paths: Paths) -> None:
             for peer in list(peers):
                 peer.pass_to_the_next_server()
         housekeeping.cancel()
-        await interface.stop()
+        interface.stop()
     finally:
         listener.remove()  # from here on, hooks spool
         await _stop_all(services[kind] for kind in reversed(START_ORDER))

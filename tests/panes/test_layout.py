@@ -59,7 +59,7 @@ def test_closing_a_pane_returns_the_focus_to_where_it_was():
     workspaces, workspace = Workspaces(), Workspace("w", "w", "/")
     workspaces.add(workspace)
     for pane in "abc":
-        workspace.add_tab(Tab(pane, pane, Size(80, 24)))
+        workspaces.add_tab(workspace, Tab(pane, pane, Size(80, 24)))
     workspaces.focus("b")
     workspaces.focus("c")
     assert workspaces.last_pane_id == "b"

@@ -15,7 +15,6 @@ from vibelink_tui.commands.engine.targets import Targets
 from vibelink_tui.panes.launch import Launch
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.panes.panes import Panes
-from vibelink_tui.panes.view import View
 from vibelink_tui.panes.workspaces import Workspaces
 from vibelink_tui.restore.saved_layout import MAX_SIZE
 from vibelink_tui.terminal.size import Size
@@ -195,14 +194,13 @@ async def close(
     call: Call,
     targets: Targets,
     panes: Panes,
-    view: View,
     pane: PaneFlag = None,
     confirm: Annotated[bool, Flag("Accepted, and not needed: only the key asks first")] = False,
 ) -> Json:
     """Close a pane and end its processes. No file is deleted."""
     closed = targets.pane(pane)
-    if call.from_keys and closed is panes.focused:
-        view.open("close")  # which asks first if the pane is busy
+    if call.view and closed is panes.focused:
+        call.view.open("close")  # which asks first if the pane is busy
         return None
     await panes.close(closed)
     return {**pane_json(closed), "closed": closed.id}

@@ -3,6 +3,7 @@
 from vibelink_tui.commands.engine.output import silent
 from vibelink_tui.commands.engine.table import Json, command
 from vibelink_tui.panes.view import View
+from vibelink_tui.wire.errors import Unavailable
 
 # The name, its help, and its word in the bottom line.
 VIEWS = (
@@ -28,7 +29,9 @@ VIEWS = (
 
 
 def _register(name: str, summary: str, hint: str) -> None:
-    async def open_view(view: View) -> Json:
+    async def open_view(view: View | None) -> Json:
+        if view is None:
+            raise Unavailable("No terminal is attached. Run `vibelink` in one.")
         view.open(name)
         return {"view": name}
 

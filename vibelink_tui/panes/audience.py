@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Mapping
 from vibelink_tui.base.text import one_line
 from vibelink_tui.panes.view import View
 from vibelink_tui.panes.workspaces import Workspaces
-from vibelink_tui.wire.errors import Unavailable
 
 
 class Audience:
@@ -27,12 +26,11 @@ class Audience:
     def attached(self) -> bool:
         return bool(self._views)
 
-    def leader(self) -> View:
+    @property
+    def leader(self) -> View | None:
         """The view that a script means: that of the client that typed last."""
-        for view in self._views:
-            if view.viewpoint is self._workspaces.leader:
-                return view
-        raise Unavailable("No terminal is attached. Run `vibelink` in one.")
+        leader = self._workspaces.leader
+        return next((view for view in self._views if view.viewpoint is leader), None)
 
     @property
     def nearest(self) -> View | None:

@@ -24,9 +24,9 @@ from vibelink_tui.panes.launch import Launch, inside_shell
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.panes.read_budget import ReadBudget
 from vibelink_tui.panes.resumption import RESUMING_NOTE, Resumption, follow_move
+from vibelink_tui.panes.workspaces import Tab, Viewpoint, Workspace, Workspaces
 from vibelink_tui.ptys.held_program import HeldProgram
 from vibelink_tui.ptys.holder_link import HolderLink
-from vibelink_tui.panes.workspaces import Tab, Viewpoint, Workspace, Workspaces
 from vibelink_tui.ptys.pty import Pty
 from vibelink_tui.terminal import Colours, Terminal
 from vibelink_tui.terminal.size import Size

@@ -10,8 +10,8 @@ from vibelink_tui.base.notices import Notice
 from vibelink_tui.panes.events import PaneCaughtUp
 from vibelink_tui.panes.launch import Launch
 from vibelink_tui.panes.pane import PANE_NOTE, Pane
-from vibelink_tui.panes.panes import DEFAULT_SIZE, Panes
-from vibelink_tui.panes.workspaces import Tab, Workspace
+from vibelink_tui.panes.panes import Panes
+from vibelink_tui.panes.workspaces import DEFAULT_STAGE, Tab, Workspace
 from vibelink_tui.ptys.held_program import HeldProgram
 from vibelink_tui.ptys.holder_link import HolderLink
 from vibelink_tui.ptys.output_log import LoggedScreen
@@ -98,7 +98,7 @@ def _add_tab(layout: SavedLayout, pane_id: str, program: HeldProgram) -> None:
         name = name if name and name not in taken else note["workspaceId"]
         workspace = Workspace(note["workspaceId"], name, note["cwd"])
         layout.workspaces.append(workspace)
-    workspace.add_tab(Tab(pane_id, pane_id, DEFAULT_SIZE))
+    workspace.add_tab(Tab(pane_id, pane_id, DEFAULT_STAGE))
     launch = Launch(tuple(note["argv"]), note["cwd"], title=note["title"])
     layout.panes[pane_id] = SavedPane(launch, note["cwd"])
 

@@ -9,6 +9,7 @@ from typing import Protocol
 
 from vibelink_tui.commands.engine.control import Peer
 from vibelink_tui.commands.engine.dispatch import Reply
+from vibelink_tui.panes.variables import has_true_colour
 from vibelink_tui.restore.saved_layout import MAX_SIZE
 from vibelink_tui.terminal import (
     ColourReport,
@@ -39,8 +40,7 @@ _CURSOR_MOVE = re.compile(r"(?=\x1b\[(\d+);(\d+)H)")
 def colour_depth(env: Mapping[str, str]) -> int | None:
     """How many colours a terminal has; None for all."""
     term = env.get("TERM", "")
-    modern = any(name in term for name in ("direct", "kitty", "ghostty", "alacritty", "wezterm"))
-    if modern or env.get("COLORTERM") in ("truecolor", "24bit"):
+    if has_true_colour(env):
         return None
     return 256 if "256" in term or term.startswith("foot") else 16
 
