@@ -15,7 +15,7 @@ const PANE_VARIABLES = [
 // A report returns within two seconds by itself. This only bounds the wait for a broken one.
 const LONGEST_WAIT_MS = 2500;
 
-export const INTERRUPTED = { vibelinkInterrupted: true };
+export const INTERRUPTED = { vibelinkInterrupted: true, vibelinkReason: "interrupted" };
 export const answered = (text) => ({ vibelinkFinalResponse: text });
 export const failed = (reason) => ({ vibelinkError: reason || "The turn failed." });
 
@@ -44,6 +44,8 @@ export class Pane {
   #sequence = 0;
   #turns = new Map(); // by session: the payload fields that describe its running turn
   #dialogs = new Map(); // by request id, oldest first
+  #requests = new Map(); // by session: the token counts of its running turn, by request
+  #refused = false; // the last dialog
   #sent = Promise.resolve();
 
   constructor(agent) {
@@ -69,6 +71,7 @@ export class Pane {
     const turn = this.#turns.get(session) ?? { session_id: session, turn_id: randomUUID() };
     if (prompt) turn.prompt = turn.prompt ? `${turn.prompt}\n\n${prompt}` : prompt;
     this.#turns.set(session, turn);
+    this.#refused = false;
     this.#sendState({ ...turn, prompt: prompt || undefined });
   }
 
@@ -78,7 +81,14 @@ export class Pane {
     this.#sendState();
   }
 
-  closeDialog(id) {
+  /** Note one request to the model: `{ model, input, cached, output, contextSize }`. */
+  count(session, id, request) {
+    if (!this.isRunning(session) || !(request.input || request.output)) return;
+    this.#requests.set(session, (this.#requests.get(session) ?? new Map()).set(id, request));
+  }
+
+  closeDialog(id, refused = false) {
+    this.#refused = refused;
     if (this.#dialogs.delete(id)) this.#sendState();
   }
 
@@ -93,7 +103,10 @@ export class Pane {
     if (!turn) return;
     this.#turns.delete(session);
     this.#forgetDialogs(session);
-    this.#send(["complete"], { ...turn, ...outcome });
+    const denial = outcome === INTERRUPTED && this.#refused && { vibelinkReason: "denied" };
+    const vibelinkUsage = usageOf([...(this.#requests.get(session)?.values() ?? [])]);
+    this.#requests.delete(session);
+    this.#send(["complete"], { ...turn, ...outcome, ...denial, vibelinkUsage });
     if (this.#turns.size || this.#dialogs.size) this.#sendState();
   }
 
@@ -117,6 +130,28 @@ export class Pane {
     this.#sent = this.#sent.then(() => finished);
   }
 }
+
+function usageOf(requests) {
+  const last = requests.at(-1);
+  const total = (name) => requests.reduce((sum, request) => sum + request[name], 0);
+  return (
+    last && {
+      model: last.model,
+      inputTokens: total("input"),
+      cachedTokens: total("cached"),
+      outputTokens: total("output"),
+      contextTokens: last.input + last.output,
+      contextSize: last.contextSize,
+    }
+  );
+}
+
+/** OpenCode's way of counting, in ours. */
+export const countsOf = ({ input, output, reasoning, cache }) => ({
+  input: input + cache.read + cache.write,
+  cached: cache.read,
+  output: output + reasoning,
+});
 
 function run(args, input) {
   return new Promise((resolve) => {

@@ -16,6 +16,7 @@ from weakref import WeakSet
 
 from vibelink_tui import __version__
 from vibelink_tui.agents.filer import ItemFiler
+from vibelink_tui.agents.limits import UsageLimits
 from vibelink_tui.agents.service import Agents
 from vibelink_tui.base.background import report_failure, spawn
 from vibelink_tui.base.events import EventBus
@@ -86,6 +87,7 @@ START_ORDER: tuple[type[Service], ...] = (
     Panes,
     Branches,
     Diffs,
+    UsageLimits,
     Agents,
     HookMonitor,
     Delivery,
@@ -127,9 +129,10 @@ def build_services(paths: Paths) -> Services:
     diffs = keep(Diffs(data_dir, events, configuration))
     worktrees = keep(Worktrees(data_dir, panes, events))
     inbox = keep(Inbox(data_dir, panes, workspaces, branches, diffs, audience, events))
-    filer = ItemFiler(inbox, panes, workspaces, delivered_prompt)
-    agents = keep(Agents(data_dir, events, workspaces, filer, diffs, adapters, environment))
-    delivery = keep(Delivery(data_dir, events, panes, agents, adapters, diffs))
+    limits = keep(UsageLimits(data_dir, events))
+    filer = keep(ItemFiler(events, inbox, panes, workspaces, diffs, limits, delivered_prompt))
+    agents = keep(Agents(data_dir, events, workspaces, filer, limits, diffs, adapters, environment))
+    delivery = keep(Delivery(data_dir, events, panes, agents, adapters, diffs, configuration))
     keep(HookMonitor(data_dir, events, panes, adapters, environment))
     keep(
         Starter(panes, workspaces, worktrees, diffs, delivery, adapters, configuration, environment)

@@ -31,7 +31,12 @@ WAKE_UP_PREFIXES = ("[ASYNC DELEGATION", "[IMPORTANT: Background process")
 LONGEST_WAIT_SECONDS = 2.5
 # After its last retry Hermes may still turn to a fallback provider, which it does at once.
 FALLBACK_GRACE_SECONDS = 1.0
-INTERRUPTED = {"vibelinkInterrupted": True}
+INTERRUPTED = {"vibelinkInterrupted": True, "vibelinkReason": "interrupted"}
+COUNTS = {
+    "inputTokens": "prompt_tokens",
+    "cachedTokens": "cache_read_tokens",
+    "outputTokens": "output_tokens",
+}
 
 Payload = dict[str, Any]
 
@@ -42,6 +47,7 @@ class Turn:
     session: str
     prompt: str | None
     error: str | None = None  # set while Hermes seems to have given up on its request
+    usage: Payload | None = None
 
 
 class Pane:
@@ -82,6 +88,15 @@ class Pane:
     def pre_api_request(self, **call: Any) -> None:
         if turn := self._turn_of(call):
             turn.error = None
+
+    def post_api_request(self, usage: Payload | None = None, **call: Any) -> None:
+        if usage and (turn := self._turn_of(call)):
+            earlier = turn.usage or {}
+            counts = {
+                ours: earlier.get(ours, 0) + usage.get(its, 0) for ours, its in COUNTS.items()
+            }
+            context = usage.get("total_tokens")
+            turn.usage = {"model": call.get("model"), "contextTokens": context, **counts}
 
     def api_request_error(self, error: Payload, **call: Any) -> None:
         """A failed turn has no end event, so the last failed request has to serve as one."""
@@ -135,7 +150,7 @@ class Pane:
             if self._turn is turn:
                 self._turn = None
                 about = {"session_id": turn.session, "prompt": turn.prompt}
-                self._send(["complete"], about | outcome)
+                self._send(["complete"], about | outcome | {"vibelinkUsage": turn.usage})
 
     def _leave_dialog(self) -> None:
         with self._lock:

@@ -6,6 +6,7 @@ import {
   INTERRUPTED,
   Pane,
   answered,
+  countsOf,
   failed,
   harmless,
   insidePane,
@@ -20,6 +21,7 @@ const pane = new Pane("opencode");
 async function server({ client }) {
   if (!insidePane() || SHARED_SERVER_COMMANDS.includes(process.argv[2])) return {};
   const subagents = new Map(); // by session: whether it has a parent
+  const contextSizes = new Map(); // by model
   const errors = new Map(); // by session: the last error of its running turn
 
   async function isSubagent(id) {
@@ -48,7 +50,7 @@ async function server({ client }) {
     if (!(await isSubagent(session))) pane.begin(session, prompt);
   }
 
-  const closeDialog = ({ requestID }) => pane.closeDialog(requestID);
+  const closeDialog = ({ requestID, reply }) => pane.closeDialog(requestID, reply === "reject");
   const events = {
     "session.created": ({ info }) => subagents.set(info.id, Boolean(info.parentID)),
     "session.status": ({ sessionID, status }) => status.type === "busy" && begin(sessionID),
@@ -67,7 +69,10 @@ async function server({ client }) {
       pane.openDialog(id, { session, kind: "question", message: questions?.[0]?.question }),
     "permission.replied": closeDialog,
     "question.replied": closeDialog,
-    "question.rejected": closeDialog,
+    "question.rejected": ({ requestID }) => pane.closeDialog(requestID, true),
+    "message.updated": ({ info: { id, sessionID, modelID: model, tokens } }) =>
+      tokens &&
+      pane.count(sessionID, id, { model, contextSize: contextSizes.get(model), ...countsOf(tokens) }),
   };
 
   // OpenCode does not wait for one event's handler before it calls the next.
@@ -80,6 +85,7 @@ async function server({ client }) {
       await inOrder(() => begin(input.sessionID, textOf(output.parts)));
       await pane.flush(); // VibeLink snapshots the files now, before the first edit
     },
+    "chat.params": harmless(({ model }) => contextSizes.set(model.id, model.limit.context)),
     event: async ({ event }) => {
       if (event.type in events) await inOrder(() => events[event.type](event.properties));
     },

@@ -49,8 +49,13 @@ export default function (api) {
       return pane.flush();
     },
     agent_start: (_, session) => pane.begin(session),
-    message_end: ({ message }) => {
-      if (message.role === "assistant") reply = message;
+    message_end: ({ message }, session, ctx) => {
+      if (message.role !== "assistant") return;
+      reply = message;
+      const { input, output, cacheRead: cached, cacheWrite } = message.usage;
+      const counts = { input: input + cached + cacheWrite, cached, output };
+      const about = { model: message.model, contextSize: ctx.model?.contextWindow };
+      pane.count(session, message, { ...about, ...counts });
     },
     session_shutdown: (_, session) => {
       end(session, INTERRUPTED);

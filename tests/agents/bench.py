@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 
 from vibelink_tui.adapters.catalog import Adapters
+from vibelink_tui.agents.filer import ItemFiler
 from vibelink_tui.agents.service import Agents
 from vibelink_tui.base.events import EventBus
 from vibelink_tui.base.notices import Problems
@@ -124,6 +125,7 @@ class Bench:
 
     async def items(self):
         """(kind, prompt, text) of each, oldest first."""
+        await self.services[ItemFiler].finish()
         store = self.store
         found = [await store.get(item.id) for item in await store.find(Query(), 100)]
         return [(item.kind, item.prompt, item.text) for item in sorted(found, key=_position)]

@@ -230,14 +230,14 @@ async def test_a_subagents_dialog_outlasts_its_parents_answer(bench):
     assert bench.state == "idle"
 
 
-async def test_a_new_prompt_files_the_answer_held_for_a_subagent(bench):
+async def test_an_answer_is_filed_at_once_though_a_subagent_works_on(bench):
     await bench.open("claude")
     running = [{"type": "subagent", "status": "running"}]
     await bench.hook(claude("UserPromptSubmit", prompt="one", prompt_id="1"))
     await bench.hook(
         claude("Stop", prompt_id="1", last_assistant_message="A", background_tasks=running)
     )
-    assert await bench.items() == []
+    assert (bench.state, await bench.items()) == ("working", [("answer", "one", "A")])
     await bench.hook(claude("UserPromptSubmit", prompt="two", prompt_id="2"))
     await bench.hook(claude("Stop", prompt_id="2", last_assistant_message="B"))
     assert await bench.items() == [("answer", "one", "A"), ("answer", "two", "B")]

@@ -79,7 +79,8 @@ def test_an_agent_that_crashes_in_a_shell_is_no_longer_working(server, command, 
     wait_for(server, pane, agent, "working")
     os.kill(psutil.Process(pane["pid"]).children(recursive=True)[-1].pid, signal.SIGKILL)
     wait_for(server, pane, None, None)
-    assert summaries(server) == []
+    (item,) = wait_until(lambda: server.json("review", "list"))
+    assert (item["kind"], item["reason"], item["agent"]) == ("error", "exited", agent)
 
 
 @pytest.mark.parametrize("in_shell", [False, True])
@@ -176,7 +177,8 @@ def test_a_typed_agent_resumes_in_its_folder_with_its_flags_and_without_its_prom
     (server.project / "sub").mkdir()
     pane = typed(server, "cd sub && claude --model x 'fix it'")
     run(server, pane, report("working", session_id="s1", prompt="fix it"))
-    server.json("server", "restart")
+    server.json("server", "stop")
+    server.start()
     server.wait(pane, "--text", "started with ['--model', 'x', '--resume', 's1'] in sub")
     wait_for(server, pane, "claude", "idle")
     assert explain(server, pane)["conversation"] == "s1"

@@ -8,7 +8,9 @@ import pytest
 from tests.agents.bench import PAYLOADS, append, rows
 from vibelink_tui.agents import process_tree
 from vibelink_tui.agents.answers import NO_REASON
+from vibelink_tui.agents.filer import STOPPED_BECAUSE
 from vibelink_tui.agents.speaker import Ancestry, Process
+from vibelink_tui.review.items import Reason
 from vibelink_tui.wire.errors import Conflict
 
 NOTHING = ""
@@ -27,6 +29,12 @@ def answer(prompt, text):
 
 def error(prompt, text):
     return ("error", prompt, text)
+
+
+def denied(asked, prompt="zztool"):
+    return error(
+        prompt, f"{STOPPED_BECAUSE[Reason.DENIED]}\n\n    {asked}: touch made.txt; sleep 3"
+    )
 
 
 def after(word):
@@ -64,15 +72,19 @@ SCENARIOS = {
     "claude/pane-closed": (NOTHING,),
     "claude/permission-approve": (ASKED, after("tool")),
     "claude/permission-approve-with-status-protocol": (ASKED, after("tool")),
-    "claude/permission-deny": (REFUSED,),
-    "claude/permission-escape": (REFUSED,),
+    "claude/permission-deny": (REFUSED, denied("approve Bash")),
+    "claude/permission-escape": (REFUSED, denied("approve Bash")),
     "claude/plain": (TURN, PLAIN),
     "claude/question": (ASKED, after("ask")),
     "claude/resume": (TURN, PLAIN),
     "claude/startup": (NOTHING,),
     "claude/startup-with-status-protocol": (NOTHING,),
-    "claude/subagent": (TURN, answer("zzsub", NOTIFIED)),
-    "claude/subagent-permission": (ASKED, answer("zzsubp", NOTIFIED)),
+    "claude/subagent": (TURN, after("sub"), answer("zzsub", NOTIFIED)),
+    "claude/subagent-permission": (
+        ASKED,
+        answer("zzsubp", "Final answer after sub."),
+        answer("zzsubp", NOTIFIED),
+    ),
     "claude/tool-fails": (ASKED, after("fail")),
     "codex/api-error-429": (TURN, error("zze429", NO_REASON)),
     "codex/api-error-500": (TURN, error("zze500", NO_REASON)),
@@ -86,8 +98,8 @@ SCENARIOS = {
     "codex/long-answer": (TURN, answer("zzlong", LONG_TEXT)),
     "codex/nested-headless": (ASKED, after("nest")),
     "codex/permission-approve": (ASKED, after("tool")),
-    "codex/permission-deny": (ASKED,),
-    "codex/permission-escape": (ASKED,),
+    "codex/permission-deny": (ASKED, denied("approve")),
+    "codex/permission-escape": (ASKED, denied("approve")),
     "codex/plain": (TURN, PLAIN),
     "codex/question": (ASKED, after("ask")),
     "codex/resume": (TURN, PLAIN),
@@ -106,8 +118,8 @@ SCENARIOS = {
     "gemini/long-answer": (TURN, answer("zzlong", LONG_TEXT)),
     "gemini/nested-headless": (ASKED, after("nest")),
     "gemini/permission-approve": (ASKED, after("tool")),
-    "gemini/permission-deny": (REFUSED,),
-    "gemini/permission-escape": (REFUSED,),
+    "gemini/permission-deny": (REFUSED, denied("approve")),
+    "gemini/permission-escape": (REFUSED, denied("approve")),
     "gemini/plain": (TURN, PLAIN),
     "gemini/question": (ASKED, after("ask")),
     "gemini/resume": (TURN, PLAIN),
@@ -231,7 +243,9 @@ async def test_a_scenario_gives_its_states_and_items(bench, scenario):
 async def test_the_state_shows_with_no_hooks_installed(bench, scenario):
     await replay(bench, scenario, [], hooks=False)
     assert " ".join(bench.states) == SCENARIOS[scenario][0]
-    assert await bench.items() == []
+    assert [kind for kind, *_ in await bench.items()] == ["error"] * (
+        scenario == "claude/permission-deny"
+    )
 
 
 @pytest.mark.parametrize(
@@ -251,6 +265,8 @@ async def test_hooks_and_keys_do_without_titles_and_status(bench, scenario):
     states, *items = SCENARIOS[scenario]
     await replay(bench, scenario, items, signals=False)
     assert " ".join(bench.states) == states
+    if scenario == "claude/permission-escape":  # the hook words the question differently
+        items = [denied("approve")]
     assert await bench.items() == items
 
 

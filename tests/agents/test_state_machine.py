@@ -6,7 +6,7 @@ import pytest
 
 from vibelink_tui.adapters.evidence import Meaning, Stamp
 from vibelink_tui.adapters.state import State
-from vibelink_tui.agents.key_watch import Key
+from vibelink_tui.agents.key_watch import KeyKind
 from vibelink_tui.agents.program_status import Activity, Record
 from vibelink_tui.agents.state_machine import Hook, Machine
 from vibelink_tui.agents.turns import Ended, Failed
@@ -16,7 +16,10 @@ STEP_SECONDS = 0.2
 
 
 def play(story):
-    """Steps are `SOURCE WHAT`, with commas between. A `late` one predates the step before it."""
+    """Steps are `SOURCE WHAT`, with commas between. A `late` one predates the step before it.
+
+    `#1` is the agent's own id for a turn.
+    """
     now, machine, endings = 100.0, Machine(100.0, map(str, itertools.count()).__next__), []
     for step in story.split(", "):
         now += STEP_SECONDS
@@ -24,21 +27,26 @@ def play(story):
         stamp = Stamp(now - late * 1.75 * STEP_SECONDS)
         match step.removeprefix("late ").split():
             case ["hook", meaning, *prompt]:
-                machine.hook(Hook(Meaning(meaning), stamp, "Event", " ".join(prompt)), now)
-            case ["complete"]:
-                turn = machine.claim(stamp)
+                text, _, turn_id = " ".join(prompt).partition("#")
+                hook = Hook(Meaning(meaning), stamp, "Event", text, turn_id or None, may_wait=True)
+                machine.hook(hook, now)
+            case ["complete", *turn_id]:
+                turn = machine.claim(stamp, "".join(turn_id).lstrip("#"))
                 machine.turns.finish(turn, Outcome.ANSWERED, now, "item")
                 machine.complete(stamp, "Stop")
             case ["status", activity, *path]:
-                machine.status(Record(Activity(activity), tuple(path)), now)
+                record = Record(Activity(activity), tuple(path))
+                machine.status(None if activity == "clear" else record, now)
             case ["title", state]:
                 machine.title(State(state), now)
             case ["screen", state]:
                 machine.screen(None if state == "blank" else State(state), "", now)
             case ["key", key]:
-                machine.key(Key[key.upper()], now)
+                machine.key(KeyKind[key.upper()], now)
             case ["output"]:
                 machine.output(now)
+            case ["suspend"]:
+                machine.suspended(now)
             case ["exit"]:
                 machine.exited("exited", now)
             case ["wait", seconds]:
@@ -50,7 +58,8 @@ def play(story):
         for change in machine.turns.take_changes():
             if isinstance(change, Ended | Failed):
                 outcome = change.outcome if isinstance(change, Ended) else change.ending.outcome
-                endings.append(f"{outcome} {change.turn.prompt}".strip())
+                word = outcome if change.turn.denied is None else "denied"
+                endings.append(" ".join([word, *change.turn.prompt.split()]))
     return machine.state, ", ".join(endings)
 
 
@@ -105,10 +114,55 @@ WEAK_SOURCES = [
     ("hook working A, hook waiting, key answer, wait 5", "waiting", ""),
     ("hook working A, hook waiting, key answer, output, wait 1", "working", ""),
 ]
+TYPING_AHEAD = [
+    ("hook working A#1, hook working B#1, complete #1", "working", "answered A"),
+    (
+        "hook working A#1, hook working B#1, complete #1, complete #2",
+        "idle",
+        "answered A, answered B",
+    ),
+    ("hook working A#1, hook working B#1, hook progress #1, complete #1", "idle", "answered A B"),
+    ("hook working A#1, hook working B#1, complete #2", "idle", "interrupted A, answered B"),
+    ("hook working A#1, hook working B#1, hook progress #2", "working", "interrupted A"),
+    ("hook working A#1, hook working A#1, complete #1", "idle", "answered A"),
+    ("hook working A#1, wait 2, hook working A#1, complete #1", "working", "answered A"),
+    ("hook working A#1, complete #1, hook working B#1, hook progress #2", "working", "answered A"),
+    (
+        "status working, hook working A#1, complete #1, late hook working B#1",
+        "working",
+        "answered A",
+    ),
+    ("hook working A#1, hook working B#2, late complete #1", "working", "interrupted A"),
+]
+DIALOGS = [
+    ("hook working A, status blocked, hook wake, hook progress, complete", "waiting", "answered A"),
+    ("hook working A, hook child_asks, hook wake", "waiting", ""),
+    ("hook working A, hook waiting, hook idle, wait 3", "idle", "denied A"),
+    ("hook working A, status blocked, status working, hook interrupted", "idle", "denied A"),
+    (
+        "hook working A, status blocked, status working, key interrupt, hook interrupted",
+        "idle",
+        "interrupted A",
+    ),
+    ("hook working A, hook waiting, hook working, hook interrupted", "idle", "interrupted A"),
+]
+JOB_CONTROL = [
+    ("hook working A, suspend, wait 60", "working", ""),
+    (
+        "hook working A, status working, status clear, suspend, wait 60, complete",
+        "idle",
+        "answered A",
+    ),
+    ("hook working A, suspend, exit, wait 2", "idle", "exited A"),
+    ("hook working A, hook ended, exit, wait 2", "idle", "exited A"),
+    ("hook working A, key interrupt, hook ended, exit, wait 3", "idle", "interrupted A"),
+    ("status working, exit, wait 2", "idle", "unreported"),
+]
 
 
 @pytest.mark.parametrize(
-    ("story", "state", "endings"), [*HOOKS, *LATE_REPORTS, *IN_BAND_STATUS, *WEAK_SOURCES]
+    ("story", "state", "endings"),
+    [*HOOKS, *LATE_REPORTS, *IN_BAND_STATUS, *WEAK_SOURCES, *TYPING_AHEAD, *DIALOGS, *JOB_CONTROL],
 )
 def test_evidence_leads_to_a_state_and_ends_each_turn_once(story, state, endings):
     assert play(story) == (state, endings)

@@ -21,7 +21,7 @@ def test_queued_prompts_go_in_once_after_a_restart(agent, server, stop):
     agent.prompt("!hold")
     agent.prompt("one")
     agent.prompt("two")
-    server.kill() if stop == "kill" else server.json("server", "stop")
+    server.power_cut() if stop == "kill" else server.json("server", "stop")
     bring_back(agent)
     agent.wait_for_prompts("!hold", "one", "two")
 
@@ -30,7 +30,7 @@ def test_a_crash_between_paste_and_confirmation_leaves_it_unconfirmed(agent, ser
     agent.signal("stall")
     sender = server.spawn("agent", "prompt", "--pane", agent.id, "--text", "deploy")
     wait_until(lambda: agent.logged("stalled"))
-    server.kill()
+    server.power_cut()
     sender.communicate()
     bring_back(agent)
     assert agent.prompt("ping", "--wait")["text"] == "echo: ping"
@@ -44,7 +44,7 @@ def test_a_pause_survives_a_crash(agent, server):
     agent.type("\x1b")
     agent.wait_for_reason("interrupted")
     agent.prompt("saved after the pause")
-    server.kill()
+    server.power_cut()
     bring_back(agent)
     assert agent.wait_for_reason("interrupted")["paused"]
 
@@ -82,7 +82,7 @@ def test_no_moment_of_a_crash_loses_or_doubles_a_prompt(agent, server):
             accepted.append(text)
         server.report(agent.pane, "complete", "fake", {"vibelinkFinalResponse": "Next."})
         time.sleep(moments.uniform(0.2, 1.6))  # The moment is the test's input, not a wait.
-        server.kill()
+        server.power_cut()
         bring_back(agent)
         assert agent.prompt(f"ping {number}", "--wait")["text"] == f"echo: ping {number}"
     unconfirmed = [prompt["text"] for prompt in agent.queue]

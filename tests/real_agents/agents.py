@@ -226,7 +226,7 @@ AGENTS = {
             "claude",
             "claude",
             configure_claude,
-            ready=r"\? for shortcuts",
+            ready=r"\? for shortcuts|-- INSERT --",
             shell=lambda command: Call("Bash", {"command": command}),
             dialog="Do you want to proceed",
             question=Call("AskUserQuestion", {"questions": [{**CHOICE, "multiSelect": False}]}),

@@ -64,9 +64,9 @@ class Rig:
         pane = self.home.json("agent", "start", self.agent.id, *flags, "--", *self.agent.args)
         return self.adopt(pane)
 
-    def start_in_shell(self):
+    def start_in_shell(self, *shell):
         """The agent typed into a shell."""
-        pane = self.home.start().create("bash", flags=SIZE)
+        pane = self.home.start().create(*shell or ["bash"], flags=SIZE)
         self.home.send(pane, shlex.join([self.agent.pin.program, *self.agent.args]))
         return self.adopt(pane)
 
@@ -96,10 +96,23 @@ class AgentPane:
 
     @property
     def items(self):
-        """This pane's Review items as (kind, prompt, text), oldest first."""
-        listed = [item for item in self.home.json("review", "list") if item["paneId"] == self.id]
-        shown = [self.home.json("review", "show", item["id"]) for item in reversed(listed)]
-        return [(item["kind"], item["prompt"], item["text"]) for item in shown]
+        """This pane's Review items as ("answer" or the reason, prompt, text), oldest first."""
+        return [(i["reason"] or i["kind"], i["prompt"], i["text"]) for i in self.whole_items]
+
+    @property
+    def whole_items(self):
+        return self.home.json("review", "export", "--pane", self.id)[::-1]
+
+    @property
+    def queue(self):
+        return self.home.json("queue", "list", "--pane", self.id)
+
+    def send(self, text):
+        """Hand a prompt to guarded delivery, and say how it fared."""
+        return self.home.json("agent", "prompt", "--pane", self.id, f"--text={text}")
+
+    def type(self, text):
+        self.home.json("terminal", "send", "--pane", self.id, f"--text={text}")
 
     def shows(self, pattern):
         return re.search(pattern, self.home.read(self.id))
@@ -107,7 +120,7 @@ class AgentPane:
     def prompt(self, text, *steps):
         """Send a prompt by guarded delivery. Returns its script once the model has been asked."""
         script = self.model.script(text, *steps)
-        self.home.json("agent", "prompt", "--pane", self.id, "--text", text)
+        self.send(text)
         self.wait(lambda: script.requests, f"the model to be asked {text!r}")
         return script
 
@@ -126,7 +139,7 @@ class AgentPane:
 
     def command(self, text):
         """Type one of the agent's own commands, as a user would."""
-        self.home.json("terminal", "send", "--pane", self.id, f"--text={text}")
+        self.type(text)
         self.wait_screen(re.escape(text))
         self.press("enter")
 

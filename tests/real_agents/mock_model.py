@@ -14,7 +14,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from tests.real_agents.model_apis import APIS_BY_PATH_ENDING, PAUSE, Call, Say
 
-__all__ = ["ERROR_MESSAGE", "Call", "Fail", "Hold", "MockModel", "Say"]
+__all__ = ["ERROR_MESSAGE", "Call", "Fail", "Hold", "Limit", "MockModel", "Say"]
 
 ERROR_MESSAGE = "the mock model refused"
 # Titles and the like are asked for without tools. Codex wants this shape; the others take any text.
@@ -27,6 +27,26 @@ class Fail:
     """An HTTP error."""
 
     status: int = 400
+
+
+@dataclass(frozen=True)
+class Limit(Fail):
+    """The plan is used up until this Unix time, as Anthropic and OpenAI each say it."""
+
+    status: int = 429
+    resets_at: int = 0
+
+    @property
+    def headers(self):
+        return {
+            "x-should-retry": "false",
+            "anthropic-ratelimit-unified-status": "rejected",
+            "anthropic-ratelimit-unified-reset": self.resets_at,
+            "anthropic-ratelimit-unified-representative-claim": "five_hour",
+            "x-codex-primary-used-percent": 100,
+            "x-codex-primary-window-minutes": 300,
+            "x-codex-primary-reset-at": self.resets_at,
+        }
 
 
 @dataclass(frozen=True)
@@ -118,7 +138,11 @@ class Handler(BaseHTTPRequestHandler):
         if request.get("tools"):
             script = self.server.script_for(api.prompts(request))
             step, held = script.take(request) if script else (UNSCRIPTED_ANSWER, False)
-        if isinstance(step, Fail):
+        if isinstance(step, Limit):
+            kind = "usage_limit_reached" if path.endswith("/responses") else "rate_limit_error"
+            error = {"type": kind, "message": ERROR_MESSAGE, "resets_at": step.resets_at}
+            self.send_json(step.status, {"type": "error", "error": error}, step.headers)
+        elif isinstance(step, Fail):
             if held:
                 script.hold()
             self.send_failure(step.status)
@@ -146,9 +170,11 @@ class Handler(BaseHTTPRequestHandler):
         error = {"type": kind, "code": status, "message": ERROR_MESSAGE}
         self.send_json(status, {"type": "error", "error": error})
 
-    def send_json(self, status, value):
+    def send_json(self, status, value, headers=None):
         body = json.dumps(value).encode()
         self.send_response(status)
+        for name, header in (headers or {}).items():
+            self.send_header(name, str(header))
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()

@@ -35,6 +35,12 @@ def test_plain_turn(pane):
     script.release()
     assert pane.wait_items(1) == [("answer", "Fix the login test", ANSWER)]
 
+    def tokens():
+        usage = pane.whole_items[0]["usage"] or {}
+        return usage.get("model") and (usage["inputTokens"], usage["outputTokens"])
+
+    pane.wait(lambda: tokens() == (10, 5), "the tokens that the mock model reported")
+
 
 def test_approve(pane):
     script, build = ask_to_remove_build(pane, Hold(), Say("All tidy."))
@@ -49,10 +55,10 @@ def test_approve(pane):
 def test_deny(pane):
     _, build = ask_to_remove_build(pane, Say("Left it alone."))
     pane.answer_dialog(pane.agent.dialog, *pane.agent.deny)
-    expected = [] if pane.agent.denial_ends_turn else [("answer", "Tidy up", "Left it alone.")]
-    pane.wait_items(len(expected))
+    (first,) = pane.wait_items(1)
+    assert first[:2] == ("denied" if pane.agent.denial_ends_turn else "answer", "Tidy up")
     pane.converse(*NEXT_TURN[1:])
-    assert pane.items == [*expected, NEXT_TURN]
+    assert pane.items == [first, NEXT_TURN]
     assert build.exists()
 
 
@@ -79,7 +85,7 @@ def test_api_error(pane):
     pane.wait_items(2)
     pane.converse(*NEXT_TURN[1:])
     _, (kind, prompt, text), last = pane.items
-    assert (kind, prompt, last) == ("error", "Break it", NEXT_TURN)
+    assert (kind, prompt, last) == ("failed", "Break it", NEXT_TURN)
     assert ERROR_MESSAGE in text
 
 
@@ -102,12 +108,13 @@ def test_two_panes(rig, start):
     assert (second.state, len(second.items)) == ("idle", 1)
 
 
-def test_first_prompt_and_resume_after_a_server_restart(rig):
+def test_first_prompt_and_resume_after_a_stop(rig):
     first = rig.model.script("Remember the walrus", Say("Noted."))
     pane = rig.install_hooks().start("--prompt", "Remember the walrus")
     pane.wait_items(1)
     asked = len(first.requests)
-    rig.home.json("server", "restart")
+    rig.home.json("server", "stop")
+    rig.home.start()
     script = pane.converse(*NEXT_TURN[1:])
     assert "Remember the walrus" in json.dumps(script.requests[0])
     assert len(first.requests) == asked
@@ -118,14 +125,13 @@ def test_a_new_conversation_is_the_one_that_resumes(rig, pane):
     pane.converse("Remember the walrus", "Noted.")
     pane.command(rig.agent.new_conversation)
     pane.converse("Remember the otter", "Noted too.")
-    rig.home.json("server", "restart")
+    rig.home.json("server", "stop")
+    rig.home.start()
     asked = json.dumps(pane.converse(*NEXT_TURN[1:]).requests[0])
     assert ("the otter" in asked, "the walrus" in asked) == (True, False)
     assert [text for _, _, text in pane.items] == ["Noted.", "Noted too.", "Carried on."]
 
 
-# Codex and OpenCode fire no hook for this command, which therefore stays unconfirmed.
-@only("claude", "gemini", "kimi", "pi", "omp", "hermes")
 def test_a_prompt_queued_behind_a_new_conversation_goes_in(pane):
     first = pane.begin("Remember the walrus", Say("Noted."))
     pane.model.script(NEXT_TURN[1], Say(NEXT_TURN[2]))
@@ -149,7 +155,8 @@ def test_crash_in_a_shell(rig):
     [job] = psutil.Process(rig.home.pane(pane.id)["pid"]).children()
     os.killpg(job.pid, signal.SIGKILL)
     pane.wait(lambda: pane.state is None, "the pane to be a plain shell again")
-    assert pane.items == []
+    pane.wait(lambda: pane.items, "the turn to be filed")
+    assert [item[:2] for item in pane.items] == [("exited", "Write an essay")]
 
 
 @only("claude", "codex", "gemini", "opencode2", "pi", "omp")

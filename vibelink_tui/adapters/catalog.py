@@ -13,6 +13,7 @@ from typing import Any, Self
 from msgspec.structs import replace
 
 from vibelink_tui.adapters.evidence import Meaning, Source
+from vibelink_tui.adapters.input_rules import InputRules, ModeRule
 from vibelink_tui.adapters.program import LaunchRules, Program
 from vibelink_tui.adapters.rules import (
     HookEvent,
@@ -24,6 +25,7 @@ from vibelink_tui.adapters.rules import (
     StatusRules,
     TitleRule,
 )
+from vibelink_tui.adapters.usage_rules import LimitRules, RowRule, UsageRules
 from vibelink_tui.base.schema import SchemaError, TomlTable, convert
 from vibelink_tui.base.toml_file import reading_toml
 from vibelink_tui.wire.errors import InvalidArguments, VibeLinkError
@@ -68,6 +70,7 @@ class PayloadRules(TomlTable, frozen=True):
     answer_order: tuple[AnswerSource, ...] = tuple(AnswerSource)
     answer_may_follow: bool = False
     transcripts: tuple[str, ...] = ()
+    background: str = ""  # a list of the work that goes on after an answer, each with an `id`
 
     def __post_init__(self) -> None:
         for glob in self.transcripts:
@@ -102,6 +105,11 @@ class AdapterFile(TomlTable, frozen=True):
     status: StatusRules = StatusRules()
     title: tuple[TitleRule, ...] = ()
     screen: tuple[ScreenRule, ...] = ()
+    mode: tuple[ModeRule, ...] = ()
+    input: InputRules = InputRules()
+    row: tuple[RowRule, ...] = ()
+    usage: UsageRules = UsageRules()
+    limit: LimitRules = LimitRules()
     install: Mapping[str, Any] = {}
     skills: Mapping[str, Any] = {}
 
@@ -125,6 +133,11 @@ class Adapter:
     idle_messages: tuple[re.Pattern[str], ...]
     titles: tuple[TitleRule, ...]
     screens: tuple[ScreenRule, ...]
+    modes: tuple[ModeRule, ...]
+    input: InputRules
+    rows: tuple[RowRule, ...]
+    usage: UsageRules
+    limit: LimitRules
     install: Mapping[str, Any]
     skills: Mapping[str, Any]
 
@@ -158,6 +171,11 @@ class Adapter:
             idle_messages=file.status.idle_messages,
             titles=file.title,
             screens=file.screen,
+            modes=file.mode,
+            input=file.input,
+            rows=file.row,
+            usage=file.usage,
+            limit=file.limit,
             install=file.install,
             skills=file.skills,
         )

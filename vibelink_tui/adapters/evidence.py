@@ -26,6 +26,7 @@ class Meaning(StrEnum):
     MAY_ASK = "may_ask"  # waiting, unless the agent has an in-band status to say so itself
     RESOLVED = "resolved"  # a dialog has closed; says nothing unless the pane is waiting
     INTERIM = "interim"  # carries an answer, but the turn goes on
+    EARLY_ANSWER = "early_answer"  # filed at once, though background work keeps the turn open
     CONTINUED = "continued"  # completes a turn that another hook had sent back to work
     FAILED = "failed"
     INTERRUPTED = "interrupted"

@@ -24,6 +24,7 @@ REPORTED_AS: Mapping[Meaning, str | None] = {
     Meaning.RESOLVED: "working",
     Meaning.MAY_ASK: "waiting",
     Meaning.INTERIM: None,
+    Meaning.EARLY_ANSWER: None,
     Meaning.CONTINUED: None,
     Meaning.FAILED: None,
     Meaning.INTERRUPTED: "idle",
@@ -86,10 +87,10 @@ class Condition(TomlValue):
         candidates = value if isinstance(value, list) else [value]
         if isinstance(wanted, re.Pattern):
             return any(isinstance(one, str) and wanted.fullmatch(one) for one in candidates)
-        return any(isinstance(one, Mapping) and _all_hold(wanted, one) for one in candidates)
+        return any(isinstance(one, Mapping) and all_hold(wanted, one) for one in candidates)
 
 
-def _all_hold(conditions: Mapping[str, Condition], fields: Mapping[str, object]) -> bool:
+def all_hold(conditions: Mapping[str, Condition], fields: Mapping[str, object]) -> bool:
     return all(condition.holds_for(fields.get(key)) for key, condition in conditions.items())
 
 
@@ -102,7 +103,7 @@ class Refinement(TomlTable, frozen=True):
     why: str = ""
 
     def matches(self, payload: Mapping[str, object], env: Mapping[str, str]) -> bool:
-        return _all_hold(self.payload, payload) and _all_hold(self.env, env)
+        return all_hold(self.payload, payload) and all_hold(self.env, env)
 
 
 class TitleRule(TomlTable, frozen=True):
@@ -123,7 +124,7 @@ class ScreenShape(TomlTable, frozen=True):
 
     def matches(self, screen: Sequence[str]) -> bool:
         wanted = list(self.rows)
-        for row in reversed(self._foot(screen)):
+        for row in reversed(foot_of(screen, self.within)):
             if wanted[-1].search(row):
                 wanted.pop()
                 if not wanted:
@@ -133,10 +134,13 @@ class ScreenShape(TomlTable, frozen=True):
         return False
 
     def is_ruled_out(self, screen: Sequence[str]) -> bool:
-        return any(pattern.search(row) for row in self._foot(screen) for pattern in self.unless)
+        foot = foot_of(screen, self.within)
+        return any(pattern.search(row) for row in foot for pattern in self.unless)
 
-    def _foot(self, screen: Sequence[str]) -> list[str]:
-        return [row for row in screen if row.strip()][-self.within :]
+
+def foot_of(screen: Sequence[str], rows: int) -> list[str]:
+    """The last rows that are not blank."""
+    return [row for row in screen if row.strip()][-rows:]
 
 
 class ScreenRule(ScreenShape, frozen=True, kw_only=True):

@@ -83,8 +83,9 @@ class Search:
             return answer, True
         answer = replace(answer, text=answer.text.strip())
         expected = path is not None and not answer.text and self._may_yet_appear(path)
+        rules = report.adapter.rows if report.adapter else ()
         for candidate in self._candidates(path):
-            if turn := transcripts.read_last_turn(candidate, self.as_of):
+            if turn := transcripts.read_last_turn(candidate, self.as_of, rules):
                 expected = True
                 answer = self._with_turn(answer, candidate, turn)
                 if (turn.answer or turn.error or turn.delegated) and not answer.seen_before:

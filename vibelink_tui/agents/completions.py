@@ -5,13 +5,17 @@ import contextlib
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from vibelink_tui.adapters.catalog import Adapters
 from vibelink_tui.adapters.evidence import Meaning, Source, Stamp
 from vibelink_tui.agents import payload, transcripts
 from vibelink_tui.agents.answers import Answer, Search
-from vibelink_tui.agents.filer import ItemFiler
+from vibelink_tui.agents.filer import Author, ItemFiler
 from vibelink_tui.agents.instance_history import Instance
+from vibelink_tui.agents.limits import Account
+from vibelink_tui.agents.metering import Reading, TurnMeter
+from vibelink_tui.agents.payload import Payload
 from vibelink_tui.agents.reports import Report
 from vibelink_tui.agents.state_machine import ANSWER_GRACE_SECONDS
 from vibelink_tui.agents.tracker import Tracker
@@ -27,6 +31,9 @@ from vibelink_tui.wire.request import Request
 SEARCH_SECONDS = 1.2
 MIN_SEARCH_SECONDS = 0.6  # a report that comes late still deserves a wait; at worst it is spooled
 REMEMBERED_KEYS = 256
+# An agent may write its transcript after its hook. A failure waits, as it may be a usage limit.
+LIMIT_SECONDS = 0.6
+USAGE_SECONDS = 2.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +78,8 @@ class Completions:
         self._interim_came = asyncio.Event()
         self._awaiting_text: asyncio.Task[str | None] | None = None
         self._failure_filed: Turn | None = None
+        self._early_filing: asyncio.Task[str | None] | None = None
+        self._meter = TurnMeter()
 
     @property
     def unfinished(self) -> list["asyncio.Task[str | None]"]:
@@ -87,7 +96,11 @@ class Completions:
             self._repeated(completion)
             return None
         # In a task of its own, so that a reporter that gives up cannot cancel it.
-        filing = spawn(self._complete(completion))
+        turn = self._machine.turns.current
+        if completion.report.meaning is Meaning.EARLY_ANSWER and turn and turn.ending is None:
+            filing = self._early_filing = spawn(self._file_early(completion, turn))
+        else:
+            filing = spawn(self._complete(completion))
         self._remember(completion.request.invocation, filing)
         self._remember(completion.turn_key, filing)
         return await asyncio.shield(filing)
@@ -100,13 +113,22 @@ class Completions:
         if self._awaiting_text:
             await asyncio.shield(self._awaiting_text)
 
+    async def before_prompt(self, from_user: bool) -> None:
+        """Let the last answer reach Review before anything is made of the next prompt."""
+        if self._early_filing and not self._early_filing.done():
+            await asyncio.wait([self._early_filing])
+        if from_user:
+            await self.file_interim()
+
     async def file_interim(self) -> None:
         """The user has moved on, so the answer that was kept is the one they saw."""
         if interim := self._interim:
             self._interim = None
             await self.complete(interim)
 
-    def turn_ended(self, outcome: Outcome) -> None:
+    def turn_ended(self, turn: Turn, outcome: Outcome, at: float) -> None:
+        if outcome in (Outcome.INTERRUPTED, Outcome.EXITED) and not turn.silent:
+            self._filer.file_stop(self._author(), turn, outcome, at)
         if outcome is Outcome.UNREPORTED and self._interim:
             spawn(self.file_interim())
         else:
@@ -131,7 +153,7 @@ class Completions:
             if answer.seen_before and not (turn and turn.asked and not turn.item_id):
                 self._repeated(completion)
                 return None
-        turn = self._machine.claim(stamp)
+        turn = self._machine.claim(stamp, report.turn)
         self._publish()
         try:
             answer = answer or await self._search(completion, turn)
@@ -178,45 +200,76 @@ class Completions:
         return answer.delegated or bool(occupant and occupant.children and not answer.text)
 
     async def _file(self, completion: Completion, turn: Turn, answer: Answer) -> str | None:
+        item_id, outcome = None, Outcome.UNREPORTED
+        try:
+            item_id = await self._store(completion, turn, answer)
+            outcome = Outcome.FAILED if answer.failed else Outcome.ANSWERED
+        finally:
+            self._finish(turn, completion.stamp, outcome, item_id, completion.report.event)
+        return item_id
+
+    async def _file_early(self, completion: Completion, turn: Turn) -> str | None:
+        report, stamp = completion.report, completion.stamp
+        answer = await self._search(completion, turn)
+        item_id = turn.early_item_id = await self._store(completion, turn, answer)
+        self._machine.note(Source.HOOK, report.event, f"filed; {report.why}", stamp.time)
+        self._machine.start_typed_ahead(turn, stamp)
+        self._publish()
+        return item_id
+
+    async def _store(self, completion: Completion, turn: Turn, answer: Answer) -> str | None:
         report, request, stamp = completion.report, completion.request, completion.stamp
         if answer.text:
             self._previous = answer.remembered()
         self._interim = None
         self._tracker.prompt_seen(answer.prompt)
-        item_id, outcome = None, Outcome.UNREPORTED
-        try:
-            item = self._filer.item(
-                self._instance, completion.lasting_key, report.agent, turn, answer, stamp.time
-            )
-            kept = payload.without(request.payload, report.rules.private)
-            item_id = await self._filer.file(
-                replace(item, payload=kept, payload_cut=request.payload_cut)
-            )
-            outcome = Outcome.FAILED if answer.failed else Outcome.ANSWERED
-        finally:
-            self._finish(turn, stamp, outcome, item_id, report.event)
+        author, as_of = self._author(report.agent), unix_time(stamp.time)
+        item = self._filer.item(author, completion.lasting_key, turn, answer, stamp.time)
+        kept = payload.without(request.payload, report.rules.private)
+        item = replace(item, payload=kept, payload_cut=request.payload_cut)
+        may_be_limit = answer.failed and report.adapter and report.adapter.limit.match
+        patience = LIMIT_SECONDS if may_be_limit and not request.spooled else 0.0
+        reading = await self._meter.read(report, answer.transcript, as_of, patience)
+        item_id = await self._filer.file(author, item, reading)
+        if item_id and not reading.is_final:
+            recount = self._recount(author, item_id, report, answer.transcript, as_of)
+            self._filer.in_background(recount)
         return item_id
+
+    async def _recount(
+        self, author: Author, item_id: str, report: Report, transcript: Path | None, as_of: float
+    ) -> None:
+        reading = await self._meter.read(report, transcript, as_of, USAGE_SECONDS)
+        if reading.usage and reading.is_final:
+            await self._filer.correct_usage(author, item_id, reading.usage)
+
+    def _author(self, agent: str | None = None) -> Author:
+        occupant = self._tracker.last_occupant
+        if occupant is None or agent not in (None, occupant.agent):
+            return Author(self._instance, Account(agent or "agent"))
+        resume = occupant.resume if occupant.conversation else None
+        return Author(self._instance, occupant.account, resume)
 
     async def _file_failure(self, turn: Turn, ending: Ending) -> str | None:
         item_id = None
         try:
-            agent = self._tracker.last_agent
-            text = ending.message or await self._error_in_transcript()
-            answer = Answer(text, failed=True, prompt=turn.prompt)
-            item_id = await self._filer.file(
-                self._filer.item(self._instance, turn.id, agent, turn, answer, ending.at)
-            )
+            text, reading = await self._failure_in_transcript(ending)
+            author, answer = self._author(), Answer(text, failed=True, prompt=turn.prompt)
+            item = self._filer.item(author, turn.id, turn, answer, ending.at)
+            item_id = await self._filer.file(author, item, reading)
         finally:
             self._machine.turns.finish(turn, Outcome.FAILED, ending.at, item_id)
             self._publish()
         return item_id
 
-    async def _error_in_transcript(self) -> str:
+    async def _failure_in_transcript(self, ending: Ending) -> tuple[str, Reading]:
         occupant = self._tracker.occupant
-        if occupant is None or occupant.transcript is None:
-            return ""
-        last = await asyncio.to_thread(transcripts.read_last_turn, occupant.transcript)
-        return last.error if last else ""
+        if occupant is None or (path := occupant.transcript) is None:
+            return ending.message, Reading()
+        last = await asyncio.to_thread(transcripts.read_last_turn, path)
+        report = Report(occupant.agent, occupant.adapter, Payload(), Meaning.FAILED)
+        reading = await self._meter.read(report, path, unix_time(ending.at))
+        return ending.message or (last.error if last else ""), reading
 
     def _finish(
         self, turn: Turn, stamp: Stamp, outcome: Outcome, item_id: str | None, event: str = ""

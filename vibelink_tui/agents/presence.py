@@ -30,11 +30,13 @@ class AgentProcess:
     @property
     def in_foreground(self) -> bool:
         foreground = self._pane.foreground_pid()
-        return self._host is None or foreground in (None, process_tree.group_of(self._host))
+        if self._host is None or foreground is None:
+            return True
+        return process_tree.gets_keys(self._host, foreground)
 
     def look(self) -> None:
         """See whether the agent is still there, or whether one has come."""
-        self._check_still_there()
+        self.check_still_there()
         if self.next_look is not None and processes.clock() >= self.next_look:
             self.next_look = None
             if self._candidate and process_tree.is_at_work(self._candidate):
@@ -50,27 +52,40 @@ class AgentProcess:
         pid = self._pane.foreground_pid() or self._pane.pid
         if pid != self._searched_job:
             self._searched_job, self._searches = pid, 0
+        if self._tracker.is_suspended:
+            self.check_still_there()
         if self._recognised or self._searches >= MAX_SEARCHES_PER_JOB:
             return
         self._searches += 1
         self.look()
         job = self._plain_job
         if job and not job.is_interactive_shell and not self._recognised:
-            below = (
-                p for p in process_tree.descendants(job.pid) if process_tree.group_of(p.pid) == pid
-            )
-            self._consider(next(filter(None, (run_of(p, self._adapters) for p in below)), None))
+            runs = (run_of(p, self._adapters) for p in process_tree.descendants(job.pid))
+            reached = (run for run in runs if run and process_tree.gets_keys(run.pid, job.pid))
+            self._consider(next(reached, None))
+
+    def command_entered(self) -> None:
+        """Under a pty wrapper the job stays the same, whatever its shell starts."""
+        self._searches = 0
 
     @property
     def _recognised(self) -> bool:
         return bool(self._tracker.occupant and self._tracker.occupant.run)
 
-    def _check_still_there(self) -> None:
-        if self._tracker.occupant is None:
+    def check_still_there(self) -> None:
+        tracker, host, now = self._tracker, self._host, processes.clock()
+        if tracker.occupant is None and not tracker.is_suspended:
             self._host = self._wrapper = self._pane.agent_pid = None
-        elif (self._host and not process_tree.is_at_work(self._host)) or self._shell_is_back():
+        elif (host is None or process_tree.is_at_work(host)) and not self._shell_is_back():
+            if tracker.is_suspended:
+                tracker.process_continued(now)
+                self._pane.agent_pid = host if self._recognised else None
+        elif host is None or not process_tree.is_suspended(host):
             self._host = self._wrapper = self._pane.agent_pid = None
-            self._tracker.process_gone("exited, or was suspended", processes.clock())
+            tracker.process_gone("exited", now)
+        elif not tracker.is_suspended:
+            self._pane.agent_pid = None
+            tracker.process_suspended(now)
 
     def reported_from(self, ancestry: Ancestry) -> None:
         """Learn from a report's ancestors which process the agent is."""
@@ -78,7 +93,9 @@ class AgentProcess:
             self._pane.check_foreground()
         elif runs := ancestry.runs(self._adapters):
             self._recognise(runs[-1])
-        elif ancestry.inside and self._host is None:
+        elif ancestry.inside and (job := _job_under_pty_wrapper(ancestry)):
+            self._host = self._host if self._is_hosting else job
+        elif ancestry.inside and not self._is_hosting:
             job = self._pane.foreground_pid()
             if job != self._pane.pid and any(process.pid == job for process in ancestry.ancestors):
                 self._host = job
@@ -99,6 +116,10 @@ class AgentProcess:
         job = self._pane.foreground_pid()
         if self._tracker.occupant and self._host is None and job != self._pane.pid:
             self._host = job
+
+    @property
+    def _is_hosting(self) -> bool:
+        return self._host is not None and not self._tracker.is_suspended
 
     def _shell_is_back(self) -> bool:
         """With no job control, as in `sh -c 'agent; exec sh'`, this is the only sign."""
@@ -127,3 +148,9 @@ class AgentProcess:
         self._host = None if run.pid == self._pane.pid else run.pid
         self._note_wrapper()
         self._plain_job = None
+
+
+def _job_under_pty_wrapper(ancestry: Ancestry) -> int | None:
+    """The reporter's job, if that runs on another terminal than the pane's."""
+    inner = (p for p in ancestry.ancestors if not (p.on_terminal or p.is_interactive_shell))
+    return next((p.pid for p in inner if process_tree.foreground_group_of(p.pid) == p.pid), None)

@@ -61,6 +61,25 @@ class Report:
         return "" if self.meaning is Meaning.WAKE else self.payload.text("prompt")
 
     @property
+    def child(self) -> str:
+        """The subagent that it is about, if it names one."""
+        return word_at(self.payload.fields, "agent_id")
+
+    @property
+    def background(self) -> list[str]:
+        """The ids of the work that goes on after this answer."""
+        listed = dig(self.payload.fields, self.rules.background)
+        ids = (word_at(each, "id") for each in listed) if isinstance(listed, list) else ()
+        return list(filter(None, ids))
+
+    @property
+    def stated_reason(self) -> str | None:
+        """For an interrupt: the hook's word for it, or "" if it wants nothing filed."""
+        if reason := self.payload.text("vibelinkReason"):
+            return reason
+        return "" if self.payload.fields.get("vibelinkInterrupted") is True else None
+
+    @property
     def answer(self) -> str:
         plain = self.payload.plain_text
         return plain if plain.strip() else self.payload.text(*self.rules.answer)

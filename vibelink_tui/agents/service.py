@@ -10,6 +10,7 @@ from pathlib import Path
 
 from vibelink_tui.adapters.catalog import Adapters
 from vibelink_tui.adapters.evidence import Meaning, Source, Stamp
+from vibelink_tui.adapters.input_rules import ModeRule
 from vibelink_tui.adapters.rules import REPORTED_AS
 from vibelink_tui.adapters.state import State
 from vibelink_tui.agents import process_tree
@@ -17,6 +18,7 @@ from vibelink_tui.agents.completions import Completion, Completions
 from vibelink_tui.agents.events import ReportReceived
 from vibelink_tui.agents.filer import ItemFiler
 from vibelink_tui.agents.instance_history import Instance, InstanceHistory
+from vibelink_tui.agents.limits import LimitsChanged, UsageLimits
 from vibelink_tui.agents.payload import Payload
 from vibelink_tui.agents.reports import Report, interpret
 from vibelink_tui.agents.speaker import Ancestry
@@ -48,6 +50,7 @@ class Agents:
         events: EventBus,
         workspaces: Workspaces,
         filer: ItemFiler,
+        limits: UsageLimits,
         diffs: Diffs,
         adapters: Adapters,
         environment: Environment,
@@ -55,6 +58,7 @@ class Agents:
         self._events = events
         self._workspaces = workspaces
         self._filer = filer
+        self._limits = limits
         self._diffs = diffs
         self._adapters = adapters
         self._environment = environment
@@ -78,6 +82,7 @@ class Agents:
         subscribe(PaneOutput, self._on_output)
         subscribe(PaneInput, self._on_input)
         subscribe(PaneSignal, self._on_signal)
+        subscribe(LimitsChanged, self._on_limits_changed)
 
     async def stop(self) -> None:
         """Let the items that are being written reach the store."""
@@ -87,6 +92,7 @@ class Agents:
         everyone = (*(watch.completions for watch in watches), *self._retired.values())
         if unfinished := [task for completions in everyone for task in completions.unfinished]:
             await asyncio.wait(unfinished)
+        await self._filer.finish()
 
     def tracker(self, pane: Pane) -> Tracker | None:
         """What is known about the pane's agent, after a fresh look."""
@@ -99,6 +105,34 @@ class Agents:
         if watch := self._watches.get(pane.id):
             watch.look()
         return bool(watch and pane.status and watch.process.in_foreground)
+
+    def input_mode(self, pane: Pane) -> ModeRule | None:
+        """The rule by which text typed into the pane would not be a prompt, if there is one."""
+        watch = self._watches.get(pane.id)
+        return watch.input_mode() if watch else None
+
+    def is_suspended_mid_turn(self, pane: Pane) -> bool:
+        watch = self._watches.get(pane.id)
+        return bool(watch and watch.tracker.is_suspended and watch.tracker.machine.turns.running)
+
+    def expects_prompt(self, pane: Pane) -> bool:
+        """Whether the open turn began by other evidence, and a hook may yet name its prompt."""
+        occupant, watch = self._occupant(pane), self._watches.get(pane.id)
+        turn = watch.tracker.machine.turns.current if watch else None
+        return bool(turn and not turn.hooked and occupant and (occupant.hooked or occupant.adapter))
+
+    def accept_screen(self, pane: Pane) -> None:
+        """The user says that what the pane shows now is its agent's ordinary prompt."""
+        if occupant := self._occupant(pane):
+            occupant.seen_modes.clear()
+
+    def lift_limit(self, pane: Pane) -> None:
+        if occupant := self._occupant(pane):
+            self._limits.lift(occupant.account)
+
+    def _occupant(self, pane: Pane) -> Occupant | None:
+        watch = self._watches.get(pane.id)
+        return watch.tracker.occupant if watch else None
 
     async def report(
         self, instance: Instance, agent: str, state: str | None, seq: int, request: Request
@@ -157,8 +191,8 @@ class Agents:
     ) -> str | None:
         report, stamp = completion.report, completion.stamp
         files = REPORTED_AS[report.meaning] is None
-        if report.meaning is Meaning.WORKING and report.prompt:
-            await watch.completions.file_interim()
+        if report.meaning in (Meaning.WORKING, Meaning.WAKE):
+            await watch.completions.before_prompt(bool(report.prompt))
         if watch.live and stamp.time >= watch.tracker.left_at:
             watch.process.reported_from(ancestry)
             occupant = watch.tracker.bind(report, ancestry, stamp)
@@ -190,7 +224,13 @@ class Agents:
         name = workspace.name if workspace else ""
         instance = Instance(pane.instance_id, pane.id, pane.workspace_id, name, pane.cwd)
         watch = self._watches[pane.id] = AgentWatch(
-            self._events, self._filer, self._adapters, self._environment, pane, instance
+            self._events,
+            self._filer,
+            self._limits,
+            self._adapters,
+            self._environment,
+            pane,
+            instance,
         )
         with self._writing_history():
             self.instances.begin(instance, time.time())
@@ -217,6 +257,10 @@ class Agents:
     def _on_signal(self, event: PaneSignal) -> None:
         if watch := self._watches.get(event.pane.id):
             watch.signal(event.signal)
+
+    def _on_limits_changed(self, _: LimitsChanged) -> None:
+        for watch in list(self._watches.values()):
+            watch.publish()
 
     def _retire(self, pane: Pane) -> None:
         if watch := self._watches.pop(pane.id, None):
@@ -254,7 +298,7 @@ async def _file(completions: Completions, completion: Completion) -> str | None:
     meaning = completion.report.meaning
     if meaning is Meaning.INTERIM:
         await completions.keep_interim(completion)
-    elif meaning in (Meaning.COMPLETE, Meaning.CONTINUED, Meaning.FAILED):
+    elif meaning in (Meaning.COMPLETE, Meaning.EARLY_ANSWER, Meaning.CONTINUED, Meaning.FAILED):
         return await completions.complete(completion)
     return None
 

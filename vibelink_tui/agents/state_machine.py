@@ -26,6 +26,7 @@ NEAR_TIE_SECONDS = 0.1  # output is read a little after it was written
 ECHO_SECONDS = 1.0  # a hook can trail the event that it reports by this much
 DOUBT_SECONDS = 1.0
 COMMAND_SECONDS = 2.0  # an agent may say `working` for this long over a command such as /clear
+DENIAL_SECONDS = 2.0  # a turn that stops this soon after its dialog was refused there
 MAX_EVIDENCE = 40
 
 _STATE_OF_ACTIVITY = {
@@ -60,6 +61,9 @@ class Hook:
     prompt: str = ""
     agent_turn: str | None = None
     detail: str = ""
+    child: str = ""  # the subagent that it is about
+    may_wait: bool = False  # the agent may hold this prompt back for its next turn
+    reason: str | None = None  # as `Report.stated_reason`
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,7 +88,9 @@ class Machine:
         self._cut_short_at = float("-inf")
         self._unblocked_at = float("-inf")
         self._user_stepped_in_at = float("-inf")  # by an interrupt key, or at a dialog
+        self._closed_dialog: tuple[float, str] | None = None  # when, and what it asked
         self._child_asks = False
+        self._asking_child = ""
         self._status: Record | None = None
         self._title: State | None = None
         self._screen: State | None = None
@@ -116,37 +122,49 @@ class Machine:
             self.note(Source.HOOK, saw, f"ignored: {objection}", hook.stamp.time)
             self._learn_from_late(hook)
             return
+        if hook.meaning is Meaning.WORKING:
+            self._closed_dialog = None
         if hook.meaning is not Meaning.PROGRESS:  # which may trail an interrupt
             self._key = self._doubt = None
         if hook.meaning is Meaning.RESOLVED and not self.turns.running:
             state = State.IDLE  # a subagent asked after its parent had answered
         if state is State.WORKING:
             self._work(hook)
+            if hook.meaning is not Meaning.RESOLVED and self._dialog_stands:
+                self.note(Source.HOOK, saw, "a dialog still stands", hook.stamp.time)
+                return
         elif hook.meaning is Meaning.INTERRUPTED:
-            self._cut_short_at = hook.stamp.time
-            self.turns.abort(Outcome.INTERRUPTED, hook.stamp.time)
+            self._interrupt(hook)
         elif state is State.IDLE:
             outcome = self._outcome_of_idle(hook.stamp.time)
-            self.turns.stop(Ending(outcome, hook.stamp.time, now + ANSWER_GRACE_SECONDS))
+            self._stop(Ending(outcome, hook.stamp.time, now + ANSWER_GRACE_SECONDS))
         self._move(state, Source.HOOK, saw, hook.stamp, hook.detail)
-        self._child_asks |= hook.meaning is Meaning.CHILD_ASKS
+        if hook.meaning is Meaning.CHILD_ASKS:
+            self._child_asks, self._asking_child = True, hook.child
 
     def turn_at(self, stamp: Stamp) -> Turn | None:
         return self.turns.owner(self._with_benefit_of_doubt(stamp))
 
-    def claim(self, stamp: Stamp) -> Turn:
+    def claim(self, stamp: Stamp, agent_turn: str | None = None) -> Turn:
         """Hold the turn that a completion ends, while its answer is found and filed."""
         self._last_completion = max(stamp, self._last_completion)
-        turn = self.turns.claim(self._with_benefit_of_doubt(stamp))
+        turn = self.turns.claim(self._with_benefit_of_doubt(stamp), agent_turn)
+        self.start_typed_ahead(turn, stamp)
         if self.state is State.WORKING and not self.turns.current and self._overtaken(stamp):
             self.turns.work(self._newest)  # what looked like more of this turn was the next one
         return turn
 
+    def start_typed_ahead(self, answered: Turn, stamp: Stamp) -> None:
+        """No hook and no status tells when an agent goes on to a prompt that it held back."""
+        just_after = replace(max(stamp, self._newest), pid=max(stamp, self._newest).pid + 1)
+        if self.state is not State.IDLE and self.turns.start_typed_ahead(answered, just_after):
+            self._move(self.state, Source.HOOK, "a prompt that was typed ahead", just_after)
+
     def complete(self, stamp: Stamp, label: str) -> None:
         if self._overtaken(stamp):
             self.note(Source.HOOK, label, "filed; a newer state stands", stamp.time)
-        elif self._child_asks:
-            self.note(Source.HOOK, label, "filed; a subagent still asks", stamp.time)
+        elif self._dialog_stands:
+            self.note(Source.HOOK, label, "filed; a dialog still stands", stamp.time)
         else:
             self.turns.abort(Outcome.UNREPORTED, stamp.time)
             self._move(State.IDLE, Source.HOOK, label, stamp)
@@ -166,7 +184,9 @@ class Machine:
         elif activity is not before and (record or before in _STATE_OF_ACTIVITY):
             outcome = _OUTCOME_OF_ACTIVITY.get(activity) or self._outcome_of_idle(now)
             grace = ERROR_GRACE_SECONDS if outcome is Outcome.FAILED else ANSWER_GRACE_SECONDS
-            ending = Ending(outcome, now, now + grace, record.message if record else "")
+            # An agent also clears its status as it is suspended, and then goes on after `fg`.
+            message = record.message if record else ""
+            ending = Ending(outcome, now, now + grace, message, guessed=record is None)
             self._signal(state, Source.STATUS, activity, ending)
         if record and state is self.state is State.WAITING:
             self.detail = record.message or self.detail or record.kind
@@ -202,6 +222,8 @@ class Machine:
     def key(self, key: KeyKind, now: float) -> None:
         if key is KeyKind.INTERRUPT or self.state is State.WAITING:
             self._user_stepped_in_at = now
+        if key is KeyKind.INTERRUPT and self.state is State.WORKING:
+            self._closed_dialog = None
         in_band = _STATE_OF_ACTIVITY.get(self._status.activity) if self._status else None
         if in_band is self.state or State.WAITING in (self._title, self._screen):
             return  # a better source will say what the key did
@@ -217,10 +239,24 @@ class Machine:
         if self._key:
             self._key.last_output = now
 
+    def suspended(self, now: float) -> None:
+        """Its process is stopped. The turn stays open, to go on when the process does."""
+        self._key = self._doubt = None
+        self.note(Source.PROCESS, "suspended", "the turn waits", now)
+        if (turn := self.turns.current) and turn.ending and turn.ending.guessed:
+            self.turns.work(Stamp(now))
+            self._move(State.WORKING, Source.PROCESS, "suspended mid-turn", Stamp(now))
+
     def exited(self, why: str, now: float) -> None:
         self._status = self._title = self._screen = None
+        turn, was_command = self.turns.current, self._outcome_of_idle(now) is Outcome.UNREPORTED
+        if turn and turn.ending and turn.ending.outcome is Outcome.INTERRUPTED:
+            unprovoked = self._user_stepped_in_at < turn.ending.at - ECHO_SECONDS
+            if unprovoked:  # what looked like an interrupt was its farewell
+                turn.ending = turn.denied = None
+        outcome = Outcome.UNREPORTED if was_command else Outcome.EXITED
         # Its last act may have been to spawn the process that carries its answer.
-        self.turns.stop(Ending(Outcome.EXITED, now, now + ERROR_GRACE_SECONDS))
+        self.turns.stop(Ending(outcome, now, now + ERROR_GRACE_SECONDS))
         self._move(State.IDLE, Source.PROCESS, why, Stamp(now))
 
     def tick(self, now: float) -> None:
@@ -234,6 +270,12 @@ class Machine:
                 self._signal(state, Source.KEYS, saw, guess)
         self.turns.expire(now)
 
+    @property
+    def _dialog_stands(self) -> bool:
+        """The main agent may work, and answer, while a subagent's dialog is open."""
+        blocked = self._status is not None and self._status.activity is Activity.BLOCKED
+        return self.state is State.WAITING and (blocked or self._child_asks)
+
     def _objection(self, hook: Hook) -> str | None:
         """Why a report must not set the state, if it must not."""
         meaning, time = hook.meaning, hook.stamp.time
@@ -242,6 +284,8 @@ class Machine:
             return "raised before the latest change"
         if meaning is Meaning.RESOLVED and self.state is not State.WAITING:
             return "no dialog is open"
+        if meaning is Meaning.RESOLVED and self._asking_child not in ("", hook.child):
+            return "another subagent asks"
         if meaning is Meaning.MAY_ASK and self._status:
             return "the in-band status tells of dialogs"
         if meaning in (Meaning.PROGRESS, Meaning.RESOLVED) and blocked:
@@ -255,20 +299,65 @@ class Machine:
         return None
 
     def _learn_from_late(self, hook: Hook) -> None:
-        """A report too late to set the state may still be the only word of a turn's start."""
-        starts_turn = hook.meaning is Meaning.WORKING and hook.stamp > self._last_completion
-        if turn := self.turns.current:
-            if hook.prompt and not turn.prompt:
-                self.turns.describe(hook.stamp, hook.prompt, hook.agent_turn)
-        elif self.state is State.WAITING and starts_turn:
-            self._work(hook)
+        """A report too late to set the state may still be the only word of a prompt."""
+        if hook.meaning not in (Meaning.WORKING, Meaning.WAKE):
+            return
+        current, named = self.turns.current, self.turns.named(hook.agent_turn)
+        is_new = hook.stamp > self._last_completion
+        if named and named is not current:
+            still_works = self._status is not None and self._status.activity is Activity.WORKING
+            if hook.may_wait and still_works and not current and hook.prompt not in named.prompt:
+                self.turns.work(self._newest, hook.prompt)
+                just_after = replace(self._newest, pid=self._newest.pid + 1)
+                self._move(State.WORKING, Source.HOOK, "a prompt that was typed ahead", just_after)
+        elif is_new and (self.turns.running if current else self.state is State.WAITING):
+            if not (current and current.prompt) or named:
+                self._work(hook)
+        elif (turn := current if is_new else self.turn_at(hook.stamp)) and not turn.prompt:
+            self.turns.describe(turn, hook.stamp, hook.prompt, hook.agent_turn)
 
     def _work(self, hook: Hook) -> None:
-        turn = self.turns.work(hook.stamp, hook.prompt, hook.agent_turn)
+        turns, turn = self.turns, self.turns.current
+        if hook.meaning is Meaning.WAKE:
+            turn = self._wake(hook)
+        elif turn and turns.running and _is_typed_ahead(hook, turn):
+            turn.typed_ahead.append(hook.prompt)
+        else:
+            turn = turns.work(hook.stamp, hook.prompt, hook.agent_turn)
+            if hook.meaning is Meaning.PROGRESS:
+                turns.take_in_typed_ahead(hook.stamp)
         turn.hooked = True
         turn.asked |= hook.meaning is Meaning.WORKING
-        if hook.meaning is Meaning.WAKE:
-            turn.prompt = turn.prompt or self.turns.last_prompt
+
+    def _wake(self, hook: Hook) -> Turn:
+        """Background work has ended. The hook's prompt, if it has one, is what set that off."""
+        turns, turn = self.turns, self.turns.current
+        prompt = hook.prompt or (turn and turn.prompt) or turns.last_prompt
+        if turn and turns.running and _is_typed_ahead(replace(hook, prompt=prompt), turn):
+            turn.typed_ahead.append(prompt)
+            return turn
+        turn = turns.work(hook.stamp, prompt)
+        turn.agent_turn, turn.early_item_id = hook.agent_turn, None
+        return turn
+
+    def _interrupt(self, hook: Hook) -> None:
+        time = self._cut_short_at = hook.stamp.time
+        if turn := self.turns.current:
+            self._stop(Ending(Outcome.INTERRUPTED, time, time))
+            turn.silent = hook.reason == ""
+            if hook.reason is not None:
+                turn.denied = (turn.denied or "") if hook.reason == "denied" else None
+        self.turns.abort(Outcome.INTERRUPTED, time)
+
+    def _stop(self, ending: Ending) -> None:
+        turn = self.turns.current
+        if turn and turn.ending is None and ending.outcome is Outcome.INTERRUPTED:
+            closed = (
+                (ending.at, self.detail) if self.state is State.WAITING else self._closed_dialog
+            )
+            if closed and ending.at - closed[0] < DENIAL_SECONDS:
+                turn.denied = closed[1]
+        self.turns.stop(ending)
 
     def _overtaken(self, stamp: Stamp) -> bool:
         return self._with_benefit_of_doubt(stamp) < self._newest
@@ -301,7 +390,7 @@ class Machine:
         elif state is State.IDLE:
             if self.turns.running and not ending.guessed:
                 self._cut_short_at = ending.at
-            self.turns.stop(ending)
+            self._stop(ending)
         if state is self.state:
             self._doubt = self._key = None
             self.note(source, saw, "agrees", ending.at)
@@ -312,10 +401,23 @@ class Machine:
         self._newest, self._newest_source = max(stamp, self._newest), source
         changed = state is not self.state
         self.note(source, saw, state if changed else "agrees", stamp.time)
+        if source is Source.HOOK and state is State.WORKING:
+            self._closed_dialog = None
+        elif changed and self.state is State.WAITING:
+            self._closed_dialog = (stamp.time, self.detail)
         if changed:
             self.state, self.since, self.reason = state, stamp.time, self.evidence[-1]
-            self.detail, self._child_asks = "", False
+            self.detail, self._child_asks, self._asking_child = "", False, ""
             self._key = self._doubt = None
         if state is State.WAITING:
             told_in_band = self._status is not None and self._status.message == self.detail != ""
             self.detail = self.detail if told_in_band else detail or self.detail
+
+
+def _is_typed_ahead(hook: Hook, turn: Turn) -> bool:
+    """Whether a prompt came under the id of a turn that already has one, and is no mere echo."""
+    if not (hook.may_wait and hook.prompt and turn.prompt) or turn.early_item_id:
+        return False
+    is_echo = turn.start is not None and hook.stamp.time - turn.start.time < ECHO_SECONDS
+    same_turn = hook.agent_turn is not None and turn.agent_turn in (None, hook.agent_turn)
+    return same_turn and not (is_echo and hook.prompt == turn.prompt)

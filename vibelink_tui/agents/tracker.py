@@ -6,18 +6,21 @@ from pathlib import Path
 
 from vibelink_tui.adapters.catalog import Adapter, Adapters
 from vibelink_tui.adapters.evidence import Meaning, Source, Stamp
+from vibelink_tui.adapters.input_rules import ModeRule
 from vibelink_tui.adapters.state import State
 from vibelink_tui.agents import program_status
+from vibelink_tui.agents.limits import Account
 from vibelink_tui.agents.program_status import Activity, Record, StatusBoard
 from vibelink_tui.agents.reports import Report
 from vibelink_tui.agents.speaker import Ancestry, Run, why_not_the_panes_agent
 from vibelink_tui.agents.state_machine import Hook, Machine
 from vibelink_tui.base.text import one_line
-from vibelink_tui.panes.agent_status import AgentStatus
+from vibelink_tui.panes.agent_status import AgentStatus, Outcome
 from vibelink_tui.panes.launch import with_variables
 
 MAX_AGENT_NAME_LENGTH = 64
 MAX_FIRST_PROMPT_LENGTH = 200
+MAX_BACKGROUND_TASKS = 64
 
 _CHILD_COUNT = {Meaning.CHILD_STARTED: 1, Meaning.CHILD_STOPPED: -1}
 _BEFORE_START_UP = (Activity.BLOCKED, Activity.CLEAR)
@@ -44,6 +47,12 @@ class Occupant:
     first_prompt: str = ""  # the first of the present conversation
     ancestry: Ancestry = field(default_factory=Ancestry)
     children: int = 0
+    background: dict[str, str] = field(default_factory=dict)  # by id, the prompt that set it off
+    seen_modes: set[int] = field(default_factory=set)  # places in the adapter's list
+
+    @property
+    def account(self) -> Account:
+        return Account.of(self.agent, self.home_variables)
 
     @property
     def resume(self) -> tuple[str, ...] | None:
@@ -65,11 +74,11 @@ class Tracker:
         self._board = StatusBoard()
         self.left_at = float("-inf")  # when the last agent went
         self._previous: Occupant | None = None
+        self.is_suspended = False  # the previous one, which may yet go on
 
     @property
-    def last_agent(self) -> str:
-        occupant = self.occupant or self._previous
-        return occupant.agent if occupant else "agent"
+    def last_occupant(self) -> Occupant | None:
+        return self.occupant or self._previous
 
     @property
     def next_look(self) -> float | None:
@@ -88,7 +97,7 @@ class Tracker:
             return False
         if self._board.reading and self.machine.state is State.WORKING:
             return self.machine.dialog_on_screen
-        return bool(occupant.adapter.screens) or not occupant.started_up
+        return bool(occupant.adapter.screens or occupant.adapter.modes) or not occupant.started_up
 
     def status(self, to_unix_time: Callable[[float], float]) -> AgentStatus | None:
         if (occupant := self.occupant) is None:
@@ -103,13 +112,14 @@ class Tracker:
             conversation=occupant.conversation,
             first_prompt=occupant.first_prompt,
             resume=occupant.resume,
+            failed=self.machine.turns.last_outcome is Outcome.FAILED,
         )
 
     def process_seen(self, run: Run, executable: str, env: Mapping[str, str], now: float) -> None:
         if self.occupant and self.occupant.run:
             return
         if self._previous and self._previous.run and self._previous.run.pid == run.pid:
-            self.occupant = self._previous  # it was only suspended
+            self.process_continued(now)
         occupant = self.occupant or self._arrive(run.adapter.id, run.adapter, now)
         if not occupant.hooked or occupant.adapter not in (None, run.adapter):
             occupant.agent = run.adapter.id
@@ -124,23 +134,47 @@ class Tracker:
     def process_gone(self, why: str, now: float) -> None:
         self._previous = self.occupant or self._previous
         self.occupant, self._board, self.left_at = None, StatusBoard(), now
+        self.is_suspended = False
         self.machine.exited(why, now)
+
+    def process_suspended(self, now: float) -> None:
+        self._previous, self.occupant = self.occupant, None
+        self.left_at, self.is_suspended = now, True
+        self.machine.suspended(now)
+
+    def process_continued(self, now: float) -> None:
+        self.occupant, self.is_suspended = self._previous, False
+        self.machine.note(Source.PROCESS, "continued", self.machine.state, now)
+
+    def input_mode(self, rows: Sequence[str]) -> ModeRule | None:
+        """The rule by which typed text would not be a prompt just now, if there is one."""
+        if not ((occupant := self.occupant) and occupant.adapter):
+            return None
+        found = []
+        for place, rule in enumerate(occupant.adapter.modes):
+            if rule.when == "shown":
+                found += [rule] if rule.is_on(rows) else []
+            elif rule.is_on(rows):
+                occupant.seen_modes.add(place)
+            elif place in occupant.seen_modes:
+                found.append(rule)
+        return next(iter(found), None)
 
     def status_seen(self, body: str, program: str, now: float) -> None:
         """An OSC 7501 report. `program` names the agent if nothing else does."""
         if (record := program_status.parse(body)) is None:
             return
-        self._board.apply(record)
         if self.occupant is None and record.activity is not Activity.CLEAR:
             adapter = self._adapters.for_status_app(record.app)
             name = adapter.id if adapter else one_line(record.app or program, MAX_AGENT_NAME_LENGTH)
             self._arrive(name, adapter, now)
+        self._board.apply(record)
         if self.occupant and not record.path and record.activity not in _BEFORE_START_UP:
             self._started_up_by(Source.STATUS, self.occupant, now)
         self._follow_board(now)
 
     def shell_prompt_seen(self, now: float) -> None:
-        if self._board.reading:
+        if self._board.reading and not self.is_suspended:
             self._board.drop_busy()
             self._follow_board(now)
 
@@ -157,6 +191,7 @@ class Tracker:
             return
         rule = next((rule for rule in adapter.screens if rule.matches(rows)), None)
         self.machine.screen(rule.state if rule else None, rule.detail if rule else "", now)
+        self.input_mode(rows)  # to learn how the ordinary prompt looks
         box = adapter.input_box
         takes_keys = box and (not box.is_ruled_out(rows) if occupant.loading else box.matches(rows))
         if occupant.started_up or rule or not takes_keys:
@@ -202,6 +237,11 @@ class Tracker:
         if report.meaning not in (Meaning.BIND, Meaning.ENDED):
             occupant.started_up, occupant.unsaved = True, False
         self.prompt_seen(report.prompt)
+        if turn := self.machine.turns.current:
+            for task in report.background:
+                occupant.background.setdefault(task, turn.prompt)
+            for task in list(occupant.background)[:-MAX_BACKGROUND_TASKS]:
+                del occupant.background[task]
         return occupant
 
     def prompt_seen(self, prompt: str) -> None:
@@ -223,11 +263,30 @@ class Tracker:
                 Source.HOOK, report.event or meaning, report.why or meaning, stamp.time
             )
         else:
-            hook = Hook(meaning, stamp, report.event, report.prompt, report.turn, report.detail)
+            hook = Hook(
+                meaning,
+                stamp,
+                report.event,
+                self._origin_of(report) if meaning is Meaning.WAKE else report.prompt,
+                report.turn,
+                report.detail,
+                report.child,
+                may_wait=report.adapter is not None and report.adapter.input.queues_prompts,
+                reason=report.stated_reason,
+            )
             self.machine.hook(hook, now)
 
+    def _origin_of(self, wake: Report) -> str:
+        """The prompt that set off the background work which this report names."""
+        background = self.occupant.background if self.occupant else {}
+        notice = wake.payload.text("prompt")
+        return next((prompt for task, prompt in background.items() if task in notice), "")
+
     def _arrive(self, agent: str, adapter: Adapter | None, now: float) -> Occupant:
-        self.machine.since = now
+        if self.is_suspended:
+            self.machine.turns.abort(Outcome.INTERRUPTED, now)
+            self.process_gone("another agent took its place", self.left_at)
+        self.machine.since, self.machine.turns.last_outcome = now, None
         self.occupant = Occupant(agent, adapter)
         return self.occupant
 

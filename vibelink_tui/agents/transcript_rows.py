@@ -1,10 +1,11 @@
 """What a row of a transcript says. The shape of the row tells whose format it is in."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import Enum, auto
 
+from vibelink_tui.adapters.usage_rules import RowRule
 from vibelink_tui.agents.payload import dig, text_of, word_at
 
 Row = Mapping[str, object]
@@ -29,7 +30,15 @@ class TranscriptEntry:
     row: str = ""  # a later row with this id replaces the earlier one
 
 
-def entry_of(row: Row) -> TranscriptEntry | None:
+def entry_of(row: Row, rules: Sequence[RowRule] = ()) -> TranscriptEntry | None:
+    """An adapter's own rules, if it has any, take the place of the known formats."""
+    if rules:
+        rule = next((rule for rule in rules if rule.selects(row)), None)
+        return (
+            TranscriptEntry(TranscriptStep[rule.means.upper()], text_of(dig(row, rule.text)))
+            if rule
+            else None
+        )
     kind = row.get("type")
     reader = _READERS.get(kind, _chat_message) if isinstance(kind, str) else _chat_message
     return reader(row)

@@ -6,11 +6,12 @@ import math
 import os
 import re
 import stat
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from vibelink_tui.adapters.catalog import Adapter
+from vibelink_tui.adapters.usage_rules import RowRule
 from vibelink_tui.agents.transcript_rows import (
     Row,
     TranscriptEntry,
@@ -38,6 +39,13 @@ class LastTurn:
     error: str = ""
     answer_end: int = 0  # the offset in the file at which the answer's row ends
     delegated: bool = False  # it is waiting for a subagent
+
+
+@dataclass(frozen=True, slots=True)
+class TurnRows:
+    rows: list[Row]  # oldest first
+    end: int  # the offset at which the last one ends
+    has_ended: bool  # in an answer or an error
 
 
 def find(conversation: str, adapters: Iterable[Adapter], env: Mapping[str, str]) -> Path | None:
@@ -71,19 +79,47 @@ def unchanged_since(path: Path, time: float) -> bool:
         return False
 
 
-def read_last_turn(path: Path, as_of: float = math.inf) -> LastTurn | None:
+def read_last_turn(
+    path: Path, as_of: float = math.inf, rules: Sequence[RowRule] = ()
+) -> LastTurn | None:
     """The last turn begun by Unix time `as_of`, or None if the transcript cannot be read."""
     if (size := size_of(path)) is None:
         return None
     try:
-        descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
-        try:
-            entries = _entries_back_to_prompt(descriptor, size, as_of)
-        finally:
-            os.close(descriptor)
+        return _replay(reversed(_entries_back_to_prompt(path, size, as_of, rules)))
     except OSError:
         return None
-    return _replay(reversed(entries))
+
+
+def rows_of_last_turn(
+    path: Path, as_of: float, after: int, rules: Sequence[RowRule] = ()
+) -> TurnRows | None:
+    """All rows of the last turn begun by `as_of`, as far as they lie beyond the offset `after`."""
+    if (size := size_of(path)) is None:
+        return None
+    after = after if after <= size else 0  # the file was written afresh
+    found: list[tuple[Row, TranscriptEntry | None, int]] = []
+    try:
+        for line, end in itertools.islice(_lines_backwards(path, size), MAX_ROWS):
+            if end <= after:
+                break
+            if not (row := _parse(line)):
+                continue
+            entry = entry_of(row, rules)
+            if not (entry and entry.step is TranscriptStep.PROMPT):
+                found.append((row, entry, end))
+            elif time_of(row) > as_of:
+                found.clear()
+            else:
+                break
+    except OSError:
+        return None
+    last_step = next((entry.step for _, entry, _ in found if entry), None)
+    return TurnRows(
+        [row for row, _, _ in reversed(found)],
+        found[0][2] if found else after,
+        has_ended=last_step in (TranscriptStep.ANSWER, TranscriptStep.CONFIRM, TranscriptStep.FAIL),
+    )
 
 
 def _header_names(path: Path, conversation: str) -> bool:
@@ -97,14 +133,14 @@ def _header_names(path: Path, conversation: str) -> bool:
 
 
 def _entries_back_to_prompt(
-    descriptor: int, size: int, as_of: float
+    path: Path, size: int, as_of: float, rules: Sequence[RowRule]
 ) -> list[tuple[TranscriptEntry, int]]:
     entries: list[tuple[TranscriptEntry, int]] = []
     budget = MAX_ROW_BYTES
-    for line, end in itertools.islice(_lines_backwards(descriptor, size), MAX_ROWS):
+    for line, end in itertools.islice(_lines_backwards(path, size), MAX_ROWS):
         if size - end > budget:
             break
-        if not (entry := entry_of(row := _parse(line))):
+        if not (entry := entry_of(row := _parse(line), rules)):
             continue
         entries.append((entry, end))
         if entry.step is not TranscriptStep.PROMPT:
@@ -124,7 +160,15 @@ def _parse(line: bytes) -> Row:
     return row if isinstance(row, dict) else {}
 
 
-def _lines_backwards(descriptor: int, size: int) -> Iterator[tuple[bytes, int]]:
+def _lines_backwards(path: Path, size: int) -> Iterator[tuple[bytes, int]]:
+    descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+    try:
+        yield from _lines_before(descriptor, size)
+    finally:
+        os.close(descriptor)
+
+
+def _lines_before(descriptor: int, size: int) -> Iterator[tuple[bytes, int]]:
     """Each line with the offset of its end, last first, as far back as any overlong one."""
     position = end = size
     pieces: list[bytes] = []

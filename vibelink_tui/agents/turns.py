@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from vibelink_tui.adapters.evidence import Stamp
 from vibelink_tui.panes.agent_status import Outcome
@@ -35,6 +35,10 @@ class Turn:
     ended_at: float | None = None
     item_id: str | None = None
     claimed: bool = False  # its item is being written
+    denied: str | None = None  # what it asked, if a refusal stopped it
+    silent: bool = False  # a hook ended it, and wants nothing filed
+    typed_ahead: list[str] = field(default_factory=list)  # prompts that the agent holds back
+    early_item_id: str | None = None  # its latest word, while only background work goes on
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +73,7 @@ class Turns:
     def __init__(self, new_id: Callable[[], str]) -> None:
         self.current: Turn | None = None
         self.last_prompt = ""
+        self.last_outcome: Outcome | None = None  # of the latest turn, once that has ended
         self._new_id = new_id
         self._recent: deque[Turn] = deque(maxlen=REMEMBERED_TURNS)
         self._changes: list[TurnChange] = []
@@ -85,29 +90,51 @@ class Turns:
         changes, self._changes = self._changes, []
         return changes
 
+    def named(self, agent_turn: str | None) -> Turn | None:
+        """The latest turn that the agent knows by this id."""
+        turns = (turn for turn in reversed(self._recent) if turn.agent_turn == agent_turn)
+        return next(turns, None) if agent_turn else None
+
     def work(self, stamp: Stamp, prompt: str = "", agent_turn: str | None = None) -> Turn:
         """The agent is working: go on with the open turn, or start the next."""
-        turn = self.current
-        if turn and turn.ending and not turn.ending.guessed:
-            self._give_up(turn, turn.ending)
-        elif turn and prompt and turn.prompt and _differs(turn, prompt, agent_turn):
-            self._give_up(turn, Ending(Outcome.INTERRUPTED, stamp.time, stamp.time))
+        turn, named = self.current, self.named(agent_turn)
+        if prompt and named and named is not turn and prompt != named.prompt:
+            agent_turn = None  # typed just as the turn of that id ended
+        if turn and (_has_stopped(turn) or _differs(turn, prompt, agent_turn)):
+            outcome = Outcome.UNREPORTED if turn.early_item_id else Outcome.INTERRUPTED
+            self._give_up(turn, turn.ending or Ending(outcome, stamp.time, stamp.time))
+            if agent_turn not in (None, turn.agent_turn):
+                prompt = prompt or _joined(*turn.typed_ahead)
         if self.current is None:
-            self.current = Turn(self._new_id(), stamp, prompt)
+            self.current, self.last_outcome = Turn(self._new_id(), stamp, prompt), None
             self._recent.append(self.current)
             self._changes.append(Started(self.current))
-        self.current.ending = None
-        self.describe(stamp, prompt, agent_turn)
+        self.current.ending = self.current.denied = None
+        self.describe(self.current, stamp, prompt, agent_turn)
         return self.current
 
-    def describe(self, stamp: Stamp, prompt: str, agent_turn: str | None) -> None:
-        """Add what a report says about the open turn, even one too late to set the state."""
+    def describe(self, turn: Turn, stamp: Stamp, prompt: str, agent_turn: str | None) -> None:
+        """Add what a report says about a turn, even one too late to set the state."""
+        turn.agent_turn = turn.agent_turn or agent_turn
+        if prompt:
+            turn.start = min(turn.start or stamp, stamp)
+            turn.prompt = self.last_prompt = _joined(turn.prompt, prompt)
+            self._changes.append(Prompted(turn))
+
+    def take_in_typed_ahead(self, stamp: Stamp) -> None:
+        """Between two tools, an agent adds the prompts that it held back to the open turn."""
         if turn := self.current:
-            turn.agent_turn = turn.agent_turn or agent_turn
-            if prompt:
-                turn.start = min(turn.start or stamp, stamp)
-                turn.prompt = self.last_prompt = prompt
-                self._changes.append(Prompted(turn))
+            while turn.typed_ahead:
+                self.describe(turn, stamp, turn.typed_ahead.pop(0), None)
+
+    def start_typed_ahead(self, answered: Turn, stamp: Stamp) -> bool:
+        """The prompts that it still held back at its answer are its next turn, if there are any."""
+        prompts, answered.typed_ahead = answered.typed_ahead, []
+        if not prompts or answered.ending or self.current not in (None, answered):
+            return False
+        self.abort(Outcome.UNREPORTED, stamp.time)
+        self.work(stamp, _joined(*prompts))
+        return True
 
     def stop(self, ending: Ending) -> None:
         """The first word on how a turn ended stands, unless it was a guess or this is an error."""
@@ -129,9 +156,13 @@ class Turns:
         begun = (turn for turn in reversed(self._recent) if not turn.start or turn.start <= stamp)
         return next(begun, None)
 
-    def claim(self, stamp: Stamp) -> Turn:
+    def claim(self, stamp: Stamp, agent_turn: str | None = None) -> Turn:
         """The turn that a completion answers. Nothing but `finish` can now end it."""
-        turn = self.owner(stamp)
+        turn = self.named(agent_turn)
+        if turn is None or not _awaits_answer(turn, stamp):
+            turn = self.owner(stamp)
+        if turn and turn is self.current and turn.typed_ahead and _differs(turn, "", agent_turn):
+            turn = self.work(stamp, "", agent_turn)  # Esc made it skip to what was typed ahead
         if turn is None or not _awaits_answer(turn, stamp):
             turn = Turn(self._new_id(), None)
             if self.current is None:
@@ -142,8 +173,12 @@ class Turns:
         return turn
 
     def finish(self, turn: Turn, outcome: Outcome, at: float, item_id: str | None = None) -> None:
+        if outcome is Outcome.UNREPORTED and turn.early_item_id:
+            outcome, item_id = Outcome.ANSWERED, turn.early_item_id
         turn.claimed = False
         turn.item_id = item_id
+        if self._recent and turn is self._recent[-1]:
+            self.last_outcome = outcome
         if turn is self.current:
             self.current = None
         if turn.ended_at is None:
@@ -158,10 +193,25 @@ class Turns:
             self.finish(turn, ending.outcome, ending.at)
 
 
+def _has_stopped(turn: Turn) -> bool:
+    return turn.ending is not None and not turn.ending.guessed
+
+
 def _differs(turn: Turn, prompt: str, agent_turn: str | None) -> bool:
+    """Whether a report is about a later turn than this one."""
+    if not (turn.prompt and (prompt or turn.typed_ahead)):
+        return False
     if turn.agent_turn and agent_turn:
         return turn.agent_turn != agent_turn
-    return turn.prompt != prompt
+    return bool(prompt) and turn.prompt != prompt
+
+
+def _joined(*prompts: str) -> str:
+    paragraphs: list[str] = []
+    for prompt in filter(None, prompts):
+        if not (paragraphs and f"\n\n{paragraphs[-1]}".endswith(f"\n\n{prompt}")):
+            paragraphs.append(prompt)
+    return "\n\n".join(paragraphs)
 
 
 def _awaits_answer(turn: Turn, stamp: Stamp) -> bool:

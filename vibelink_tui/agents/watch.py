@@ -7,20 +7,23 @@ import asyncio
 import secrets
 import time
 from collections.abc import Callable
+from dataclasses import replace
 
 from vibelink_tui.adapters.catalog import Adapters
+from vibelink_tui.adapters.input_rules import ModeRule
 from vibelink_tui.agents import key_watch, turns
 from vibelink_tui.agents.completions import Completions
 from vibelink_tui.agents.earlier_screen import EarlierScreen
 from vibelink_tui.agents.filer import ItemFiler
 from vibelink_tui.agents.instance_history import Instance
+from vibelink_tui.agents.limits import UsageLimits
 from vibelink_tui.agents.presence import AgentProcess
 from vibelink_tui.agents.tracker import Tracker
 from vibelink_tui.base.background import report_failure
 from vibelink_tui.base.events import EventBus
-from vibelink_tui.panes.agent_status import OpenTurn, Outcome
+from vibelink_tui.panes.agent_status import AgentStatus, OpenTurn, Outcome
 from vibelink_tui.panes.environment import Environment
-from vibelink_tui.panes.events import TurnEnded, TurnPrompted, TurnStarted
+from vibelink_tui.panes.events import LayoutChanged, TurnEnded, TurnPrompted, TurnStarted
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.ptys import processes
 from vibelink_tui.ptys.processes import unix_time
@@ -30,6 +33,7 @@ LOOK_SECONDS = 0.2
 # After Enter in a shell: soon, before an agent renames its process; and again, for a slow start.
 LOOKS_AFTER_ENTER = (0.05, 0.5)
 MAX_KEY_BYTES = 4096
+REDRAW_SECONDS = 1.0  # after a resize, the screen says nothing until the agent has drawn it again
 
 
 def new_turn_id() -> str:
@@ -41,12 +45,14 @@ class AgentWatch:
         self,
         events: EventBus,
         filer: ItemFiler,
+        limits: UsageLimits,
         adapters: Adapters,
         environment: Environment,
         pane: Pane,
         instance: Instance,
     ) -> None:
         self._events = events
+        self._limits = limits
         self.pane = pane
         self.instance = instance
         self.tracker = Tracker(adapters, processes.clock(), new_turn_id)
@@ -57,6 +63,8 @@ class AgentWatch:
         self._earlier_screen = EarlierScreen(pane.terminal)
         self._timers: dict[str, asyncio.TimerHandle] = {}
         self._since = (0.0, 0.0)  # on our clock and as Unix time, converted once
+        self._size = pane.size
+        self._last_status: AgentStatus | None = None
 
     @property
     def live(self) -> bool:
@@ -75,6 +83,8 @@ class AgentWatch:
             self.publish()
         elif key_watch.is_enter(data[-MAX_KEY_BYTES:]):
             self._earlier_screen = EarlierScreen(self.pane.terminal)
+            self.process.command_entered()
+            self._set_crashed(None)
             for delay in LOOKS_AFTER_ENTER:
                 self._after(f"enter+{delay}", delay, self.look)
 
@@ -89,6 +99,7 @@ class AgentWatch:
         elif isinstance(signal, TitleChanged):
             tracker.title_seen(signal.title, processes.clock())
         elif signal.kind == "A":
+            self.process.check_still_there()
             tracker.shell_prompt_seen(processes.clock())
         self.publish()
 
@@ -96,9 +107,16 @@ class AgentWatch:
         """Look at the processes and the screen."""
         if self.live:
             self.process.look()
-            if self.tracker.reads_screen:
+            if self._size != self.pane.size:
+                self._size = self.pane.size
+                if self.tracker.machine.dialog_on_screen:
+                    self._after("redrawn", REDRAW_SECONDS, self.look)
+            if self.tracker.reads_screen and "redrawn" not in self._timers:
                 self.tracker.screen_seen(self._earlier_screen.fresh_rows(), processes.clock())
             self.publish()
+
+    def input_mode(self) -> ModeRule | None:
+        return self.tracker.input_mode(self._earlier_screen.fresh_rows())
 
     def exited(self) -> None:
         self.tracker.process_gone("the pane's program ended", processes.clock())
@@ -108,6 +126,7 @@ class AgentWatch:
         """The pane has closed, or has a new instance: no report can end a turn any more."""
         self.tracker.machine.turns.abort(Outcome.EXITED, processes.clock())
         self.publish()
+        self._set_crashed(None)
         self.pane.turn = None  # even one whose item is still being written
         self.cancel_timers()
 
@@ -124,7 +143,7 @@ class AgentWatch:
         for change in changes[:split]:
             self._announce(change)
         if self.live:
-            self.pane.set_status(self.tracker.status(self._unix_time_of_change))
+            self._publish_status()
         for change in changes[split:]:
             self._announce(change)
         if (deadline := machine.deadline) is not None:
@@ -132,6 +151,19 @@ class AgentWatch:
         looks = [due for due in (self.tracker.next_look, self.process.next_look) if due is not None]
         if looks and self.live:
             self._after("again", min(looks) - processes.clock(), self.look)
+
+    def _publish_status(self) -> None:
+        status = self.tracker.status(self._unix_time_of_change)
+        if status and (occupant := self.tracker.occupant):
+            if limit := self._limits.of_account(occupant.account):
+                status = replace(status, limit=limit)
+            self._last_status, self.pane.crashed = status, None
+        self.pane.set_status(status)
+
+    def _set_crashed(self, status: AgentStatus | None) -> None:
+        if status != self.pane.crashed:
+            self.pane.crashed = status
+            self._events.publish(LayoutChanged())
 
     def _announce(self, change: turns.TurnChange) -> None:
         publish, turn = self._events.publish, change.turn
@@ -152,7 +184,10 @@ class AgentWatch:
                 publish(
                     TurnEnded(self.pane, turn.id, outcome, turn.item_id, unix_time(at), was_open)
                 )
-                self.completions.turn_ended(outcome)
+                self.completions.turn_ended(turn, outcome, at)
+                if outcome is Outcome.EXITED and self.tracker.occupant is None:
+                    last = self._last_status
+                    self._set_crashed(last and replace(last, since=unix_time(at)))
 
     def _is_open(self, turn: turns.Turn) -> bool:
         return self.pane.turn is not None and self.pane.turn.id == turn.id

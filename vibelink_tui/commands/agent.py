@@ -29,7 +29,7 @@ def _render_list(agents: list[dict[str, Any]]) -> str:
 
 
 def _condition(agent: dict[str, Any]) -> str:
-    return "starting" if agent["state"] == "idle" and agent["starting"] else str(agent["state"])
+    return "starting" if agent["state"] == "idle" and agent["starting"] else str(agent["label"])
 
 
 def _subject(agent: dict[str, Any]) -> object:
@@ -94,10 +94,15 @@ async def explain(targets: Targets, agents: Agents, pane: PaneFlag = None) -> Js
 
 def _agent_json(pane: Pane) -> dict[str, object]:
     status = pane.status
+    limit = status.limit if status else None
     return pane_json(pane) | {
         "paneId": pane.id,
         "secondsInState": status and round(max(0.0, time.time() - status.since), 1),
         "detail": status and status.detail,
+        "label": status and status.label,
+        "failed": status is not None and status.failed,
+        "limited": limit is not None,
+        "limitedUntil": limit and limit.until and iso_time(limit.until),
         "ready": status is not None and status.ready,
         "starting": status is not None and status.starting,
         "conversation": status and status.conversation,

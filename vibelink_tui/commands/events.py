@@ -5,8 +5,10 @@ import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import ExitStack
+from dataclasses import replace
 from typing import Annotated, Any
 
+from vibelink_tui.agents.service import Agents
 from vibelink_tui.base.events import EventBus
 from vibelink_tui.base.notices import Notice
 from vibelink_tui.base.text import iso_time
@@ -29,6 +31,7 @@ from vibelink_tui.wire.errors import InvalidArguments
 
 MAX_BACKLOG = 2000  # events kept for a reader that is behind; older ones are dropped and counted
 MAX_TEXT = 2000
+PROMPT_SECONDS = 2.0  # the longest that a hook takes to tell the prompt of a turn
 
 Fields = dict[str, object]
 
@@ -43,7 +46,7 @@ def _state(event: StatusChanged) -> Fields | None:
     return {"state": now[1], "previous": before[1], "detail": now[2][:MAX_TEXT]}
 
 
-def _turn(event: TurnStarted | TurnPrompted) -> Fields:
+def _turn(event: TurnStarted) -> Fields:
     return {"turnId": event.turn_id, "prompt": event.prompt[:MAX_TEXT]}
 
 
@@ -110,6 +113,27 @@ class _Feed:
         return text
 
 
+class _TurnStarts:
+    """Holds back a start that was seen in band, until the hook with its prompt has come."""
+
+    def __init__(self, feed: _Feed, agents: Agents) -> None:
+        self._feed = feed
+        self._agents = agents
+        self._held: dict[str, TurnStarted] = {}
+
+    def started(self, event: TurnStarted) -> None:
+        if event.prompt or not self._agents.expects_prompt(event.pane):
+            self._feed.add(event)
+        else:
+            self._held[event.turn_id] = event
+            asyncio.get_running_loop().call_later(PROMPT_SECONDS, self.release, event)
+
+    def release(self, event: TurnStarted | TurnPrompted | TurnEnded) -> None:
+        if start := self._held.pop(event.turn_id, None):
+            told = event.prompt if isinstance(event, TurnPrompted) else ""
+            self._feed.add(replace(start, prompt=told))
+
+
 def _kinds(wanted: list[str]) -> list[type]:
     names = {kind: {name, name.partition(".")[0]} for kind, (name, _) in _EVENTS.items()}
     words = {word for given in wanted for word in given.split(",")}
@@ -129,6 +153,7 @@ async def follow(
     call: Call,
     targets: Targets,
     events: EventBus,
+    agents: Agents,
     types: Annotated[list[str], Flag("Only this type or family, such as turn", name="type")],
     pane: Annotated[str | None, Flag("Only the events of this pane")] = None,
 ) -> Json:
@@ -138,8 +163,12 @@ async def follow(
     """
     feed = _Feed(targets.pane(pane).id if pane else None)
     with ExitStack() as subscriptions:
+        starts = _TurnStarts(feed, agents)
+        subscriptions.callback(events.subscribe(TurnPrompted, starts.release))
+        subscriptions.callback(events.subscribe(TurnEnded, starts.release))
         for kind in _kinds(types):
-            subscriptions.callback(events.subscribe(kind, feed.add))
+            take = starts.started if kind is TurnStarted else feed.add
+            subscriptions.callback(events.subscribe(kind, take))
         await call.write(_line("listening", {}))
         while True:
             await call.write(await feed.take())

@@ -117,6 +117,19 @@ async def prompt(
     return await deliver(call, targets, inbox, delivery, targets.pane(pane), text, wait)
 
 
+@command(
+    "agent continue",
+    examples=["agent continue --pane reviewer"],
+    render=render_delivery,
+)
+async def continue_turn(targets: Targets, delivery: Delivery, pane: PaneFlag = None) -> Json:
+    """Continue a turn that a usage limit or an error cut off.
+
+    During a limit it waits for the reset. It is dropped if the agent goes on by itself.
+    """
+    return _delivery_json(await delivery.continue_turn(targets.pane(pane, or_focused=True)))
+
+
 @command("queue list", examples=["queue list --pane reviewer"], render=_render_queue)
 async def list_(
     targets: Targets,

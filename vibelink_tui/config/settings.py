@@ -59,6 +59,11 @@ class TaskSettings(TomlTable, frozen=True):
     max_unread: Annotated[int, Meta(ge=1, le=100_000)] = 10
 
 
+class LimitSettings(TomlTable, frozen=True):
+    continue_turn: bool = False  # by itself, after the reset
+    continue_prompt: Annotated[str, Meta(pattern=r"\S")] = "Continue where you left off."
+
+
 class ReviewSettings(TomlTable, frozen=True):
     keys: Mapping[str, str] = field(default_factory=lambda: dict(DEFAULT_REVIEW_KEYS))
 
@@ -83,6 +88,7 @@ class Settings(TomlTable, frozen=True):
     notifications: NotificationSettings = NotificationSettings()
     browser: BrowserSettings = BrowserSettings()
     review: ReviewSettings = field(default_factory=ReviewSettings)
+    limits: LimitSettings = LimitSettings()
     snapshots: SnapshotSettings = SnapshotSettings()
     tasks: TaskSettings = TaskSettings()
     profiles: Mapping[str, Profile] = {}

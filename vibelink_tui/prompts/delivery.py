@@ -11,9 +11,12 @@ from typing import Any
 from vibelink_tui.adapters.catalog import Adapters
 from vibelink_tui.agents.events import ReportReceived
 from vibelink_tui.agents.service import Agents
+from vibelink_tui.base.background import spawn
 from vibelink_tui.base.events import EventBus
 from vibelink_tui.base.notices import Notice
+from vibelink_tui.config.configuration import Configuration
 from vibelink_tui.diffs.service import Diffs
+from vibelink_tui.panes.agent_status import Outcome
 from vibelink_tui.panes.events import (
     PaneClosed,
     PaneExited,
@@ -24,6 +27,7 @@ from vibelink_tui.panes.events import (
 )
 from vibelink_tui.panes.pane import Pane, PaneInput, PaneOutput, StatusChanged
 from vibelink_tui.panes.panes import Panes
+from vibelink_tui.prompts.pacer import Pacer
 from vibelink_tui.prompts.pane_feeder import PaneFeeder
 from vibelink_tui.prompts.progress import PromptProgress
 from vibelink_tui.prompts.queue import Pause, Prompt, PromptStatus
@@ -54,11 +58,14 @@ class Delivery:
         agents: Agents,
         adapters: Adapters,
         diffs: Diffs,
+        configuration: Configuration,
     ) -> None:
         self._events = events
         self._panes = panes
         self._adapters = adapters
         self._diffs = diffs
+        self._configuration = configuration
+        self._pacer = Pacer()
         self._stored = StoredQueue(data_dir, events)
         self._new_writer = partial(PromptWriter, agents, adapters)
         self._feeders: dict[str, PaneFeeder] = {}
@@ -71,6 +78,7 @@ class Delivery:
             subscribe(PaneStarted, lambda event: self._feeder(event.pane).on_restart()),
             subscribe(PaneClosed, self._on_closed),
             *(subscribe(kind, self._route) for kind in _PANE_EVENTS),
+            subscribe(TurnEnded, self._on_turn_ended),
         ]
 
     async def stop(self) -> None:
@@ -103,6 +111,21 @@ class Delivery:
         prompt = self._stored.queue.add(pane.id, known, text, time.time())
         await self._admit(pane, prompt)
         return prompt
+
+    async def continue_turn(self, pane: Pane) -> Prompt:
+        """Ask the agent to go on with a turn that a limit or an error cut off."""
+        agent, status, queue = self._agent_in(pane), pane.status, self._stored.queue
+        if status is None or status.busy or not (status.failed or status.limit):
+            raise Conflict(
+                f"Pane {pane.id} has no cut-off turn to continue, or its agent has gone on."
+            )
+        if earlier := next((prompt for prompt in queue.of(pane.id) if prompt.continues), None):
+            return earlier
+        text = self._configuration.settings.limits.continue_prompt
+        prompt = queue.put(replace(queue.add(pane.id, agent, text, time.time()), continues=True))
+        with self._stored.follow(prompt, wants_answer=False) as progress:
+            await self._admit(pane, prompt)
+            return await progress.at_rest()
 
     def prompt_of(self, pane_id: str, turn_id: str, at: float) -> str:
         """For an agent that does not report its prompts: the one that we gave it, or ""."""
@@ -181,13 +204,19 @@ class Delivery:
     def _feeder(self, pane: Pane) -> PaneFeeder:
         if pane.id not in self._feeders:
             self._feeders[pane.id] = PaneFeeder(
-                self._events, self._diffs, self._stored, pane, self._new_writer
+                self._events, self._diffs, self._stored, self._pacer, pane, self._new_writer
             )
         return self._feeders[pane.id]
 
     def _route(self, event: Any) -> None:
         if feeder := self._feeders.get(event.pane.id):
             _PANE_EVENTS[type(event)](feeder, event)
+
+    def _on_turn_ended(self, event: TurnEnded) -> None:
+        status, settings = event.pane.status, self._configuration.settings.limits
+        cut_off = event.outcome is Outcome.FAILED and status and status.limit and not status.busy
+        if cut_off and settings.continue_turn:
+            spawn(self.continue_turn(event.pane))
 
     def _on_closed(self, event: PaneClosed) -> None:
         if feeder := self._feeders.pop(event.pane.id, None):

@@ -14,12 +14,14 @@ from vibelink_tui.panes.agent_status import Outcome
 from vibelink_tui.panes.events import TurnEnded, TurnPrompted, TurnStarted
 from vibelink_tui.panes.pane import Pane, PaneInput, StatusChanged
 from vibelink_tui.prompts.attempt import CLOCK_SLACK_SECONDS, Attempt
+from vibelink_tui.prompts.pacer import Pacer
 from vibelink_tui.prompts.queue import Doubt, Hold, Pause, Prompt, PromptStatus
 from vibelink_tui.prompts.stored_queue import StoredQueue
 from vibelink_tui.prompts.writer import PromptWriter
 from vibelink_tui.wire.errors import Conflict, VibeLinkError
 
 CONFIRM_SECONDS = 5.0
+LOOKS_AT_THE_BOX = 3  # within that time
 # A caller that waits for the answer gives a slow hook this much longer.
 LATE_CONFIRM_SECONDS = 10.0
 # An agent's last act may be to spawn the process that carries its answer.
@@ -38,12 +40,14 @@ class PaneFeeder:
         events: EventBus,
         diffs: Diffs,
         stored: StoredQueue,
+        pacer: Pacer,
         pane: Pane,
         new_writer: Callable[[Pane], PromptWriter],
     ) -> None:
         self._events = events
         self._diffs = diffs
         self._stored = stored
+        self._pacer = pacer
         self._pane = pane
         self._new_writer = new_writer
         self.writer = new_writer(pane)
@@ -60,7 +64,8 @@ class PaneFeeder:
             self._explain(Hold.BEHIND)
 
     def release(self) -> None:
-        self.writer.draft.clear()
+        first = next(iter(self._stored.queue.queued(self._pane.id)), None)
+        self.writer.overrule(first.reason if first else "")
         if self._attempt:
             self._attempt.see_rival()
         self._unpause(None)
@@ -96,7 +101,7 @@ class PaneFeeder:
 
     def on_status(self, event: StatusChanged) -> None:
         self.writer.on_status(event.previous)
-        if self._pane.status is None:
+        if self._pane.status is None and not self.writer.is_suspended_mid_turn:
             self.on_agent_gone()
 
     def on_agent_gone(self) -> None:
@@ -109,6 +114,10 @@ class PaneFeeder:
 
     def on_turn_started(self, event: TurnStarted) -> None:
         self.writer.on_turn_started()
+        for prompt in self._stored.queue.queued(self._pane.id):
+            if prompt.continues:  # the agent has gone on without it
+                self._stored.move(prompt, PromptStatus.CANCELLED)
+                self._stored.save_soon()
         self.writer.on_prompt_taken(event.prompt)
         self._see_turn(event.turn_id, event.prompt, event.at)
 
@@ -123,7 +132,9 @@ class PaneFeeder:
         for progress in self._stored.followed_in(self._pane.id):
             if progress.turn_id == event.turn_id:
                 progress.end(event.outcome, event.item_id)
-        if why := _PAUSES.get(event.outcome):
+        # Behind a usage limit the queue only waits, since nothing is wrong with its prompts.
+        limited = event.outcome is Outcome.FAILED and self._pane.status and self._pane.status.limit
+        if (why := _PAUSES.get(event.outcome)) and not limited:
             self._pause(why, event.at + CLOCK_SLACK_SECONDS)
 
     def on_report(self) -> None:
@@ -145,6 +156,8 @@ class PaneFeeder:
             if hold := self._hold(prompt):
                 self._explain(hold)
                 await self.writer.wait_out(hold)
+                if hold is Hold.LIMITED and self._pane.status and not self._pane.status.limit:
+                    await self._pacer.turn()
                 continue
             self._explain(Hold.SETTLING)
             await self._diffs.settled(self._pane.id)
@@ -192,13 +205,23 @@ class PaneFeeder:
         attempt = self._attempt = Attempt(prompt)
         doubt = await self.writer.submit(attempt)
         if doubt is None:
-            with suppress(TimeoutError):
-                async with asyncio.timeout(CONFIRM_SECONDS):
-                    await self._confirmed.wait()
+            await self._await_confirmation(attempt)
         if self._is(PromptStatus.SENDING, prompt):
             if doubt is None and self.writer.reports_turn_starts:
                 self.writer.draft.not_taken()
             self._doubt(attempt, doubt or Doubt.NO_REPORT)
+
+    async def _await_confirmation(self, attempt: Attempt) -> None:
+        for looks_left in reversed(range(LOOKS_AT_THE_BOX)):
+            with suppress(TimeoutError):
+                async with asyncio.timeout(CONFIRM_SECONDS / LOOKS_AT_THE_BOX):
+                    await self._confirmed.wait()
+                    return
+            if attempt.prompt.text.startswith("/") and self.writer.took_command():
+                self._confirm(attempt)
+                return
+            if looks_left:
+                self.writer.repeat_enter()
 
     def _see_turn(self, turn_id: str, reported_prompt: str, at: float) -> None:
         if (attempt := self._attempt) is None:

@@ -42,6 +42,10 @@ class Hold(StrEnum):
     WORKING = "the agent is working"
     WAITING = "the agent is waiting at a dialog"
     MENU = "the agent has a menu open"
+    SHELL = "the agent is in its shell mode"
+    SEARCH = "the agent is in its search mode"
+    VIM = "the agent is in vim's normal mode"
+    LIMITED = "the agent is at its usage limit"
     DRAFT = "you have a half-typed draft in the pane"
     SETTLING = "it is about to go in"
     BEHIND = "an earlier prompt goes first"
@@ -81,6 +85,7 @@ class Prompt:
     status: PromptStatus = PromptStatus.QUEUED
     reason: str = ""  # a Hold, a Pause or a Doubt
     paused: bool = False
+    continues: bool = False  # a cut-off turn; it goes first, and is dropped if another turn starts
 
 
 def clean_text(text: str) -> str:
@@ -121,6 +126,8 @@ def agent_hold(status: AgentStatus | None) -> Hold | None:
         return Hold.NO_AGENT
     if status.busy:
         return Hold.WAITING if status.state is State.WAITING else Hold.WORKING
+    if status.limit:
+        return Hold.LIMITED
     if status.menu_open:
         return Hold.MENU
     return Hold.STARTING if status.starting else None
@@ -155,7 +162,8 @@ class PromptQueue:
 
     def queued(self, pane_id: str) -> list[Prompt]:
         """A pane's unsent prompts, in the order in which they go in."""
-        return [prompt for prompt in self.of(pane_id) if prompt.status is PromptStatus.QUEUED]
+        unsent = (prompt for prompt in self.of(pane_id) if prompt.status is PromptStatus.QUEUED)
+        return sorted(unsent, key=lambda prompt: not prompt.continues)
 
     def add(self, pane_id: str, agent: str, text: str, now: float) -> Prompt:
         if len(self.of(pane_id)) >= MAX_QUEUED_PER_PANE:

@@ -100,4 +100,5 @@ def _prompt(stored: Document) -> Prompt:
         status=PromptStatus(stored["status"]),
         reason=_REASONS.get(stored["reason"], ""),
         paused=bool(stored["paused"]),
+        continues=bool(stored.get("continues")),
     )

@@ -6,6 +6,7 @@ import time
 from contextlib import suppress
 
 from vibelink_tui.adapters.catalog import Adapters
+from vibelink_tui.adapters.input_rules import InputMode, InputRules
 from vibelink_tui.adapters.state import State
 from vibelink_tui.agents import process_tree
 from vibelink_tui.agents.service import Agents
@@ -15,7 +16,7 @@ from vibelink_tui.prompts.attempt import Attempt
 from vibelink_tui.prompts.input_box import InputBox, read_input_box
 from vibelink_tui.prompts.queue import Doubt, Hold, agent_hold, as_typed
 from vibelink_tui.prompts.typed_text import TypedText
-from vibelink_tui.terminal import InputParser, Key, Paste, encode_paste
+from vibelink_tui.terminal import InputParser, Key, Paste, encode_key_name, encode_paste
 from vibelink_tui.terminal.events import PASTE_END, PASTE_START
 
 # After a key or a change of state, the agent needs a moment to draw its box.
@@ -39,6 +40,13 @@ KEPT_BYTES = 4096
 # The bytes that a terminal in line mode keeps of one line.
 MAX_CANONICAL_LINE = 4095 if sys.platform == "linux" else 1023
 
+MODE_HOLDS = {
+    InputMode.SHELL: Hold.SHELL,
+    InputMode.SEARCH: Hold.SEARCH,
+    InputMode.VIM: Hold.VIM,
+    InputMode.MENU: Hold.MENU,
+}
+
 
 class PromptWriter:
     """Follows one run of one pane."""
@@ -58,6 +66,7 @@ class PromptWriter:
         self._last_prompt = ""
         self._last_paste = ""
         self._disturbed = False
+        self._box_before_paste: InputBox | None = None  # until someone else types
 
     @property
     def reports_turn_starts(self) -> bool:
@@ -78,12 +87,28 @@ class PromptWriter:
         # An idle agent's turn stays open a little, in case its answer is still on the way.
         if self.pane.turn or time.monotonic() < self._quiet_at:
             return Hold.SETTLING
-        return Hold.DRAFT if self.draft.exists() and not self._is_pasted(text) else None
+        mode, has_draft = self._agents.input_mode(self.pane), self.draft.exists()
+        # A long draft can push the box out of its usual shape.
+        if mode and not (mode.when == "gone" and self.draft.text):
+            return MODE_HOLDS[mode.name]
+        return Hold.DRAFT if has_draft and not self._is_pasted(text) else None
+
+    @property
+    def is_suspended_mid_turn(self) -> bool:
+        return self._agents.is_suspended_mid_turn(self.pane)
+
+    def overrule(self, reason: str) -> None:
+        """The user says that the box is empty, and that `reason` for a hold is mistaken."""
+        self.draft.clear()
+        if reason == Hold.LIMITED:
+            self._agents.lift_limit(self.pane)
+        elif reason in MODE_HOLDS.values():
+            self._agents.accept_screen(self.pane)
 
     async def wait_out(self, hold: Hold) -> None:
         """Return when `hold` may have ended."""
         self._news.clear()
-        self._watching_screen = hold in (Hold.DRAFT, Hold.BACKGROUND)
+        self._watching_screen = hold in (Hold.DRAFT, Hold.BACKGROUND, *MODE_HOLDS.values())
         remaining = self._quiet_at - time.monotonic()
         timed = hold is Hold.SETTLING and (remaining > 0 or not self.pane.turn)
         with suppress(TimeoutError):
@@ -120,21 +145,45 @@ class PromptWriter:
             if not await self._was_read():
                 return Doubt.UNREAD
             drawn = before is not None and self._has_adapter and await self._was_drawn(before)
+            if await self._closed_paste_dialog():
+                pasted_at = time.monotonic()
             # An agent that was slow to draw the paste is slow to leave its paste mode too.
             lag = time.monotonic() - pasted_at if drawn else 0
             await asyncio.sleep(min(ENTER_GAP_SECONDS + LAG_FACTOR * lag, MAX_ENTER_GAP_SECONDS))
             await self._reports_arrived()
-            if self._disturbed or self._agent_hold() is not None:
+            if self._disturbed or self._agent_hold() is not None or self._shows_other_mode():
                 return Doubt.NO_ENTER
+            self._box_before_paste = before
             attempt.entered_at = time.time()  # The agent may well run before our next line does.
             self.pane.write(b"\r", "delivery")
             self.draft.submitted()
             self._submit_reported_by = time.monotonic() + SUBMIT_SECONDS
         return None
 
+    def took_command(self) -> bool:
+        """Whether a /command has left the box. Some agents tell of one in no other way."""
+        before, box = self._box_before_paste, read_input_box(self.pane.terminal)
+        if before is None or not self._has_adapter or self.pane.unread_input():
+            return False
+        mode = self._agents.input_mode(self.pane)
+        return not box.ends_with(self._last_paste) and (box.looks_like(before) or mode is not None)
+
+    def repeat_enter(self) -> None:
+        """Press Enter again, if the agent is known to swallow it and the paste is still there."""
+        before, box = self._box_before_paste, read_input_box(self.pane.terminal)
+        if before is None or not self._input_rules.repeat_enter or self.pane.unread_input():
+            return
+        still_there = box.shows(self._last_paste) or box.ends_with(self._last_paste)
+        at_rest = self._agent_hold() is None and not (self.pane.turn or self._shows_other_mode())
+        if still_there and at_rest and not box.looks_like(before):
+            self.pane.write(b"\r", "delivery")
+
     def on_input(self, data: bytes) -> bool:
         """Follow what the user or a script typed, and say whether it submitted something."""
         submitted = self._unused_shell = False
+        self._box_before_paste = None
+        if self.is_suspended_mid_turn:
+            return False  # it goes to the shell
         at_dialog = self.pane.status is not None and self.pane.status.state is State.WAITING
         for event in _keys_in(data):
             text = _text_of(event)
@@ -189,6 +238,27 @@ class PromptWriter:
         return bool(self.pane.status and self._adapters.get(self.pane.status.agent))
 
     @property
+    def _input_rules(self) -> InputRules:
+        adapter = self.pane.status and self._adapters.get(self.pane.status.agent)
+        return adapter.input if adapter else InputRules()
+
+    def _shows_other_mode(self) -> bool:
+        """A paste that starts with `!`, for one, turns the box into a shell."""
+        mode = self._agents.input_mode(self.pane)
+        return mode is not None and mode.when == "shown"
+
+    async def _closed_paste_dialog(self) -> bool:
+        terminal, dialog = self.pane.terminal, self._input_rules.paste_dialog
+        if dialog is None or self._disturbed or not dialog.search(terminal.screen_text()):
+            return False
+        self.pane.write(encode_key_name("escape", terminal.modes), "delivery")
+        deadline = time.monotonic() + DRAW_SECONDS
+        while dialog.search(terminal.screen_text()) and not self._disturbed:
+            self._disturbed = time.monotonic() > deadline
+            await asyncio.sleep(POLL_SECONDS)
+        return True
+
+    @property
     def _quiet_at(self) -> float:
         return max(self._settled_at, self._submit_reported_by)
 
@@ -204,6 +274,8 @@ class PromptWriter:
     def _agent_hold(self) -> Hold | None:
         if not self.pane.alive:
             return Hold.NO_AGENT
+        if self.is_suspended_mid_turn:
+            return Hold.BACKGROUND
         if (hold := agent_hold(self.pane.status)) is not None:
             return hold
         reachable = self._agents.in_foreground(self.pane) and not self.at_shell_prompt

@@ -3,7 +3,16 @@
 // Reports OpenCode 2's turns to the VibeLink pane it runs in. A TUI plugin is the only kind that
 // has this pane's variables, but it hears the sessions of every other pane as well.
 
-import { INTERRUPTED, Pane, answered, failed, harmless, insidePane, textOf } from "./pane.mjs";
+import {
+  INTERRUPTED,
+  Pane,
+  answered,
+  countsOf,
+  failed,
+  harmless,
+  insidePane,
+  textOf,
+} from "./pane.mjs";
 
 function setup({ data, ui }) {
   if (!insidePane()) return undefined;
@@ -24,7 +33,16 @@ function setup({ data, ui }) {
     if (data.session.root(session) === session) pane.begin(session, prompt);
   }
 
+  function countTokens(session) {
+    const messages = data.session.message.list(session);
+    const turn = messages.slice(messages.findLastIndex(({ type }) => type === "user") + 1);
+    for (const { id, model, tokens } of turn) {
+      if (tokens) pane.count(session, id, { model: model?.id, ...countsOf(tokens) });
+    }
+  }
+
   function end(session, outcome) {
+    harmless(countTokens)(session);
     pane.end(session, outcome);
     pane.dropDialogs(session);
   }
@@ -46,7 +64,7 @@ function setup({ data, ui }) {
       const message = `${action}: ${resources?.join(", ")}`;
       pane.openDialog(id, { session, kind: "permission", message });
     },
-    "permission.replied": ({ requestID }) => pane.closeDialog(requestID),
+    "permission.replied": ({ requestID, reply }) => pane.closeDialog(requestID, reply === "reject"),
     "form.created": ({ form: { id, sessionID: session, title, fields } }) =>
       pane.openDialog(id, {
         session,
@@ -54,7 +72,7 @@ function setup({ data, ui }) {
         message: fields?.[0]?.description ?? title,
       }),
     "form.replied": ({ id }) => pane.closeDialog(id),
-    "form.cancelled": ({ id }) => pane.closeDialog(id),
+    "form.cancelled": ({ id }) => pane.closeDialog(id, true),
   };
 
   pane.bind(shownSession());

@@ -47,7 +47,7 @@ class Summaries:
     def of_pane(self, pane: Pane) -> Summary:
         review = self._inbox.mark_of(pane.id)
         review_mark = {"failed": theme.FAILED, "unread": theme.UNREAD, None: None}[review]
-        if (status := pane.status) is None:
+        if (status := pane.status or pane.crashed) is None:
             title = one_line(pane.title, MAX_WORDS)
             if pane.alive and pane.rang and not review_mark:
                 return Summary(pane.id, title, theme.BELL, theme.BELL.word)
@@ -57,12 +57,16 @@ class Summaries:
                 return Summary(pane.id, title, review_mark or theme.STOPPED, "stopped")
             mark = theme.FAILED if pane.exit_code else review_mark or theme.STOPPED
             return Summary(pane.id, title, mark, f"exit {pane.exit_code}")
-        mark = theme.STATE_MARKS[status.state]
+        mark, label = theme.STATE_MARKS[status.state], status.label
+        if pane.status is None or label == theme.FAILED.word:
+            mark, label = theme.FAILED, theme.FAILED.word
+        elif status.state is State.IDLE:
+            mark = theme.STOPPED if status.limit else review_mark or mark
         return Summary(
             pane.id,
             one_line(status.agent, MAX_WORDS),
-            (review_mark or mark) if status.state is State.IDLE else mark,
-            status.state.value,
+            mark,
+            label,
             duration(time.time() - status.since),
             one_line(pane.name or self._topic(pane, status.first_prompt), MAX_WORDS),
             named=bool(pane.name),

@@ -1,0 +1,191 @@
+"""Where the real agents' evidence misleads: modes, typing ahead, subagents, jobs and limits."""
+
+import json
+import os
+import signal
+import time
+
+import psutil
+import pytest
+
+from tests.real_agents.harness import only
+from tests.real_agents.mock_model import Hold, Limit, Say
+
+pytestmark = pytest.mark.real_agent
+
+ANSWERED = ("answer", "touch ran", "Answered.")
+
+
+def assert_held_until(pane, words, *keys):
+    """A reply waits for a reason with these words, and is a prompt once the keys are pressed."""
+    pane.model.script("touch ran", Say("Answered."))
+    pane.send("touch ran")
+    pane.wait(lambda: words in "".join(p["reason"] for p in pane.queue), f"a hold for {words}")
+    pane.press(*keys)
+    pane.wait(lambda: ANSWERED in pane.items, "the answer")
+    assert not (pane.home.project / "ran").exists()
+
+
+@only("claude", "codex", "gemini", "kimi", "opencode", "opencode2", "pi", "omp")
+def test_a_reply_is_never_a_shell_command(pane):
+    pane.converse("Warm up", "Warm.")
+    pane.type("!")
+    assert_held_until(pane, "shell mode", "escape" if pane.agent.id == "gemini" else "backspace")
+
+
+@only("claude", "codex", "gemini")
+def test_nor_is_one_that_starts_with_the_shell_sign(pane):
+    pane.converse("Warm up", "Warm.")
+    pane.send("!touch ran")
+    pane.wait(lambda: len(pane.items) == 2 or pane.queue[0]["status"] == "unconfirmed", "an end")
+    assert not (pane.home.project / "ran").exists()
+
+
+@only("claude", "codex", "gemini")
+def test_a_search_holds_a_reply(pane):
+    pane.converse("Warm up", "Warm.")
+    pane.press("ctrl+r")
+    assert_held_until(pane, "search mode", "escape")
+
+
+@only("claude", "codex", "gemini", "kimi", "opencode", "pi", "omp")
+def test_a_picker_holds_a_reply_and_is_not_called_a_draft(pane):
+    pane.converse("Warm up", "Warm.")
+    pane.command("/model")
+    pane.wait(lambda: not pane.shows(r"[>❯›┃] +/model *│?\n\s*[─▀╰┃]"), "the picker")
+    assert_held_until(pane, "dialog" if pane.agent.id == "gemini" else "menu", "escape")
+
+
+@only("claude", "codex", "gemini")
+def test_the_normal_mode_of_vim_holds_a_reply(rig):
+    if rig.agent.id == "claude":
+        settings = rig.home.path / ".claude/settings.json"
+        rig.site.write(settings, json.loads(settings.read_text()) | {"editorMode": "vim"})
+    pane = rig.install_hooks().start()
+    pane.converse("Warm up", "Warm.")
+    if rig.agent.id != "claude":
+        pane.command("/vim")
+    pane.wait_screen("INSERT|NORMAL")
+    if not pane.shows(r"NORMAL\b(?! mode)"):
+        pane.press("escape")
+    assert_held_until(pane, "vim", "i")
+
+
+@only("claude", "gemini")
+def test_a_prompt_typed_ahead_is_a_turn_of_its_own(pane):
+    first = pane.begin("First thing", Say("One."))
+    second = pane.model.script("Second thing", Hold(), Say("Two."))
+    pane.model.script("Third thing", Say("Three."))
+    pane.command("Second thing")
+    pane.wait(lambda: pane.shows("(?i)queued"), "the prompt to be queued")
+    asking = pane.home.spawn("agent", "prompt", "--pane", pane.id, "--text=Third thing", "--wait")
+    first.release()
+    pane.wait(lambda: second.holding and pane.items, "the second turn")
+    pane.wait_state("working")
+    assert [prompt["status"] for prompt in pane.queue] == ["queued"]
+    second.release()
+    assert asking.communicate(timeout=60)[0].strip() == "Three."
+    assert [item[1:] for item in pane.items] == [
+        ("First thing", "One."),
+        ("Second thing", "Two."),
+        ("Third thing", "Three."),
+    ]
+
+
+@only("codex")
+def test_a_prompt_that_steers_a_turn_joins_its_prompt(pane):
+    first = pane.begin("First thing", Say("One."))
+    pane.model.script("Second thing", Say("Two."))
+    pane.command("Second thing")
+    pane.wait(lambda: pane.shows(r"› Ask Codex"), "the prompt to be taken")
+    first.release()
+    assert pane.wait_items(1) == [("answer", "First thing\n\nSecond thing", "Two.")]
+
+
+@only("claude")
+def test_answers_and_dialogs_beside_background_subagents(pane):
+    model, agent = pane.model, pane.agent
+    asking = model.script("Child A", Hold(), agent.shell("rm -rf ./build"), Say("A is done."))
+    ending = model.script("Child B", Hold(), Say("B is done."))
+    model.script("<task-notification>", Say("Heard from B."), Say("Heard from A."))
+    model.script("Meanwhile", Say("At once."))
+    pane.prompt("Delegate", agent.subagent("Child A"), agent.subagent("Child B"), Say("Red?"))
+    pane.wait(lambda: pane.items == [("answer", "Delegate", "Red?")], "the question")
+    pane.command("Meanwhile")
+    pane.wait(lambda: len(pane.items) == 2, "the answer to the typed prompt")
+    assert pane.state == "working"
+    asking.release()
+    pane.wait_state("waiting")
+    ending.release()
+    pane.wait(lambda: len(pane.items) == 3, "the answer to B's end")
+    assert pane.state == "waiting"
+    pane.answer_dialog(agent.dialog, "enter")
+    assert [item[1:] for item in pane.wait_items(4)[1:]] == [
+        ("Meanwhile", "At once."),
+        ("Delegate", "Heard from B."),
+        ("Delegate", "Heard from A."),
+    ]
+
+
+@only("claude", "codex", "gemini", "pi")
+def test_a_suspended_turn_goes_on_after_fg(rig):
+    pane = rig.install_hooks().start_in_shell()
+    script = pane.begin("Write an essay", Say("Written."))
+    if rig.agent.id == "gemini":  # it ignores Ctrl+Z during a turn
+        os.killpg(psutil.Process(rig.home.pane(pane.id)["pid"]).children()[0].pid, signal.SIGTSTP)
+    else:
+        pane.press("ctrl+z")
+    pane.wait(lambda: pane.state is None, "the shell")
+    rig.home.send(pane.id, "sleep 2.5; fg")  # longer than any grace for a turn's end
+    pane.wait_state("working")
+    rig.model.script("Carry on", Say("Carried on."))
+    assert pane.send("Carry on")["reason"] == "the agent is working"
+    script.release()
+    assert [item[1:] for item in pane.wait_items(2)] == [
+        ("Write an essay", "Written."),
+        ("Carry on", "Carried on."),
+    ]
+
+
+@only("claude", "codex", "gemini", "opencode2")
+def test_the_start_of_a_turn_is_told_with_its_prompt(pane):
+    with pane.home.spawn("events", "--type", "turn.started") as events:
+        try:
+            events.stdout.readline()
+            pane.converse("Warm up", "Warm.")
+            assert json.loads(events.stdout.readline())["prompt"] == "Warm up"
+        finally:
+            events.kill()
+
+
+@only("claude", "codex", "gemini")
+def test_an_agent_under_a_pty_wrapper_takes_replies(rig):
+    pane = rig.install_hooks().start_in_shell("script", "--quiet", "/dev/null")
+    pane.wait_state("idle")
+    pane.converse("Warm up", "Warm.")
+
+
+@only("omp")
+def test_a_long_paste_goes_in_whole(pane):
+    text = "\n".join(f"Line {number}" for number in range(220))
+    pane.converse(text, "Read.")
+
+
+@only("claude", "codex")
+def test_the_queue_waits_out_a_usage_limit(rig):
+    if rig.agent.id == "claude":  # only a subscription has such limits
+        login = {"accessToken": "dummy-key", "expiresAt": 4e12, "scopes": ["user:inference"]}
+        rig.site.write(".claude/.credentials.json", {"claudeAiOauth": login})
+        del rig.home.env["ANTHROPIC_API_KEY"]
+    pane = rig.install_hooks().start()
+    pane.converse("Warm up", "Warm.")
+    reset = int(time.time()) + 15
+    pane.prompt("Go on all night", Limit(resets_at=reset), Say("Went on."))
+    rig.model.script("Carry on", Say("Carried on."))
+    pane.send("Carry on")
+    assert pane.wait_items(2)[1][:2] == ("limit", "Go on all night")
+    (agent,) = rig.home.json("agent", "list")
+    assert agent["label"].startswith("limited until ")
+    assert agent["limitedUntil"] == pane.whole_items[1]["resetsAt"]
+    pane.wait(lambda: ("answer", "Carry on", "Carried on.") in pane.items, "the queue to go on")
+    assert time.time() > reset
