@@ -50,6 +50,14 @@ from vibelink_tui.restore.checkpoints import Checkpoints
 from vibelink_tui.restore.saving import Saver
 from vibelink_tui.review.inbox import Inbox
 from vibelink_tui.starting.starter import Starter
+from vibelink_tui.tasks.checks import Checks
+from vibelink_tui.tasks.closing import Closer
+from vibelink_tui.tasks.feedback import Feedback
+from vibelink_tui.tasks.git_in_pane import GitInPane
+from vibelink_tui.tasks.journal import OperationJournal
+from vibelink_tui.tasks.landing import Landings
+from vibelink_tui.tasks.operations import Operations
+from vibelink_tui.tasks.pull_requests import PullRequests
 from vibelink_tui.tasks.service import Tasks
 from vibelink_tui.tasks.survey import Surveyor
 from vibelink_tui.ui.interface import Interface
@@ -95,7 +103,9 @@ START_ORDER: tuple[type[Service], ...] = (
     BrowserService,
     Tasks,
     Surveyor,
+    Checks,
     Saver,
+    Operations,  # an interrupted landing may have restored panes to close
 )
 
 
@@ -137,8 +147,17 @@ def build_services(paths: Paths) -> Services:
     keep(
         Starter(panes, workspaces, worktrees, diffs, delivery, adapters, configuration, environment)
     )
-    tasks = keep(Tasks(data_dir, worktrees, panes, workspaces, configuration, events))
-    keep(Surveyor(data_dir, tasks, events))
+    tasks = keep(Tasks(data_dir, worktrees, panes, workspaces, environment, configuration, events))
+    surveyor = keep(Surveyor(data_dir, tasks, events))
+    checks = keep(Checks(worktrees.approvals, tasks, surveyor, panes, configuration, events))
+    journal, tab = OperationJournal(data_dir / "landings"), GitInPane(tasks, panes, events)
+    closer = Closer(journal, tasks, worktrees, panes, events)
+    operations = keep(Operations(journal, tasks, surveyor, checks, closer, panes))
+    landings = keep(
+        Landings(tasks, operations, surveyor, checks, closer, worktrees, tab, configuration)
+    )
+    keep(PullRequests(tasks, landings, tab))
+    keep(Feedback(tasks, delivery, configuration, events))
     keep(Notifier(events, inbox, workspaces, audience, configuration, environment))
     keep(BrowserService(data_dir, events, configuration))
     saver = keep(Saver(data_dir, events, panes, workspaces, adoption))

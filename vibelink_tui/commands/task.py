@@ -6,12 +6,14 @@ from dataclasses import asdict, dataclass
 from typing import Annotated, Any
 
 from vibelink_tui.base.text import iso_time
+from vibelink_tui.commands.engine.call import Call
 from vibelink_tui.commands.engine.output import fields, table
 from vibelink_tui.commands.engine.services import PerCall
 from vibelink_tui.commands.engine.table import Flag, Json, Positional, command
 from vibelink_tui.commands.engine.targets import Targets
 from vibelink_tui.commands.terminal import WorkspaceFlag
 from vibelink_tui.git.command import Git
+from vibelink_tui.panes.pane import Pane
 from vibelink_tui.tasks.changed_files import changed_files
 from vibelink_tui.tasks.service import Tasks
 from vibelink_tui.tasks.survey import Surveyor
@@ -28,6 +30,7 @@ BranchWord = Annotated[str | None, Positional("The task's branch; by default the
 class TaskTargets(PerCall):
     """Which task a caller means."""
 
+    _call: Call
     _targets: Targets
     _tasks: Tasks
 
@@ -37,6 +40,11 @@ class TaskTargets(PerCall):
         if pane:
             pane.check_foreground()
         return self._tasks.of_pane(pane) if pane else None
+
+    def caller_in(self, task: Task) -> Pane | None:
+        """The task's own pane, if a program there is asking."""
+        own = not self._call.from_keys and self.own is task
+        return self._targets.calling_pane if own else None
 
     def folder(self, workspace: str | None) -> str:
         own = self.own if workspace is None else None

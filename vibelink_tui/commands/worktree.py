@@ -78,8 +78,9 @@ async def create(
     (tree,) = await worktrees.create(
         place.folder, [branch], base=base, title=title or "", workspace_id=place.id
     )
-    pane = worktrees.open_setup(
-        tree, place, focus=targets.takes_focus(focus), caller_env=call.caller_env
+    shown = targets.takes_focus(focus)
+    pane = tree.setup and worktrees.run_setup(
+        tree.setup, tree.path, branch, place, focus=shown, caller_env=call.caller_env
     )
     return {**new_worktree_json(tree), "setupPaneId": pane.id if pane else None}
 

@@ -54,6 +54,11 @@ class SnapshotSettings(TomlTable, frozen=True):
 
 class TaskSettings(TomlTable, frozen=True):
     first_port: Annotated[int, Meta(ge=1024, le=60_000)] = 4010
+    squash: bool = True
+    land_from_own_pane: bool = False
+    checks_at_once: Annotated[int, Meta(ge=1, le=64)] = 2
+    check_minutes: Annotated[float, Meta(gt=0, le=1440)] = 30
+    fix_rounds: Annotated[int, Meta(ge=0, le=20)] = 0
     agent: str = ""  # for a task that names none; else the first that is installed
     max_at_work: Annotated[int, Meta(ge=1, le=1000)] = 4
     max_unread: Annotated[int, Meta(ge=1, le=100_000)] = 10

@@ -25,6 +25,7 @@ from vibelink_tui.wire.errors import Conflict, InvalidArguments, NotFound, VibeL
 from vibelink_tui.worktrees.branch_names import suggest_branch, unused_branches
 from vibelink_tui.worktrees.repository import Repository
 from vibelink_tui.worktrees.service import NewWorktree, Worktrees
+from vibelink_tui.worktrees.setup import setup_argv
 
 
 @dataclass(frozen=True, slots=True)
@@ -157,7 +158,7 @@ class Starter:
         argv, passed = choice.argv(order.args, order.prompt)
         folder, kept = str(tree.folder) if tree else order.folder, None
         if tree and tree.setup:
-            argv = tree.setup.argv(then=argv)
+            argv = setup_argv(tree.setup, then=argv)
             kept = await asyncio.to_thread(first_run.keep, folder, argv)
         launch = Launch(
             argv=argv,
@@ -168,8 +169,8 @@ class Starter:
         )
         pane = self._panes.open(launch, order.workspace, focus=focus, caller_env=order.caller_env)
         spawn(self._diffs.warm_up(launch.cwd))
-        if tree:
-            self._worktrees.announce_approval(tree, pane)
+        if tree and tree.setup:
+            self._worktrees.announce_approval(tree.setup, tree.branch, pane)
         if order.prompt is None or passed:
             return StartedAgent(choice, pane, tree, "argument" if passed else None)
         agent = choice.adapter.id if choice.adapter else choice.name

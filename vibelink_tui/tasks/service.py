@@ -13,6 +13,7 @@ from vibelink_tui.base.events import EventBus
 from vibelink_tui.base.notices import Notice
 from vibelink_tui.base.versioned_files import Damaged
 from vibelink_tui.config.configuration import Configuration
+from vibelink_tui.panes.environment import Environment
 from vibelink_tui.panes.events import LayoutChanged, PaneStarted
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.panes.panes import Panes
@@ -42,6 +43,7 @@ class Tasks:
         worktrees: Worktrees,
         panes: Panes,
         workspaces: Workspaces,
+        environment: Environment,
         configuration: Configuration,
         events: EventBus,
     ) -> None:
@@ -49,6 +51,7 @@ class Tasks:
         self._worktrees = worktrees
         self._panes = panes
         self._workspaces = workspaces
+        self._environment = environment
         self._configuration = configuration
         self._events = events
         self._by_id: dict[str, Task] = {}  # the oldest first
@@ -104,6 +107,11 @@ class Tasks:
         if workspace := self._workspaces.get(task.workspace_id or "") or self._workspaces.current:
             return workspace
         raise NotFound("There is no workspace. `vibelink workspace create` makes one.")
+
+    def environment_of(self, task: Task) -> dict[str, str]:
+        """What a pane of its own would get."""
+        usual = self._environment.for_pane(None, self._workspaces.get(task.workspace_id or ""))
+        return {**usual, **self.variables_in(str(task.path))}
 
     def beside(self, task: Task) -> list[Task]:
         """Those of its repository that have a worktree, itself included."""

@@ -97,7 +97,7 @@ class Surveyor:
                 progress=found.progress,
                 status=TaskStatus.LANDED if found.landed else TaskStatus.OPEN,
                 setback=setback if setback and setback.tree == found.progress.tree else None,
-                note="",
+                note=task.note if task.progress else "",  # it said why there was none
             )
 
     def _read(self, task: Task, before: Measure | None) -> Measure:

@@ -54,6 +54,10 @@ class Ambiguous(Conflict):
     code = "ambiguous_selector"
 
 
+class CheckFailed(Conflict):
+    code = "check_failed"
+
+
 class TimedOut(VibeLinkError):
     code = "timeout"
     exit_status = 7

@@ -18,7 +18,6 @@ class Removal:
 
     common_dir: Path
     path: Path
-    git_dir: Path
     trash: Path
     branch: str | None  # to delete, if it is still at `head`
     head: str
@@ -30,17 +29,23 @@ class Removal:
             raise Conflict(f"{path} is not a linked worktree, so VibeLink will not remove it.")
         if (git_dir / "locked").exists():
             raise Conflict(f"{path} is locked. `git worktree unlock` allows its removal.")
-        trash = path.with_name(f".removed-{secrets.token_hex(4)}")
-        return cls(common_dir, path, git_dir, trash, branch, head)
+        return cls.of(common_dir, path, branch, head)
+
+    @classmethod
+    def of(cls, common_dir: Path, path: Path, branch: str | None, head: str) -> "Removal":
+        """Also for a worktree that is yet to be made."""
+        return cls(
+            common_dir, path, path.with_name(f".removed-{secrets.token_hex(4)}"), branch, head
+        )
 
     def carry_out(self) -> bool:
         """Returns whether the branch is gone."""
         if not self.trash.exists():
             with suppress(FileNotFoundError):
                 self.path.rename(self.trash)
-        if git_dir_of(self.common_dir, self.path) == self.git_dir:
-            (self.git_dir / "gitdir").unlink()  # without this file git no longer lists it
-            shutil.rmtree(self.git_dir, ignore_errors=True)
+        if not self.path.exists() and (git_dir := git_dir_of(self.common_dir, self.path)):
+            (git_dir / "gitdir").unlink()  # without this file git no longer lists it
+            shutil.rmtree(git_dir, ignore_errors=True)
         if self.branch is None:
             return False
         git = Git(self.common_dir, {"core.hooksPath": os.devnull}, {"GIT_DIR": "."})

@@ -65,6 +65,14 @@ class Repository:
             "or pick another workspace."
         )
 
+    @classmethod
+    def at(cls, common_dir: Path) -> "Repository":
+        """Seen from its main checkout, if it has one."""
+        if not common_dir.is_dir():
+            raise NotFound(f"The repository {common_dir} no longer exists.")
+        bare = cls(Checkout(common_dir, common_dir, common_dir))
+        return cls(bare.main_checkout or bare.checkout)
+
     def worktrees(self) -> list[Worktree]:
         """The linked ones, without the main checkout."""
         return self._checkouts()[1:]
@@ -82,6 +90,14 @@ class Repository:
     @property
     def main(self) -> Worktree:
         return self._checkouts()[0]
+
+    @property
+    def main_checkout(self) -> Checkout | None:
+        """None in a bare repository."""
+        return Checkout.at(self.main.path)
+
+    def is_free(self, path: Path) -> bool:
+        return not os.path.lexists(path) and all(tree.path != path for tree in self._checkouts())
 
     def checkout_of(self, branch: str) -> Path | None:
         return next((tree.path for tree in self._checkouts() if tree.branch == branch), None)
@@ -244,9 +260,8 @@ class Repository:
         private_directory(parent)
         private_directory(folder)
         folder = folder.resolve()
-        taken = {tree.path for tree in self._checkouts()}
         path, number = folder / _folder_name(branch), 1
-        while path in taken or os.path.lexists(path):
+        while not self.is_free(path):
             number += 1
             path = folder / f"{_folder_name(branch)}-{number}"
         return path

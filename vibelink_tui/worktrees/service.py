@@ -15,8 +15,9 @@ from vibelink_tui.panes.panes import Panes
 from vibelink_tui.panes.workspaces import Workspace
 from vibelink_tui.ptys import processes
 from vibelink_tui.wire.errors import Conflict, InvalidArguments
+from vibelink_tui.worktrees.project_file import ProjectCommand
 from vibelink_tui.worktrees.repository import INCLUDE_FILE, Repository, Worktree
-from vibelink_tui.worktrees.setup import Setup, is_setup
+from vibelink_tui.worktrees.setup import is_setup, setup_argv
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +27,7 @@ class NewWorktree:
     folder: Path  # the counterpart of the folder that it was made from
     copied: list[str]
     not_copied: list[str]
-    setup: Setup | None  # still to be run
+    setup: ProjectCommand | None  # still to be run
     repository: Path  # git's common folder
     new_branch: bool
     base: str
@@ -84,25 +85,25 @@ class Worktrees:
                 self._events.publish(Notice(message, "warning"))
         return made
 
-    def open_setup(
+    def run_setup(
         self,
-        tree: NewWorktree,
+        setup: ProjectCommand,
+        path: Path,
+        branch: str,
         workspace: Workspace,
         *,
-        focus: bool,
-        caller_env: Mapping[str, str] | None,
-    ) -> Pane | None:
-        """Run the project's set-up command, if it has one, in a tab of its own."""
-        if tree.setup is None:
-            return None
-        launch = Launch(tree.setup.argv(), str(tree.path), title=f"set-up {tree.branch}")
+        focus: bool = False,
+        caller_env: Mapping[str, str] | None = None,
+    ) -> Pane:
+        """In a tab of its own."""
+        launch = Launch(setup_argv(setup), str(path), title=f"set-up {branch}")
         pane = self._panes.open(launch, workspace, focus=focus, caller_env=caller_env)
-        self.announce_approval(tree, pane)
+        self.announce_approval(setup, branch, pane)
         return pane
 
-    def announce_approval(self, tree: NewWorktree, pane: Pane) -> None:
-        if tree.setup and not tree.setup.approved and pane is not self._panes.focused:
-            message = f"The set-up command for {tree.branch} waits for your approval in its tab."
+    def announce_approval(self, setup: ProjectCommand, branch: str, pane: Pane) -> None:
+        if not setup.approved and pane is not self._panes.focused:
+            message = f"The set-up command for {branch} waits for your approval in its tab."
             self._events.publish(Notice(message, "warning"))
 
     async def remove(self, folder: str, branch: str, base: str = "") -> tuple[Worktree, bool]:
@@ -138,7 +139,7 @@ class Worktrees:
         workspace_id: str | None,
     ) -> list[NewWorktree]:
         repository = Repository.around(folder)
-        setup = Setup.of(repository.checkout, self.approvals)
+        setup = ProjectCommand.of(repository.checkout, "setup", self.approvals)
         for branch in branches:
             repository.check_can_create(branch)
         base = repository.choose_base(asked_base)
