@@ -7,10 +7,12 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from vibelink_tui.adapters.catalog import Adapters
 from vibelink_tui.base.events import EventBus
+from vibelink_tui.base.host_ids import host_of
 from vibelink_tui.base.notices import Notice
 from vibelink_tui.config.configuration import Configuration, SettingsChanged, configured_shell
 from vibelink_tui.panes import first_run
 from vibelink_tui.panes.audience import Audience
+from vibelink_tui.panes.elsewhere import PanesElsewhere
 from vibelink_tui.panes.environment import Environment
 from vibelink_tui.panes.events import (
     FocusChanged,
@@ -20,14 +22,14 @@ from vibelink_tui.panes.events import (
     PaneExited,
     PaneStarted,
 )
-from vibelink_tui.panes.launch import Launch, inside_shell
+from vibelink_tui.panes.launch import Launch, as_if_typed, inside_shell
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.panes.read_budget import ReadBudget
 from vibelink_tui.panes.resumption import RESUMING_NOTE, Resumption, follow_move
 from vibelink_tui.panes.workspaces import Tab, Viewpoint, Workspace, Workspaces
 from vibelink_tui.ptys.held_program import HeldProgram
 from vibelink_tui.ptys.holder_link import HolderLink
-from vibelink_tui.ptys.pty import Pty
+from vibelink_tui.ptys.pty import Pty, find_program
 from vibelink_tui.terminal import Colours, Terminal
 from vibelink_tui.terminal.size import Size
 from vibelink_tui.wire.errors import NotFound, Unavailable, VibeLinkError
@@ -57,6 +59,7 @@ class Panes:
         self._endings: set[asyncio.Task[None]] = set()
         self._budget = ReadBudget()
         self._stopping = False
+        self.elsewhere: PanesElsewhere | None = None
         self.stop_ends_programs = False
         self.colours = Colours()  # as a terminal last reported them
 
@@ -85,7 +88,13 @@ class Panes:
         return self._by_id[pane_id]
 
     def get(self, pane_id: str | None) -> Pane | None:
+        """Also one on another host, which iteration leaves out."""
+        if pane_id and self.elsewhere and host_of(pane_id):
+            return self.elsewhere.remote_pane(pane_id)
         return self._by_id.get(pane_id or "")
+
+    def on_all_hosts(self) -> list[Pane]:
+        return [*self, *(self.elsewhere.remote_panes() if self.elsewhere else ())]
 
     @property
     def focused(self) -> Pane | None:
@@ -200,6 +209,8 @@ class Panes:
         self._events.publish(LayoutChanged())
 
     def focus(self, pane: Pane, viewpoint: Viewpoint | None = None) -> None:
+        if self.elsewhere and host_of(pane.id):
+            pane = self.elsewhere.window_on(pane)
         self._workspaces.focus(pane.id, viewpoint)
         self.rearrange()
         self._events.publish(FocusChanged())
@@ -244,8 +255,13 @@ class Panes:
     ) -> None:
         if self._stopping:
             raise Unavailable("The server is stopping.")
-        env = {**self._adapters.pane_environment(), **self._environment.for_pane(caller_env)}
-        program = pane.spawn(self._holder, argv, cwd, env)
+        usual = self._environment.for_pane(caller_env, self._workspaces.get(pane.workspace_id))
+        env = {**self._adapters.pane_environment(), **usual}
+        is_agent = self._adapters.recognise(argv) is not None
+        command = as_if_typed(pane.launch, argv, cwd, lambda: self.shell(cwd), is_agent)
+        if command != argv:  # else a mistake would show only in the pane
+            find_program(argv[0], cwd, {**env, **pane.launch.env})
+        program = pane.spawn(self._holder, command, cwd, env)
         if pane.pty is not None:
             self._retire(pane)
         pane.set_colours(self.colours)
