@@ -58,6 +58,7 @@ from vibelink_tui.tasks.journal import OperationJournal
 from vibelink_tui.tasks.landing import Landings
 from vibelink_tui.tasks.operations import Operations
 from vibelink_tui.tasks.pull_requests import PullRequests
+from vibelink_tui.tasks.queue import TaskQueue
 from vibelink_tui.tasks.service import Tasks
 from vibelink_tui.tasks.survey import Surveyor
 from vibelink_tui.ui.interface import Interface
@@ -86,8 +87,8 @@ class Service(Protocol):
     async def stop(self) -> None: ...
 
 
-# The saver restores the panes, so it starts last. They stop in reverse, which saves the layout
-# before any pane is ended.
+# The saver restores the panes, so what needs them starts after it. They stop in reverse, which
+# saves the layout before any pane is ended.
 START_ORDER: tuple[type[Service], ...] = (
     Inbox,
     HolderLink,
@@ -106,6 +107,7 @@ START_ORDER: tuple[type[Service], ...] = (
     Checks,
     Saver,
     Operations,  # an interrupted landing may have restored panes to close
+    TaskQueue,
 )
 
 
@@ -119,6 +121,10 @@ def build_services(paths: Paths) -> Services:
 
     def delivered_prompt(pane_id: str, turn_id: str, at: float) -> str:
         return services[Delivery].prompt_of(pane_id, turn_id, at)
+
+    def task_title(pane_id: str) -> str:
+        pane = services[Panes].get(pane_id)
+        return task.title if pane and (task := services[Tasks].of_pane(pane)) else ""
 
     events = keep(EventBus())
     problems = keep(Problems(events, paths.log))
@@ -144,7 +150,7 @@ def build_services(paths: Paths) -> Services:
     agents = keep(Agents(data_dir, events, workspaces, filer, limits, diffs, adapters, environment))
     delivery = keep(Delivery(data_dir, events, panes, agents, adapters, diffs, configuration))
     keep(HookMonitor(data_dir, events, panes, adapters, environment))
-    keep(
+    starter = keep(
         Starter(panes, workspaces, worktrees, diffs, delivery, adapters, configuration, environment)
     )
     tasks = keep(Tasks(data_dir, worktrees, panes, workspaces, environment, configuration, events))
@@ -158,7 +164,8 @@ def build_services(paths: Paths) -> Services:
     )
     keep(PullRequests(tasks, landings, tab))
     keep(Feedback(tasks, delivery, configuration, events))
-    keep(Notifier(events, inbox, workspaces, audience, configuration, environment))
+    keep(TaskQueue(data_dir, tasks, starter, panes, inbox, limits, configuration, events))
+    keep(Notifier(events, inbox, workspaces, audience, configuration, environment, task_title))
     keep(BrowserService(data_dir, events, configuration))
     saver = keep(Saver(data_dir, events, panes, workspaces, adoption))
     keep(

@@ -8,6 +8,7 @@ from enum import StrEnum
 from vibelink_tui.base.text import one_line
 
 MAX_TITLE = 80
+MAX_TASK = 40
 MAX_BODY = 200
 
 
@@ -35,6 +36,7 @@ class Alert:
     workspace: str
     detail: str = ""
     item_id: str = ""
+    task: str = ""  # its title
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,11 +52,13 @@ def merge(alerts: Sequence[Alert]) -> Message:
     lead = ranked[0]
     if len(ranked) == 1:
         title = _HEADLINES[lead.kind].format(agent=lead.agent, workspace=lead.workspace)
+        title = f"{one_line(lead.task, MAX_TASK)}: {title}" if lead.task else title
         body = lead.detail
     else:
         counts = Counter(alert.kind for alert in ranked)
         title = ", ".join(f"{count} {kind}" for kind, count in counts.items())
-        body = ", ".join(dict.fromkeys(f"{alert.agent} in {alert.workspace}" for alert in ranked))
+        names = (alert.task or f"{alert.agent} in {alert.workspace}" for alert in ranked)
+        body = ", ".join(dict.fromkeys(names))
     return Message(one_line(title, MAX_TITLE), one_line(body, MAX_BODY), lead, len(ranked))
 
 

@@ -6,6 +6,7 @@ import signal
 import subprocess
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 
 from vibelink_tui.adapters.state import State
 from vibelink_tui.base.background import spawn
@@ -40,7 +41,9 @@ class Notifier:
         audience: Audience,
         configuration: Configuration,
         environment: Environment,
+        task_title: Callable[[str], str],
     ) -> None:
+        self._task_title = task_title  # of a pane, by its id
         self._events = events
         self._inbox = inbox
         self._workspaces = workspaces
@@ -103,7 +106,7 @@ class Notifier:
             return
         earlier = self._due.get(alert.pane_id)
         if not (earlier and earlier.kind is AlertKind.WAITING) or alert.kind is AlertKind.WAITING:
-            self._due[alert.pane_id] = alert
+            self._due[alert.pane_id] = replace(alert, task=self._task_title(alert.pane_id))
         if self._announcer is None or self._announcer.done():
             self._announcer = spawn(self._announce())
 
@@ -158,6 +161,7 @@ def _facts(message: Message, attached: bool) -> dict[str, str]:
         "BODY": message.body,
         "KIND": lead.kind.value,
         "COUNT": str(message.count),
+        "TASK": lead.task,
         "AGENT": lead.agent,
         "WORKSPACE": lead.workspace,
         "WORKSPACE_ID": lead.workspace_id,

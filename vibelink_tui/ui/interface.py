@@ -12,6 +12,7 @@ from vibelink_tui.panes.panes import Panes
 from vibelink_tui.panes.workspace_service import WorkspaceService
 from vibelink_tui.panes.workspaces import Workspaces
 from vibelink_tui.review.inbox import Inbox
+from vibelink_tui.tasks.service import Tasks
 from vibelink_tui.ui.catalog import ScreenCatalog
 from vibelink_tui.ui.client.arrival import Arrival
 from vibelink_tui.ui.client.clipboard import Clipboard
@@ -34,7 +35,9 @@ class Interface:
         workspaces = self._workspaces = services[Workspaces]
         self._audience = services[Audience]
         configuration = services[Configuration]
-        summaries = Summaries(panes, workspaces, services[Inbox], services[Branches])
+        summaries = Summaries(
+            panes, workspaces, services[Inbox], services[Branches], services[Tasks]
+        )
         catalog = ScreenCatalog(services, summaries)
         self._shared = SharedParts(catalog, summaries, Messages(configuration), Clipboard(), Echo())
         self._arrival = Arrival(

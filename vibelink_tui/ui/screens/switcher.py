@@ -1,4 +1,4 @@
-"""The workspace switcher. Typing a path opens that folder."""
+"""The switcher of workspaces and their tasks. Typing a path opens that folder."""
 
 import os
 import shlex
@@ -10,7 +10,7 @@ from vibelink_tui.panes.workspaces import Workspace, Workspaces
 from vibelink_tui.ui.widgets import theme
 from vibelink_tui.ui.widgets.dialogs import Picker, choice
 from vibelink_tui.ui.widgets.row_list import ListRow
-from vibelink_tui.ui.widgets.summary import Summaries
+from vibelink_tui.ui.widgets.summary import Summaries, Summary
 
 MAX_GLYPHS = 8
 
@@ -18,7 +18,7 @@ MAX_GLYPHS = 8
 class Switcher(Picker[str]):
     """Its result is the command line that goes there."""
 
-    placeholder = "a name, or a /path or ~/path to open"
+    placeholder = "a workspace, a task, or a /path or ~/path to open"
 
     def __init__(self, workspaces: Workspaces, summaries: Summaries, home: str) -> None:
         self._summaries, self._home = summaries, home
@@ -27,6 +27,7 @@ class Switcher(Picker[str]):
         choices = [
             choice(f"workspace open {each.id}", each.name, self._detail(each)) for each in ordered
         ]
+        choices += [_task_row(task, each) for each in ordered for task in summaries.tasks_of(each)]
         super().__init__("Workspaces", choices)
 
     def matching(self, query: str) -> list[ListRow[str]]:
@@ -47,3 +48,10 @@ class Switcher(Picker[str]):
             folder = "~" + folder.removeprefix(self._home)
         parts = (glyphs, self._summaries.place_of(workspace), Text(one_line(folder), theme.DIM))
         return Text("  ").join(part for part in parts if part)
+
+
+def _task_row(task: Summary, workspace: Workspace) -> ListRow[str]:
+    mark = task.mark or theme.IDLE
+    place = (one_line(f"  {task.topic} in {workspace.name}"), theme.DIM)
+    detail = Text.assemble((f"{mark.glyph} {task.state}", mark.style), place)
+    return choice(f"terminal focus --pane {task.pane_id}", task.name, detail)

@@ -12,6 +12,7 @@ from vibelink_tui.panes.pane import Pane
 from vibelink_tui.panes.panes import Panes
 from vibelink_tui.panes.workspaces import Tab, Workspace, Workspaces
 from vibelink_tui.review.inbox import Inbox
+from vibelink_tui.tasks.service import Tasks
 from vibelink_tui.ui.widgets import theme
 from vibelink_tui.ui.widgets.theme import Mark
 from vibelink_tui.worktrees.branches import Branches
@@ -23,7 +24,7 @@ NO_MARK_URGENCY = 9
 @dataclass(frozen=True, slots=True)
 class Summary:
     pane_id: str
-    name: str  # the agent, or the program's title
+    name: str  # its task's title, or else the agent, or else the program's title
     mark: Mark | None = None
     state: str = ""
     age: str = ""
@@ -37,12 +38,13 @@ class Summary:
 
 class Summaries:
     def __init__(
-        self, panes: Panes, workspaces: Workspaces, inbox: Inbox, branches: Branches
+        self, panes: Panes, workspaces: Workspaces, inbox: Inbox, branches: Branches, tasks: Tasks
     ) -> None:
         self._panes = panes
         self._workspaces = workspaces
         self._inbox = inbox
         self._branches = branches
+        self._tasks = tasks
 
     def of_pane(self, pane: Pane) -> Summary:
         review = self._inbox.mark_of(pane.id)
@@ -62,12 +64,15 @@ class Summaries:
             mark, label = theme.FAILED, theme.FAILED.word
         elif status.state is State.IDLE:
             mark = theme.STOPPED if status.limit else review_mark or mark
+        agent, age = one_line(status.agent, MAX_WORDS), duration(time.time() - status.since)
+        if not pane.name and (task := self._tasks.of_pane(pane)):
+            return Summary(pane.id, one_line(task.title, MAX_WORDS), mark, label, age, agent)
         return Summary(
             pane.id,
-            one_line(status.agent, MAX_WORDS),
+            agent,
             mark,
             label,
-            duration(time.time() - status.since),
+            age,
             one_line(pane.name or self._topic(pane, status.first_prompt), MAX_WORDS),
             named=bool(pane.name),
         )
@@ -91,6 +96,11 @@ class Summaries:
         """The most urgent first."""
         summaries = (self.of_pane(self._panes[pane_id]) for pane_id in workspace.pane_ids)
         return sorted((each for each in summaries if each.mark), key=lambda each: each.urgency)
+
+    def tasks_of(self, workspace: Workspace) -> list[Summary]:
+        """Its agents that work in a task, the most urgent first."""
+        agents = self.agents_of(workspace)
+        return [each for each in agents if self._tasks.of_pane(self._panes[each.pane_id])]
 
     def place_of(self, workspace: Workspace) -> Text:
         if not os.path.isdir(workspace.folder):

@@ -1,0 +1,77 @@
+"""`task add` and `task start`: tasks that begin when their turn comes."""
+
+from typing import Annotated, Any
+
+from vibelink_tui.commands.engine.call import Call
+from vibelink_tui.commands.engine.table import Flag, Json, command
+from vibelink_tui.commands.engine.targets import Targets
+from vibelink_tui.commands.task import BranchWord, TaskTargets, task_json
+from vibelink_tui.commands.terminal import WorkspaceFlag
+from vibelink_tui.tasks.queue import TaskQueue
+from vibelink_tui.tasks.service import Tasks
+from vibelink_tui.tasks.task import Task, TaskStatus
+from vibelink_tui.wire.errors import Conflict
+
+
+def _render(task: dict[str, Any]) -> str:
+    return f"{task['branch']}: {task['waitsFor'] or 'started'}"
+
+
+def _json(task: Task, tasks: Tasks, queue: TaskQueue) -> dict[str, object]:
+    queued = queue.entry_of(task)
+    return {**task_json(task, tasks), "waitsFor": queued and queue.reason_to_wait(queued)}
+
+
+@command(
+    "task add",
+    examples=[
+        "task add --prompt 'Paginate /orders' --branch paginate",
+        "task add --prompt 'Document pagination' --agent codex --after paginate",
+    ],
+    render=_render,
+    timeout=None,
+)
+async def add(
+    call: Call,
+    targets: Targets,
+    tasks: Tasks,
+    queue: TaskQueue,
+    prompt: Annotated[str, Flag("What the agent is to do", stdin=True)],
+    agent: Annotated[str | None, Flag("The agent or profile; by default `tasks.agent`")] = None,
+    branch: Annotated[str, Flag("Its branch; by default one named after the prompt")] = "",
+    after: Annotated[str | None, Flag("Start once the task on this branch has landed")] = None,
+    base: Annotated[str | None, Flag("The branch that it starts from and lands on")] = None,
+    title: Annotated[str | None, Flag("By default the prompt's first line")] = None,
+    workspace: WorkspaceFlag = None,
+) -> Json:
+    """Queue a task. It starts in a worktree of its own when a slot is free."""
+    async with targets.workspace_for_new_pane(workspace, None) as place:
+        earlier = await tasks.find(place.folder, after) if after is not None else None
+        if earlier and earlier.status is TaskStatus.DISCARDED:
+            raise Conflict(f"{after} was discarded, so it will not land. Restore it first.")
+        task = await queue.add(
+            prompt,
+            agent,
+            place,
+            place.folder,
+            branch=branch,
+            base=base,
+            title=title,
+            after=earlier,
+            caller_env=call.caller_env,
+        )
+    return _json(task, tasks, queue)
+
+
+@command("task start", examples=["task start paginate"], render=_render, timeout=None)
+async def start(
+    which: TaskTargets,
+    tasks: Tasks,
+    queue: TaskQueue,
+    branch: BranchWord = None,
+    workspace: WorkspaceFlag = None,
+) -> Json:
+    """Start a queued task now, whatever it waits for."""
+    task = await which.task(branch, workspace)
+    await queue.start_now(task)
+    return _json(task, tasks, queue)
