@@ -86,3 +86,16 @@ def test_the_diff_has_commits_and_uncommitted_work_and_nothing_of_the_base(desk,
         "src/c.py": "renamed",
     }
     assert "+one" in diff["patch"]
+
+
+def test_each_task_has_ten_ports_of_its_own(desk):
+    def port_in(tree):
+        says = ("sh", "-c", "echo port=$VIBELINK_TASK_PORT.")
+        desk.home.wait(pane := desk.home.create(*says, flags=["--cwd", tree.path]), "--exit")
+        return desk.home.read(pane).strip()
+
+    first, second = desk.new("topic"), desk.new("second")
+    assert list(map(port_in, (first, second, desk.main))) == ["port=4010.", "port=4020.", "port=."]
+    desk.task("discard")
+    desk.new("third")
+    assert (desk.task(branch="third")["port"], desk.task("restore")["port"]) == (4010, 4030)

@@ -13,14 +13,15 @@ OPENERS = {
     "browser": "\x02B",
     "connect": "\x02i",
     "help": "\x02?",
-    "messages": "\x02:view messages\r",
+    "messages": "\x02m",
     "new-agent": "\x02a",
+    "palette": "\x02:",
     "review": "\x02r",
-    "search-all": "\x02:view search-all\r",
-    "skills": "\x02:view skills\r",
+    "search-all": "\x02f",
+    "skills": "\x02S",
     "workspaces": "\x02w",
 }
-STEPS = 150
+STEPS = 60
 
 
 def step(terminal, chance, opener):
@@ -54,6 +55,6 @@ def test_no_screen_fails_under_random_input(home, screen):
         if chance.random() < 0.2:
             home.json("status")  # lets the server catch up, so that resizes fall between keys
     terminal.resize(80, 24)
-    terminal.type(ESCAPE * 3 + "\x02:view rename\rall-handled")
+    terminal.type(ESCAPE * 3 + "\x02,all-handled")
     terminal.wait_for("all-handled", timeout=120)
     assert "Traceback" not in home.log

@@ -3,7 +3,7 @@
 import asyncio
 import os
 import secrets
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from vibelink_tui.adapters.catalog import Adapters
 from vibelink_tui.base.events import EventBus
@@ -62,6 +62,7 @@ class Panes:
         self.elsewhere: PanesElsewhere | None = None
         self.stop_ends_programs = False
         self.colours = Colours()  # as a terminal last reported them
+        self.variables_in: Callable[[str], Mapping[str, str]] = lambda folder: {}  # a task's
 
     async def start(self) -> None:
         self._holder.on_exit = self._reap
@@ -256,7 +257,7 @@ class Panes:
         if self._stopping:
             raise Unavailable("The server is stopping.")
         usual = self._environment.for_pane(caller_env, self._workspaces.get(pane.workspace_id))
-        env = {**self._adapters.pane_environment(), **usual}
+        env = {**self._adapters.pane_environment(), **usual, **self.variables_in(cwd)}
         is_agent = self._adapters.recognise(argv) is not None
         command = as_if_typed(pane.launch, argv, cwd, lambda: self.shell(cwd), is_agent)
         if command != argv:  # else a mistake would show only in the pane

@@ -60,6 +60,7 @@ class Tasks:
         self._saving = asyncio.Lock()
         self._looked_at: set[str] = set()
         worktrees.records = self
+        panes.variables_in = self._variables_in
 
     async def start(self) -> None:
         try:
@@ -111,7 +112,7 @@ class Tasks:
     def environment_of(self, task: Task) -> dict[str, str]:
         """What a pane of its own would get."""
         usual = self._environment.for_pane(None, self._workspaces.get(task.workspace_id or ""))
-        return {**usual, **self.variables_in(str(task.path))}
+        return {**usual, **self._variables_in(str(task.path))}
 
     def beside(self, task: Task) -> list[Task]:
         """Those of its repository that have a worktree, itself included."""
@@ -283,7 +284,7 @@ class Tasks:
         except VibeLinkError:  # nobody asked, and the next `task` command says why
             return
 
-    def variables_in(self, folder: str) -> Mapping[str, str]:
+    def _variables_in(self, folder: str) -> Mapping[str, str]:
         task = self.of_folder(folder)
         return {PORT_VARIABLE: str(task.port)} if task else {}
 
