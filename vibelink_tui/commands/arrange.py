@@ -1,4 +1,4 @@
-"""Moving about the layout and reshaping it: `terminal focus|resize|zoom|swap` and `tab`."""
+"""Reshaping the layout: `tab`, and the `terminal` commands that move panes."""
 
 from typing import Annotated, Literal
 
@@ -6,12 +6,13 @@ from vibelink_tui.commands.engine.output import silent
 from vibelink_tui.commands.engine.table import Flag, Json, Positional, command
 from vibelink_tui.commands.engine.targets import Targets
 from vibelink_tui.commands.terminal import PaneFlag, pane_json
-from vibelink_tui.panes import layout
-from vibelink_tui.panes.layout import Direction
+from vibelink_tui.panes import layout, moving, presets
+from vibelink_tui.panes.layout import Direction, Node
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.panes.panes import Panes
+from vibelink_tui.panes.presets import Preset
 from vibelink_tui.panes.workspaces import Tab, Workspace, Workspaces
-from vibelink_tui.wire.errors import NotFound
+from vibelink_tui.wire.errors import Conflict, NotFound
 
 _STEPS = {"next": 1, "previous": -1}
 
@@ -96,6 +97,43 @@ async def swap(
     return pane_json(target)
 
 
+@command("terminal break", examples=["terminal break --pane web"], render=silent)
+async def break_out(
+    targets: Targets, panes: Panes, workspaces: Workspaces, pane: PaneFlag = None
+) -> Json:
+    """Give the pane its own tab."""
+    target = targets.pane(pane, or_focused=True)
+    moving.break_out(workspaces, target.id)
+    return _moved(panes, target)
+
+
+@command("terminal join", examples=["terminal join --pane logs --to web"], render=silent)
+async def join(
+    targets: Targets,
+    panes: Panes,
+    workspaces: Workspaces,
+    pane: PaneFlag = None,
+    to: Annotated[str | None, Flag("The pane to put it beside")] = None,
+    direction: Annotated[Literal["right", "down"], Flag("On which side")] = "right",
+) -> Json:
+    """Join the pane back.
+
+    Without --to it returns to the place that `terminal break` took it from, or else joins the
+    last tab.
+    """
+    target, here = targets.pane(pane, or_focused=True), workspaces.leader
+    if to is None and moving.join_back(workspaces, target.id):
+        return _moved(panes, target)
+    if to is not None:
+        beside = targets.pane(to).id
+    elif tab := here.last_tab if here.tab is workspaces.locate(target.id)[1] else here.tab:
+        beside = here.layout_of(tab).focused
+    else:
+        raise NotFound("There is no last tab to join. Give --to a pane.")
+    moving.join(workspaces, target.id, beside, across=direction == "right")
+    return _moved(panes, target)
+
+
 @command("tab next", render=silent, hint="next tab")
 async def next_tab(panes: Panes, workspaces: Workspaces) -> Json:
     """Go to the next tab."""
@@ -106,6 +144,14 @@ async def next_tab(panes: Panes, workspaces: Workspaces) -> Json:
 async def previous_tab(panes: Panes, workspaces: Workspaces) -> Json:
     """Go to the previous tab."""
     return _step(panes, workspaces, -1)
+
+
+@command("tab last", render=silent)
+async def last_tab(panes: Panes, workspaces: Workspaces) -> Json:
+    """Go back to the last tab."""
+    if (tab := workspaces.leader.last_tab) is None:
+        raise NotFound("No other tab has been shown here yet.")
+    return _show(panes, workspaces, tab)
 
 
 @command("tab select", examples=["tab select 2"], render=silent)
@@ -128,6 +174,63 @@ async def move_tab(
     workspace.tabs.remove(tab)
     workspace.tabs.insert(min(max(0, number - 1), len(workspace.tabs)), tab)
     return _show(panes, workspaces, tab)
+
+
+@command("tab layout", examples=["tab layout tiled"], render=silent)
+async def lay_out(
+    targets: Targets,
+    panes: Panes,
+    workspaces: Workspaces,
+    name: Annotated[Preset, Positional("In the main layouts, the first pane is the large one")],
+    pane: PaneFlag = None,
+) -> Json:
+    """Pick a layout."""
+    target, tab = _place(targets, workspaces, pane)
+    root = presets.build(name, tab.pane_ids)
+    if not presets.fits(root, tab.area):
+        raise Conflict(f"There is no room for {len(tab.pane_ids)} panes as {name}.")
+    return _reshape(panes, workspaces, tab, root, target)
+
+
+@command("tab next-layout", render=silent)
+async def next_layout(
+    targets: Targets, panes: Panes, workspaces: Workspaces, pane: PaneFlag = None
+) -> Json:
+    """Try the next layout."""
+    target, tab = _place(targets, workspaces, pane)
+    root = presets.following(tab.root, tab.pane_ids, tab.area)
+    return _reshape(panes, workspaces, tab, root, target)
+
+
+@command("tab sync", examples=["tab sync off"], render=silent)
+async def synchronize(
+    targets: Targets,
+    panes: Panes,
+    workspaces: Workspaces,
+    state: Annotated[Literal["on", "off", "toggle"], Positional("What to do")] = "toggle",
+    pane: PaneFlag = None,
+) -> Json:
+    """Type in all panes at once."""
+    _, tab = _place(targets, workspaces, pane)
+    wanted = not tab.synchronized if state == "toggle" else state == "on"
+    if wanted and len(tab.pane_ids) == 1:
+        raise Conflict("This tab has only one pane.")
+    tab.synchronized = wanted
+    panes.rearrange()
+    return {"synchronized": wanted, "paneIds": tab.pane_ids}
+
+
+def _reshape(panes: Panes, workspaces: Workspaces, tab: Tab, root: Node, target: Pane) -> Json:
+    tab.root, tab.zoomed = root, False
+    workspaces.leader.zoomed.difference_update(tab.pane_ids)
+    panes.rearrange()
+    return pane_json(target)
+
+
+def _moved(panes: Panes, pane: Pane) -> Json:
+    """The focus stays on its pane, wherever that now is."""
+    panes.focus(panes.focused or pane)
+    return pane_json(pane)
 
 
 def _place(targets: Targets, workspaces: Workspaces, selector: str | None) -> tuple[Pane, Tab]:

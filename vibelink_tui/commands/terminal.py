@@ -13,6 +13,7 @@ from vibelink_tui.commands.engine.output import silent, table
 from vibelink_tui.commands.engine.table import Flag, Json, Trailing, command
 from vibelink_tui.commands.engine.targets import Targets
 from vibelink_tui.panes.launch import Launch
+from vibelink_tui.panes.moving import open_popup
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.panes.panes import Panes
 from vibelink_tui.panes.workspaces import Workspaces
@@ -145,6 +146,27 @@ async def split(
         caller_env=call.caller_env,
     )
     return await started_json(agents, opened)
+
+
+@command("terminal popup", examples=["terminal popup -- lazygit"], render=render_id)
+async def popup(
+    call: Call,
+    targets: Targets,
+    panes: Panes,
+    workspaces: Workspaces,
+    args: _Arguments,
+    program: _Program = None,
+    cwd: _Folder = None,
+    title: _Title = None,
+) -> Json:
+    """Open a popup.
+
+    It floats over the layout and takes the focus. In all else it is a tab of one pane.
+    """
+    over = targets.pane(or_focused=True)
+    launch = _launch(call, panes, program, args, cwd or _folder_of(targets, over), title)
+    workspace = targets.workspace(over.workspace_id)
+    return pane_json(open_popup(panes, workspaces, launch, workspace, call.caller_env))
 
 
 @command("terminal list", examples=["--json terminal list"], render=_render_list)

@@ -3,6 +3,7 @@
 DEFAULT_PREFIX = "ctrl+b"
 
 _DIRECTIONS = {"left": "h", "down": "j", "up": "k", "right": "l"}
+_LAYOUTS = ("even-horizontal", "even-vertical", "main-horizontal", "main-vertical", "tiled")
 
 DEFAULT_KEYS: dict[str, str] = {
     "a": "view new-agent",
@@ -12,7 +13,9 @@ DEFAULT_KEYS: dict[str, str] = {
     "n": "tab next",
     "p": "tab previous",
     **{str(number): f"tab select {number}" for number in range(1, 10)},
+    "tab": "tab last",
     ",": "view rename",
+    ".": "view move-tab",
     "%": "terminal split --direction right",
     "v": "terminal split --direction right",
     '"': "terminal split --direction down",
@@ -31,11 +34,18 @@ DEFAULT_KEYS: dict[str, str] = {
     "z": "terminal zoom",
     "{": "terminal swap --direction previous",
     "}": "terminal swap --direction next",
+    "!": "terminal break",
+    "@": "terminal join",
+    "space": "tab next-layout",
+    **{f"alt+{number}": f"tab layout {name}" for number, name in enumerate(_LAYOUTS, 1)},
+    "*": "tab sync",
+    "`": "terminal popup",
     "x": "view close",
     "[": "view copy",
     "]": "view paste",
     "/": "view search",
     "f": "view search-all",
+    "u": "view links",
     "w": "view workspaces",
     "b": "view sidebar",
     "i": "view connect",

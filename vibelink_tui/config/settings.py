@@ -90,6 +90,7 @@ class Settings(TomlTable, frozen=True):
     scrollback: Annotated[int, Meta(ge=0, le=1_000_000)] = 10_000
     mouse: bool = True
     keys: Mapping[str, str] = field(default_factory=lambda: dict(DEFAULT_KEYS))
+    direct_keys: Mapping[str, str] = {}  # those that need no prefix
     notifications: NotificationSettings = NotificationSettings()
     browser: BrowserSettings = BrowserSettings()
     review: ReviewSettings = field(default_factory=ReviewSettings)

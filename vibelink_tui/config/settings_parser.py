@@ -12,6 +12,8 @@ from vibelink_tui.config.settings import FORMAT, Settings
 from vibelink_tui.terminal import parse_key_name
 from vibelink_tui.wire.errors import VibeLinkError
 
+_TYPING_KEYS = ("escape", "enter", "tab", "space", "backspace")
+
 
 def parse_settings(data: bytes, path: str, check_command: Callable[[str], object]) -> Settings:
     """`check_command` raises for a key binding that is no valid command line."""
@@ -21,16 +23,31 @@ def parse_settings(data: bytes, path: str, check_command: Callable[[str], object
         in_review = document.get("review", {}).get("keys", {})
         review_keys = _bindings(DEFAULT_REVIEW_KEYS, in_review, check_command, "review", "keys")
         review = replace(settings.review, keys=review_keys)
-        return replace(settings, prefix=_prefix(settings.prefix), keys=keys, review=review)
+        prefix = _prefix(settings.prefix)
+        direct = _direct_bindings(settings.direct_keys, prefix, check_command)
+        return replace(settings, prefix=prefix, keys=keys, direct_keys=direct, review=review)
 
 
 def _prefix(spelling: str) -> str:
     name = _key(spelling, "prefix")
     is_letter = len(name) == 1 and name.isalnum()
-    if is_letter or name in ("escape", "enter", "tab", "space", "backspace"):
+    if is_letter or name in _TYPING_KEYS:
         better = f"ctrl+{name if is_letter else 'a'}"
         raise SchemaError(f'would swallow every {name}. Try "{better}".', "prefix")
     return name
+
+
+def _direct_bindings(
+    table: Mapping[str, str], prefix: str, check_command: Callable[[str], object]
+) -> dict[str, str]:
+    for spelling in table:
+        name = _key(spelling, "direct_keys", spelling)
+        if len(name) == 1 or name in _TYPING_KEYS:
+            problem = f'would swallow every {name}. Try "alt+{name}".'
+            raise SchemaError(problem, "direct_keys", spelling)
+        if name == prefix:
+            raise SchemaError("is the prefix.", "direct_keys", spelling)
+    return _bindings({}, table, check_command, "direct_keys")
 
 
 def _bindings(

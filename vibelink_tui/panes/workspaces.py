@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 
 from vibelink_tui.panes import layout
@@ -14,6 +14,8 @@ from vibelink_tui.wire.errors import Conflict
 
 DEFAULT_STAGE = Size(120, 30)
 REMEMBERED_TERMINALS = 16
+POPUP_SHARE = 0.8
+MIN_POPUP = Size(66, 16)
 
 
 @dataclass(eq=False, slots=True)
@@ -24,6 +26,9 @@ class Tab:
     focused: str
     size: Size
     zoomed: bool = False
+    synchronized: bool = False  # what is typed goes to all its panes
+    floating: bool = False  # a popup: while it has one pane, that is drawn over the tab before
+    broken_from: "tuple[Tab, Node] | None" = None  # the tab that its pane left, and its layout then
 
     @property
     def pane_ids(self) -> list[str]:
@@ -31,11 +36,20 @@ class Tab:
 
     @property
     def area(self) -> Rect:
-        return Rect(0, 0, *self.size)
+        cols, rows = self.size
+        if not self.is_popup:
+            return Rect(0, 0, cols, rows)
+        width = min(cols, max(MIN_POPUP.cols, round(cols * POPUP_SHARE)))
+        height = min(rows, max(MIN_POPUP.rows, round(rows * POPUP_SHARE)))
+        return Rect((cols - width) // 2, (rows - height) // 2, width, height)
+
+    @property
+    def is_popup(self) -> bool:
+        return self.floating and isinstance(self.root, str)
 
     @property
     def bordered(self) -> bool:
-        return isinstance(self.root, Split) and not self.zoomed
+        return self.is_popup or (isinstance(self.root, Split) and not self.zoomed)
 
     def frames(self) -> dict[str, Rect]:
         """Where each visible pane stands, its border included."""
@@ -78,6 +92,22 @@ class Workspace:
         self.tabs.append(tab)
         self.tab = self.tab or tab
 
+    def take_out(self, pane_id: str, of: Tab | None = None) -> None:
+        """A tab goes with its last pane."""
+        tab = of or self.tab_of(pane_id)
+        assert tab is not None
+        if (root := layout.remove(tab.root, pane_id)) is None:
+            self.tabs.remove(tab)
+            if self.tab is tab:
+                self.tab = next(iter(self.tabs), None)
+            return
+        shared = isinstance(root, Split)
+        tab.root, tab.floating = root, False
+        tab.zoomed = tab.zoomed and tab.focused != pane_id and shared
+        tab.synchronized = tab.synchronized and shared
+        if tab.focused == pane_id:
+            tab.focused = tab.pane_ids[0]
+
 
 @dataclass(eq=False, slots=True)
 class Viewpoint:
@@ -102,11 +132,20 @@ class Viewpoint:
     def layout(self) -> Tab | None:
         return self.layout_of(tab) if (tab := self.tab) else None
 
+    @property
+    def last_tab(self) -> Tab | None:
+        """The one before this, in this workspace. A popup floats over it."""
+        if (workspace := self.workspace) is None:
+            return None
+        here = self.tab
+        visited = filter(None, map(workspace.tab_of, reversed(self.recent)))
+        return next((tab for tab in visited if tab is not here and not tab.is_popup), None)
+
     def layout_of(self, tab: Tab) -> Tab:
         """A copy of the tab with the focus, size and zoom that it has from here."""
         focused = self._latest(tab.pane_ids) or tab.focused
         zoomed = focused in self.zoomed and isinstance(tab.root, Split)
-        return Tab(tab.root, focused, self.stage, zoomed)
+        return replace(tab, focused=focused, size=self.stage, zoomed=zoomed)
 
     def pane_in(self, workspace: Workspace) -> str | None:
         """The pane that gets the focus on going to that workspace."""
@@ -228,20 +267,12 @@ class Workspaces:
     def remove_pane(self, pane_id: str) -> None:
         """Take a pane out. Each focus that it had goes back to where it was, as near as can be."""
         workspace, tab = self.locate(pane_id)
-        if (root := layout.remove(tab.root, pane_id)) is None:
-            workspace.tabs.remove(tab)
-            if workspace.tab is tab:
-                workspace.tab = next(iter(workspace.tabs), None)
-        else:
-            tab.root = root
-            tab.zoomed = tab.zoomed and tab.focused != pane_id and isinstance(root, Split)
-            if tab.focused == pane_id:
-                tab.focused = tab.pane_ids[0]
+        workspace.take_out(pane_id)
         for viewpoint in self.viewpoints:
             viewpoint.forget(pane_id)
-            if isinstance(root, str):
-                viewpoint.zoomed.discard(root)
-            if viewpoint.pane_id == pane_id and root is not None:
+            if isinstance(tab.root, str):
+                viewpoint.zoomed.discard(tab.root)
+            if viewpoint.pane_id == pane_id and tab in workspace.tabs:
                 viewpoint.go_to(workspace, viewpoint.layout_of(tab).focused)
             elif viewpoint.pane_id == pane_id:
                 elsewhere = None if workspace.tabs else self._fallback(viewpoint)

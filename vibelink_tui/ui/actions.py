@@ -24,7 +24,8 @@ MAX_SHOWN_CHARACTERS = 20_000
 KEEP_SCREEN = ("view detach", "view sidebar")
 
 _STOPPED_PANE_KEYS = {"enter": "terminal restart", "r": "terminal restart", "ctrl+d": "view close"}
-_QUIET = ("terminal create", "terminal split", "workspace create", "agent start")
+_ENDED_POPUP_KEYS = _STOPPED_PANE_KEYS | dict.fromkeys(("enter", "escape", "q"), "view close")
+_QUIET = ("terminal create", "terminal split", "terminal popup", "workspace create", "agent start")
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +49,9 @@ class Actions:
         except VibeLinkError as error:
             self.tell(printable(str(error)), "warning")
 
+    def paste(self) -> None:
+        self.run(bind("view paste"))
+
     def press_bound(self, key: Key) -> None:
         settings = self.configuration.settings
         if line := settings.keys.get(key.name) or settings.keys.get(latin_equivalent(key).name):
@@ -57,8 +61,8 @@ class Actions:
             advice = f" {keys} shows the keys." if keys else ""
             self.toasts.show(Notice(f"{key.name} is not bound.{advice}"))
 
-    def press_in_stopped_pane(self, key: Key) -> None:
-        if command := _STOPPED_PANE_KEYS.get(key.name):
+    def press_in_stopped_pane(self, key: Key, *, popup: bool) -> None:
+        if command := (_ENDED_POPUP_KEYS if popup else _STOPPED_PANE_KEYS).get(key.name):
             self.run(bind(command))
 
     async def _run(self, invocation: Invocation) -> None:

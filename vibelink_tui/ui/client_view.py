@@ -19,7 +19,7 @@ from vibelink_tui.config.configuration import Configuration, SettingsChanged
 from vibelink_tui.hooks.monitor import HookMonitor
 from vibelink_tui.panes.audience import Audience
 from vibelink_tui.panes.events import FocusChanged, LayoutChanged
-from vibelink_tui.panes.pane import ForegroundChanged, Pane, StatusChanged
+from vibelink_tui.panes.pane import ForegroundChanged, Pane, PaneOutput, StatusChanged
 from vibelink_tui.panes.panes import Panes
 from vibelink_tui.panes.workspaces import Viewpoint, Workspace, Workspaces
 from vibelink_tui.prompts.delivery import Delivery, QueueChanged
@@ -36,6 +36,7 @@ from vibelink_tui.ui.client.painter import Painter
 from vibelink_tui.ui.client.router import Router
 from vibelink_tui.ui.client.screen_stack import ScreenStack
 from vibelink_tui.ui.client.signals import LabelChanged
+from vibelink_tui.ui.link_tools import LinkTools
 from vibelink_tui.ui.main.cropping import Cropping
 from vibelink_tui.ui.main.floorplan import Floorplan
 from vibelink_tui.ui.main.hint_line import HintLine
@@ -94,7 +95,9 @@ class ClientView:
         actions = self._actions = Actions(
             self._dispatch, configuration, queue, screens, self._toasts, self.tell
         )
-        mouse = MouseRouter(panes, viewpoint, floorplan, painter, scrolling, cropping)
+        mouse = MouseRouter(
+            panes, viewpoint, floorplan, painter, scrolling, cropping, actions.paste
+        )
         self._router = Router(
             *(queue, client, viewpoint, configuration, panes),
             *(screens, scrolling, painter, mouse, actions),
@@ -102,8 +105,9 @@ class ClientView:
             on_change=self._keyboard_changed,
         )
         tools = PaneTools(panes, viewpoint, shared.summaries, screens, scrolling, shared.clipboard)
+        links = LinkTools(panes, viewpoint, scrolling, screens, env, self.copy, actions.run)
         self._openers: Mapping[str, Callable[[], object]] = {
-            **openers(shared, screens, tools, actions),
+            **openers(shared, screens, tools, links, actions),
             "next": lambda: self.wait_for(self._go_to_next()),
             "sidebar": self._toggle_sidebar,
             "detach": lambda: self.dismiss("Detached. `vibelink` attaches again."),
@@ -111,6 +115,7 @@ class ClientView:
         for kind in _REDRAW_ON:
             events.subscribe(kind, lambda _: self._redraw.set(LAZY_REDRAW_SECONDS))
         events.subscribe(LayoutChanged, lambda _: self._arrange())
+        events.subscribe(PaneOutput, self._redraw_behind_popup)
         events.subscribe(SettingsChanged, lambda _: self._set_theme())
 
     def begin(self) -> None:
@@ -340,6 +345,10 @@ class ClientView:
         }
         self._painter.place(places, self.pane)
         self._redraw.set()
+
+    def _redraw_behind_popup(self, event: PaneOutput) -> None:
+        if (app := self._screens.app) and app.main.stage.note_output(event.pane):
+            self._redraw.set(LAZY_REDRAW_SECONDS)
 
     def _redraw_now(self) -> None:
         if not self.attached:

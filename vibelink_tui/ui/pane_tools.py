@@ -1,11 +1,14 @@
 """The `view` commands that act on the focused pane: rename, close, paste, scroll back, search."""
 
+import re
 from dataclasses import dataclass
 
+from vibelink_tui.commands.engine.invocation import bind
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.panes.panes import Panes
 from vibelink_tui.panes.workspaces import Viewpoint
 from vibelink_tui.terminal import encode_paste
+from vibelink_tui.ui.actions import Actions
 from vibelink_tui.ui.client.clipboard import Clipboard
 from vibelink_tui.ui.client.screen_stack import ScreenStack
 from vibelink_tui.ui.main.scrolling import Scrolling
@@ -32,6 +35,15 @@ class PaneTools:
                 self.panes.rename(pane, name)
 
         self.screens.push(TextQuestion("Name this tab", pane.name or ""), rename)
+
+    def move_tab(self, actions: Actions) -> None:
+        def move(number: str | None) -> None:
+            if number and re.fullmatch("[0-9]{1,9}", number.strip()):
+                actions.run(bind("tab move", number=int(number)))
+            elif number:
+                actions.tell(f"{number!r} is not a tab's number.", "warning")
+
+        self.screens.push(TextQuestion("Move this tab to"), move)
 
     def close(self) -> None:
         pane = self._focused

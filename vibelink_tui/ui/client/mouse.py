@@ -13,8 +13,10 @@ from vibelink_tui.ui.client.painter import Painter
 from vibelink_tui.ui.main.cropping import Cropping
 from vibelink_tui.ui.main.floorplan import Floorplan
 from vibelink_tui.ui.main.scrolling import Scrolling
+from vibelink_tui.ui.widgets.alarm import Alarm
 
-LEFT_BUTTON = 1
+LEFT_BUTTON, MIDDLE_BUTTON = 1, 2
+EDGE_SCROLL_SECONDS = 0.04
 WHEEL_LINES = {"wheel_up": -3, "wheel_down": 3}
 MULTI_CLICK_SECONDS = 0.4
 
@@ -28,6 +30,7 @@ class MouseRouter:
         painter: Painter,
         scrolling: Scrolling,
         cropping: Cropping,
+        paste: Callable[[], None],
     ) -> None:
         self._panes = panes
         self._viewpoint = viewpoint
@@ -35,6 +38,7 @@ class MouseRouter:
         self._painter = painter
         self._scrolling = scrolling
         self._cropping = cropping
+        self._paste = paste
         self._drag: Callable[[Mouse], None] | None = None  # gets every event until the release
         self._last_click = (0.0, -1, -1)
         self._clicks = 0
@@ -98,6 +102,8 @@ class MouseRouter:
                 scrolling.wheel(pane, lines)
         elif event.action == "press" and event.button == LEFT_BUTTON:
             self._begin_selection(pane, event)
+        elif event.action == "press" and event.button == MIDDLE_BUTTON:
+            self._paste()
 
     def _begin_selection(self, pane: Pane, press: Mouse) -> None:
         now = time.monotonic()
@@ -110,8 +116,18 @@ class MouseRouter:
         if selecting:
             scrolling.select_from(pane, start.x, start.y, "word" if self._clicks == 2 else "line")
 
+        latest = press
+
+        def keep_scrolling() -> None:
+            """A terminal reports nothing while the mouse is held still."""
+            if self._drag is extend and scrolling.get(pane):
+                extend(latest)
+
+        held_at_edge = Alarm(keep_scrolling)
+
         def extend(event: Mouse) -> None:
-            nonlocal selecting
+            nonlocal selecting, latest
+            latest = event
             if (rect := self._painter.places.get(pane)) is None:
                 return  # it was closed or hidden with the button down
             if not selecting and (event.x, event.y) != (press.x, press.y):
@@ -121,6 +137,8 @@ class MouseRouter:
                 beyond = (event.y >= rect.y + rect.height) - (event.y < rect.y)
                 end = self._relative(pane, event)
                 scrolling.select_to(pane, end.x, end.y, beyond, done=event.action == "release")
+                if beyond:
+                    held_at_edge.set(EDGE_SCROLL_SECONDS)
 
         self._drag = extend
 

@@ -33,7 +33,9 @@ class KeyActions(Protocol):
 
     def press_bound(self, key: Key) -> None: ...
 
-    def press_in_stopped_pane(self, key: Key) -> None: ...
+    def run_line(self, line: str) -> None: ...
+
+    def press_in_stopped_pane(self, key: Key, *, popup: bool) -> None: ...
 
 
 class Router:
@@ -68,8 +70,7 @@ class Router:
         self.prefix_pending = False
         self._heard_at = self._repeat_until = 0.0
         self._captured: tuple[Pane, Callable[[], None]] | None = None
-        self._typed: list[bytes] = []  # for one pane, written as one piece as it was read
-        self._typed_into: Pane | None = None
+        self._typed: dict[Pane, list[bytes]] = {}  # written in one piece, as it was read
         self._pressed: set[str] = set()  # keys whose release, if reported, the pane should see
 
     @property
@@ -134,7 +135,7 @@ class Router:
             meant = self._captured is not None or not self._scrolling.is_copying(pane)
         else:
             meant = chord.name in _EDITING_CHORDS
-        if meant or self._is_prefix(chord):
+        if meant or self._is_prefix(chord) or self._direct_binding(chord):
             return None
         key = _read_key(chord.raw.removeprefix(_ESCAPE))
         return key if self._queue or self._is_prefix(key) else None
@@ -159,7 +160,18 @@ class Router:
                 on_leave()
         elif is_prefix:
             self._set_prefix_pending(True)
+        elif line := self._direct_binding(key):
+            self._write_typed()
+            self._actions.run_line(line)
+            return True
         return is_prefix
+
+    def _direct_binding(self, key: Key) -> str | None:
+        """Our own screens keep all their keys."""
+        keys = self._configuration.settings.direct_keys
+        if not keys or key.text or self._screens.covered:
+            return None
+        return keys.get(key.name) or keys.get(latin_equivalent(key).name)
 
     def _repeats(self, key: Key) -> bool:
         """Never a letter, which would be someone's typing."""
@@ -192,25 +204,25 @@ class Router:
             pane.report(encode(key, pane.terminal.modes, self._client.modes))
 
     def _type(self, pane: Pane, event: Key | Paste) -> None:
+        tab = None if self._captured else self._viewpoint.tab
         if not pane.alive:
-            if isinstance(event, Key) and self._captured is None:
-                self._actions.press_in_stopped_pane(event)
+            if isinstance(event, Key) and tab is not None:
+                self._actions.press_in_stopped_pane(event, popup=tab.is_popup)
             return
-        if pane is not self._typed_into:
-            self._write_typed()
         if isinstance(event, Key) and self._client.modes.kitty_flags:
             self._pressed.add(_physical(event))
-        self._typed_into = pane
-        self._typed.append(encode(event, pane.terminal.modes, self._client.modes))
+        synchronized = self._painter.places if tab and tab.synchronized else ()
+        for each in [*(other for other in synchronized if other is not pane and other.alive), pane]:
+            data = encode(event, each.terminal.modes, self._client.modes)
+            self._typed.setdefault(each, []).append(data)
 
     def _write_typed(self) -> None:
-        if self._typed and self._typed_into is not None:
-            pane, data = self._typed_into, b"".join(self._typed)
-            self._typed, self._typed_into = [], None
+        typed, self._typed = self._typed, {}
+        for pane, pieces in typed.items():
             self._panes.note_typing(self._viewpoint, pane)
             self._painter.expect_echo(pane)
             try:
-                pane.write(data, "user")
+                pane.write(b"".join(pieces), "user")
             except VibeLinkError as error:
                 self._tell(str(error), "warning")
 

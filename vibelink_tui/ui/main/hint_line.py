@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from rich.style import Style
@@ -56,6 +57,21 @@ class HintLine:
             return self._message(notice.text, theme.LEVEL_STYLES[notice.level], width)
         if pane and self.scrolling.get(pane):
             return self._scrolled(pane, width)
+        tab = self.viewpoint.layout
+        if tab and tab.synchronized and not tab.zoomed:
+            return _mode(
+                settings, "SYNC", theme.ATTENTION, {"tab sync": "stop typing in all panes"}
+            )
+        if pane and tab and tab.is_popup:
+            if not pane.alive:
+                hints = key_hints([("enter", "close"), ("r", "run again")])
+                return Text.assemble(f"{pane.ending}  " if pane.exit_code else "", hints)
+            return _mode(
+                settings,
+                "POPUP",
+                theme.KEY,
+                {"view close": "close", "terminal break": "make a tab"},
+            )
         if pane and not pane.alive:
             return _stopped(settings, pane, width)
         if problem := self.configuration.problem:
@@ -118,6 +134,16 @@ class HintLine:
         else:
             chrome = Text(" Chrome ○ " if browser.set_up else "", theme.DIM)
         return right.append_text(runs(chrome, "view browser"))
+
+
+def _mode(settings: Settings, name: str, style: Style, commands: Mapping[str, str]) -> Text:
+    line = Text.assemble((f" {name} ", style + theme.REVERSE))
+    for command, words in commands.items():
+        hint = Text.assemble(
+            (key_for(settings, command) or command, theme.KEY), (f" {words}", theme.DIM)
+        )
+        line.append("  ").append_text(runs(hint, command))
+    return line
 
 
 def _bindings(settings: Settings, width: int, prefix_style: Style) -> Text:

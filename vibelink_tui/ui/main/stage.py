@@ -1,8 +1,11 @@
-"""The room between the bars: the borders of the panes and, under a dialog, the panes too."""
+"""Between the bars: the borders of the panes and, under a dialog or a popup, the panes too."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import chain
 
 from rich.segment import Segment
+from rich.style import Style
 from rich.text import Text
 from textual.geometry import Region
 from textual.strip import Strip
@@ -12,13 +15,25 @@ from vibelink_tui.config.configuration import Configuration
 from vibelink_tui.panes.layout import Rect
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.panes.panes import Panes
-from vibelink_tui.panes.workspaces import Viewpoint
+from vibelink_tui.panes.workspaces import Tab, Viewpoint
 from vibelink_tui.terminal import Line
 from vibelink_tui.ui.main.cropping import Cropping, fitted
 from vibelink_tui.ui.widgets import theme
 from vibelink_tui.ui.widgets.bindings import key_for
 from vibelink_tui.ui.widgets.strips import strip_of, strip_of_text
 from vibelink_tui.ui.widgets.summary import Summaries
+
+
+@dataclass(frozen=True, slots=True)
+class _Frame:
+    pane: Pane
+    rect: Rect
+    border: Style | None
+    title: Text = field(compare=False)  # a new title costs one row, not the whole stage
+
+    @property
+    def inside(self) -> Rect:
+        return self.rect if self.border is None else self.rect.inset()
 
 
 class Stage(Widget):
@@ -38,71 +53,96 @@ class Stage(Widget):
         self._summaries = summaries
         self._cropping = cropping
         self._on_drawn = on_drawn
-        self._frames: list[tuple[Pane, Rect]] = []  # left to right
+        self._layers: list[list[_Frame]] = []  # the tab on show, then the one that it floats over
         self._contents: dict[Pane, list[Line]] = {}  # of the panes that the painter leaves to us
-        self._shape: object = None
-        self._titles: dict[Pane, Text] = {}
+        self._backdrop_changed = False
 
     def redraw(self) -> None:
         """Repaint whatever has changed in the layout or in a border's title."""
-        tab = self._viewpoint.layout
-        bordered = tab is not None and tab.bordered
-        frames = sorted(tab.frames().items(), key=lambda item: item[1].x) if tab else []
-        self._frames = [(self._panes[pane_id], rect) for pane_id, rect in frames]
-        titles = {pane: self._title(pane, rect) for pane, rect in self._frames if bordered}
-        shape = (frames, tab and tab.focused)
-        if shape != self._shape:
+        viewpoint, before = self._viewpoint, self._layers
+        tabs = [
+            viewpoint.tab,
+            viewpoint.last_tab if viewpoint.tab and viewpoint.tab.is_popup else None,
+        ]
+        self._layers = [self._frames_of(viewpoint.layout_of(tab)) for tab in tabs if tab]
+        if self._layers != before or self._backdrop_changed:
+            self._backdrop_changed = False
             self.refresh()
-        else:
-            for pane, rect in self._frames:
-                if titles.get(pane) != self._titles.get(pane):
-                    self.refresh(Region(rect.x, rect.y, rect.width, 1))
-        self._shape, self._titles = shape, titles
+        elif self._layers:
+            for frame, old in zip(chain(*self._layers), chain(*before), strict=True):
+                if frame.title != old.title:
+                    self.refresh(Region(frame.rect.x, frame.rect.y, frame.rect.width, 1))
+
+    def note_output(self, pane: Pane) -> bool:
+        """True if the pane is behind a popup, where only a redraw shows its output."""
+        behind = len(self._layers) > 1 and any(frame.pane is pane for frame in self._layers[1])
+        self._backdrop_changed |= behind
+        return behind
 
     def render_lines(self, crop: Region) -> list[Strip]:
         # Not cached as other widgets are: the painter changes these rows behind Textual's back.
         self._on_drawn()
-        width = self.size.width
+        ours = self._layers[1:] if self.screen.is_active else self._layers
         self._contents = {
-            pane: self._cropping.lines(pane, (rect.inset() if self._titles else rect).height)
-            for pane, rect in self._frames
-            if not self.screen.is_active
+            frame.pane: self._cropping.lines(frame.pane, frame.inside.height)
+            for frame in chain(*ours)
         }
-        rows = (self._row(y).adjust_cell_length(width, theme.PLAIN) for y in crop.line_range)
-        return [row.crop(crop.x, crop.right) for row in rows]
+        return [self._row(y).crop(crop.x, crop.right) for y in crop.line_range]
+
+    def _frames_of(self, tab: Tab) -> list[_Frame]:
+        """From left to right."""
+        frames = []
+        for pane_id, rect in sorted(tab.frames().items(), key=lambda item: item[1].x):
+            pane, focused = self._panes[pane_id], pane_id == self._viewpoint.pane_id
+            style = theme.ATTENTION if tab.synchronized else theme.ACCENT if focused else theme.DIM
+            title = self._title(pane, rect, tab.synchronized) if tab.bordered else Text()
+            frames.append(_Frame(pane, rect, style if tab.bordered else None, title))
+        return frames
 
     def _row(self, y: int) -> Strip:
-        if not self._frames:
+        if not self._layers:
             return self._empty_row(y)
-        return Strip.join(
-            self._pane_row(pane, rect, y - rect.y).adjust_cell_length(rect.width, theme.PLAIN)
-            for pane, rect in self._frames
-            if rect.y <= y < rect.y + rect.height
-        )
+        width = self.size.width
+        row = Strip.blank(width, theme.PLAIN)
+        for layer in reversed(self._layers):
+            if cut := [each for each in layer if 0 <= y - each.rect.y < each.rect.height]:
+                left, right = cut[0].rect.x, cut[-1].rect.x + cut[-1].rect.width
+                middle = (
+                    self._frame_row(each, y - each.rect.y).adjust_cell_length(
+                        each.rect.width, theme.PLAIN
+                    )
+                    for each in cut
+                )
+                behind = row.apply_style(theme.DIM)
+                row = Strip.join([behind.crop(0, left), *middle, behind.crop(right, width)])
+            elif layer is not self._layers[-1]:
+                row = row.apply_style(theme.DIM)
+        return row.adjust_cell_length(width, theme.PLAIN)
 
-    def _pane_row(self, pane: Pane, rect: Rect, y: int) -> Strip:
-        if pane not in self._titles:
-            return self._content(pane, y, rect.width)
-        style = theme.ACCENT if pane.id == self._viewpoint.pane_id else theme.DIM
+    def _frame_row(self, frame: _Frame, y: int) -> Strip:
+        rect, style = frame.rect, frame.border
+        if style is None:
+            return self._content(frame.pane, y, rect.width)
         inner = max(0, rect.width - 2)
         if y == 0:
-            title = self._titles[pane]
-            rule = "─" * (inner - title.cell_len) + "┐"
-            return strip_of_text(Text.assemble(("┌", style), title, (rule, style)), rect.width)
+            rule = "─" * (inner - frame.title.cell_len) + "┐"
+            return strip_of_text(
+                Text.assemble(("┌", style), frame.title, (rule, style)), rect.width
+            )
         if y == rect.height - 1:
             return Strip([Segment(f"└{'─' * inner}┘", style)])
         side = Strip([Segment("│", style)])
-        return Strip.join([side, self._content(pane, y - 1, inner), side])
+        return Strip.join([side, self._content(frame.pane, y - 1, inner), side])
 
     def _content(self, pane: Pane, y: int, width: int) -> Strip:
         if pane in self._contents:
             return strip_of(fitted(self._contents[pane][y], width))
         return Strip.blank(width, theme.PLAIN)
 
-    def _title(self, pane: Pane, rect: Rect) -> Text:
+    def _title(self, pane: Pane, rect: Rect, synchronized: bool) -> Text:
         summary = self._summaries.of_pane(pane)
         focused = pane.id == self._viewpoint.pane_id
-        title = Text(" ")
+        title = Text.assemble((" SYNC " * synchronized, theme.ATTENTION + theme.REVERSE), " ")
         if summary.mark:
             title.append(f"{summary.mark.glyph} ", summary.mark.style)
         title.append(f"{summary.name} ", theme.BOLD if focused else theme.PLAIN)

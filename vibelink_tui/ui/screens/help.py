@@ -12,7 +12,8 @@ from vibelink_tui.ui.widgets.bindings import help_rows, key_label
 from vibelink_tui.ui.widgets.dialogs import Reader
 
 GAP = 2
-TWO_COLUMNS_FROM = 64  # cells; the default keys then fit 24 rows
+TWO_COLUMNS_FROM = 64  # cells
+_MOUSE = "Drag to copy; at the edge it scrolls on. The middle button pastes."
 _BOX_WIDTH, _BOX_PERCENT, _BOX_MARGINS = 100, 94, 5  # as in app.tcss, with a scrollbar
 
 
@@ -27,7 +28,21 @@ class Help(Reader):
 
 
 def help_text(settings: Settings, width: int) -> Text:
-    rows = help_rows(settings)
+    prefix = (key_label(settings.prefix), theme.KEY)
+    head = Text.assemble("Press ", prefix, ", then a key. Twice sends it to the pane.")
+    lines = [head, Text(), *_table(help_rows(settings.keys), width)]
+    if settings.direct_keys:
+        lines += [
+            Text(),
+            Text("Without the prefix"),
+            *_table(help_rows(settings.direct_keys), width),
+        ]
+    if settings.mouse:
+        lines += [Text(), Text(_MOUSE, theme.DIM)]
+    return Text("\n").join(lines)
+
+
+def _table(rows: list[tuple[str, str]], width: int) -> list[Text]:
     if width < TWO_COLUMNS_FROM:
         lines = _column(rows)
     else:
@@ -39,9 +54,7 @@ def help_text(settings: Settings, width: int) -> Text:
         lines = [Text(" " * GAP).join(pair) for pair in zip_longest(left, right, fillvalue=Text())]
     for line in lines:
         line.truncate(max(1, width), overflow="ellipsis")
-    prefix = (key_label(settings.prefix), theme.KEY)
-    head = Text.assemble("Press ", prefix, ", then a key. Twice sends it to the pane.")
-    return Text("\n").join([head, Text(), *lines])
+    return lines
 
 
 def _column(rows: list[tuple[str, str]]) -> list[Text]:

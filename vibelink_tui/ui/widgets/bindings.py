@@ -1,6 +1,8 @@
 """The key bindings as people read them. Hints, help and the palette all come from here."""
 
 from collections import defaultdict
+from collections.abc import Mapping
+from itertools import chain
 
 from vibelink_tui.commands.engine.parsing import parse_binding, split_words
 from vibelink_tui.commands.engine.table import find
@@ -42,10 +44,10 @@ def repeats(line: str) -> bool:
     return command is not None and command.repeats
 
 
-def help_rows(settings: Settings) -> list[tuple[str, str]]:
+def help_rows(keymap: Mapping[str, str]) -> list[tuple[str, str]]:
     """Keys and what they do, in the order of the keymap."""
     by_command: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-    for key, line in settings.keys.items():
+    for key, line in keymap.items():
         by_command[parse_binding(line).command.name][line].append(key_label(key))
     rows = []
     for variants in by_command.values():
@@ -58,7 +60,8 @@ def help_rows(settings: Settings) -> list[tuple[str, str]]:
             continue
         for line, keys in variants.items():
             given = invocations[line].arguments.values()
-            words = " ".join(value for value in given if isinstance(value, str))
+            parts = (value if isinstance(value, list | tuple) else [value] for value in given)
+            words = " ".join(word for word in chain(*parts) if isinstance(word, str))
             rows.append((" ".join(keys), f"{summary}: {words}" if words else summary))
     return rows
 
@@ -66,6 +69,8 @@ def help_rows(settings: Settings) -> list[tuple[str, str]]:
 def _run_of_keys(labels: tuple[str, ...]) -> str:
     if all(label.startswith("⇧") for label in labels):
         return "⇧" + "".join(label[1:] for label in labels)
+    if all(label.startswith("alt+") for label in labels):
+        return "alt+" + _run_of_keys(tuple(label.removeprefix("alt+") for label in labels))
     joined = "".join(labels)
     if len(joined) != len(labels):
         return " ".join(labels)
