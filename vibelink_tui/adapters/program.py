@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 
 from vibelink_tui.base.schema import SchemaError, TomlTable
 
@@ -10,6 +11,7 @@ from vibelink_tui.base.schema import SchemaError, TomlTable
 MAX_PROMPT_ARGUMENT_BYTES = 100_000
 
 _INTERPRETER = re.compile(r"(node(js)?|bun|deno|python[\d.]*|(ba|da|z)?sh|perl|ruby)(\.exe)?", re.I)
+_FLAG = re.compile(r"--?[A-Za-z][\w.-]*(=|$)")  # and not a value such as "-1" or "- be brief"
 _SCRIPT_SUFFIX = re.compile(r"\.(exe|[cm]?js|py|sh)$")
 
 
@@ -31,14 +33,15 @@ class Program(TomlTable, frozen=True):
         name = _SCRIPT_SUFFIX.sub("", os.path.basename(argv[start]))
         if name in self.executables or any(part in argv[start] for part in self.paths):
             # A program that renames its process leaves empty strings where its arguments were.
-            return tuple(word for word in argv[start:] if word)
+            pairs = pairwise(("", *argv[start:]))
+            return tuple(word for before, word in pairs if word or before.startswith("-"))
         return None
 
-    def is_headless(self, command: Sequence[str]) -> bool:
-        return _has_any(command, self.headless)
+    def is_headless(self, command: Sequence[str], launch: "LaunchRules") -> bool:
+        return not self.headless.isdisjoint(launch.flags_and_subcommand(command[1:]))
 
     def is_shared_server(self, command: Sequence[str]) -> bool:
-        return _has_any(command, self.shared_server)
+        return any(word.partition("=")[0] in self.shared_server for word in command[1:])
 
 
 def _script_index(argv: Sequence[str]) -> int | None:
@@ -52,10 +55,6 @@ def _script_index(argv: Sequence[str]) -> int | None:
         if not word.startswith("-"):
             return index
     return None
-
-
-def _has_any(command: Sequence[str], words: frozenset[str]) -> bool:
-    return any(word.partition("=")[0] in words for word in command[1:])
 
 
 class LaunchRules(TomlTable, frozen=True):
@@ -100,6 +99,12 @@ class LaunchRules(TomlTable, frozen=True):
                     return conversation
         return None
 
+    def flags_and_subcommand(self, args: Sequence[str]) -> list[str]:
+        """The words that say what kind of run it is. A flag's value is neither."""
+        words = list(self._read(args))
+        flags = [flag for flag, word in words if flag and word.partition("=")[0] == flag]
+        return flags + [word for flag, word in words if not flag][:1]
+
     def _missing_from(self, args: Sequence[str]) -> tuple[str, ...]:
         return () if self.args and self.args[0] in args else self.args
 
@@ -112,18 +117,24 @@ class LaunchRules(TomlTable, frozen=True):
 
     def _flags(self, args: Sequence[str], first_prompt: str) -> Iterator[str]:
         """Each flag with its values. Positional words are prompts or subcommands, and go."""
-        keep, values = False, 0
+        for flag, word in self._read(args, first_prompt):
+            if flag and flag not in self.drop:
+                yield word
+
+    def _read(self, args: Sequence[str], first_prompt: str = "") -> Iterator[tuple[str, str]]:
+        """Each word before `--`, with the flag that it is or belongs to, or else with ""."""
+        flag, values, first_value = "", 0, False
         for word in args:
             if word == "--":
                 return
-            if word.startswith("-"):
+            is_prompt = word.strip() == first_prompt.strip() != ""
+            if _FLAG.match(word) or (word.startswith("-") and not (values and first_value)):
                 flag, inline, _ = word.partition("=")
-                keep = flag not in self.drop
                 values = 0 if inline or flag in self.switches else 1
-                values = len(args) if flag in self.lists else values
-            elif values and word.strip() != first_prompt.strip():
-                values -= 1
+                values, first_value = len(args) if flag in self.lists else values, not inline
+                yield flag, word
+            elif values and not is_prompt:
+                values, first_value = values - 1, False
+                yield flag, word
             else:
-                continue
-            if keep:
-                yield word
+                yield "", word

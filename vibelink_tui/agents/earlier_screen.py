@@ -9,6 +9,10 @@ class EarlierScreen:
         self._texts = set(terminal.screen_text().splitlines())
         self._last_line = terminal.screen_top + terminal.cursor.y
 
+    def forget(self) -> None:
+        """The agent was there first, so all of the screen may be its own."""
+        self._texts.clear()
+
     def fresh_rows(self) -> list[str]:
         """The rows of the screen, less those that are still as they were."""
         terminal = self._terminal

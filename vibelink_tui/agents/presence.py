@@ -34,6 +34,13 @@ class AgentProcess:
             return True
         return process_tree.gets_keys(self._host, foreground)
 
+    @property
+    def watched_pids(self) -> list[int | None]:
+        return [self._host, self._wrapper, self._pane.agent_pid]
+
+    def recall(self, watched_pids: list[int | None]) -> None:
+        self._host, self._wrapper, self._pane.agent_pid = watched_pids
+
     def look(self) -> None:
         """See whether the agent is still there, or whether one has come."""
         self.check_still_there()

@@ -29,7 +29,7 @@ from vibelink_tui.base.events import EventBus
 from vibelink_tui.base.notices import Notice
 from vibelink_tui.diffs.service import Diffs
 from vibelink_tui.panes.environment import Environment
-from vibelink_tui.panes.events import PaneClosed, PaneExited, PaneStarted
+from vibelink_tui.panes.events import PaneCaughtUp, PaneClosed, PaneExited, PaneStarted
 from vibelink_tui.panes.pane import Pane, PaneInput, PaneOutput, PaneSignal
 from vibelink_tui.panes.workspaces import Workspaces
 from vibelink_tui.ptys import processes
@@ -77,6 +77,7 @@ class Agents:
             self._events.publish(Notice(str(error), "error"))
         subscribe = self._events.subscribe
         subscribe(PaneStarted, self._on_started)
+        subscribe(PaneCaughtUp, self._on_caught_up)
         subscribe(PaneExited, self._on_exited)
         subscribe(PaneClosed, self._on_closed)
         subscribe(PaneOutput, self._on_output)
@@ -235,7 +236,13 @@ class Agents:
         with self._writing_history():
             self.instances.begin(instance, time.time())
             spawn(asyncio.to_thread(self.instances.sync))
+        if event.adopted:
+            watch.take_over()
         watch.look()
+
+    def _on_caught_up(self, event: PaneCaughtUp) -> None:
+        if watch := self._watches.get(event.pane.id):
+            watch.catch_up(event.missed)
 
     def _on_exited(self, event: PaneExited) -> None:
         if watch := self._watches.get(event.pane.id):

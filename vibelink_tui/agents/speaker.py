@@ -37,7 +37,7 @@ class Run:
 
     @property
     def headless(self) -> bool:
-        return self.adapter.program.is_headless(self.command)
+        return self.adapter.program.is_headless(self.command, self.adapter.launch)
 
 
 def run_of(process: Process, adapters: Adapters) -> Run | None:

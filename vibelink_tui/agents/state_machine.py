@@ -109,6 +109,12 @@ class Machine:
     def note(self, source: Source, saw: str, effect: str, time: float) -> None:
         self.evidence.append(Evidence(time, source, saw, effect))
 
+    def recall(self, state: State, since: float, detail: str, status: Record | None) -> None:
+        """Take up the state that an earlier server had found."""
+        self.note(Source.PROCESS, "taken over from the last server", state, since)
+        self.state, self.since, self.detail, self.reason = state, since, detail, self.evidence[-1]
+        self._status, self._newest = status, Stamp(since - NEAR_TIE_SECONDS)
+
     def is_stale(self, stamp: Stamp) -> bool:
         if stamp < self._last_completion:
             return True

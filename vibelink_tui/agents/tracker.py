@@ -115,6 +115,26 @@ class Tracker:
             failed=self.machine.turns.last_outcome is Outcome.FAILED,
         )
 
+    @property
+    def statuses(self) -> list[Record]:
+        return list(self._board)
+
+    def recall(
+        self, occupant: Occupant, statuses: list[Record], state: State, since: float, detail: str
+    ) -> None:
+        self.occupant = occupant
+        for record in statuses:
+            self._board.apply(record)
+        reading = self._board.reading
+        self.machine.recall(state, since, detail, reading and _as_meant(reading, occupant.adapter))
+
+    def statuses_missed(self, bodies: Sequence[str], program: str, now: float) -> None:
+        """Only where they ended counts. The spool has told of the turns in between."""
+        for record in filter(None, map(program_status.parse, bodies[:-1])):
+            self._board.apply(record)
+        for body in bodies[-1:]:
+            self.status_seen(body, program, now)
+
     def process_seen(self, run: Run, executable: str, env: Mapping[str, str], now: float) -> None:
         if self.occupant and self.occupant.run:
             return

@@ -113,6 +113,12 @@ class Turns:
         self.describe(self.current, stamp, prompt, agent_turn)
         return self.current
 
+    def reopen(self, turn: Turn) -> None:
+        """Go on with a turn that began under an earlier server."""
+        self.current = turn
+        self._recent.append(turn)
+        self._changes.append(Started(turn))
+
     def describe(self, turn: Turn, stamp: Stamp, prompt: str, agent_turn: str | None) -> None:
         """Add what a report says about a turn, even one too late to set the state."""
         turn.agent_turn = turn.agent_turn or agent_turn

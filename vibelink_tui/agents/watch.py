@@ -11,7 +11,7 @@ from dataclasses import replace
 
 from vibelink_tui.adapters.catalog import Adapters
 from vibelink_tui.adapters.input_rules import ModeRule
-from vibelink_tui.agents import key_watch, turns
+from vibelink_tui.agents import key_watch, memory, process_tree, turns
 from vibelink_tui.agents.completions import Completions
 from vibelink_tui.agents.earlier_screen import EarlierScreen
 from vibelink_tui.agents.filer import ItemFiler
@@ -61,6 +61,9 @@ class AgentWatch:
             filer, adapters, environment, instance, self.tracker, self.publish
         )
         self._earlier_screen = EarlierScreen(pane.terminal)
+        self._adapters = adapters
+        self._open_turn: turns.Turn | None = None
+        self._catching_up = False  # the screen is ahead of the spooled reports until they are heard
         self._timers: dict[str, asyncio.TimerHandle] = {}
         self._since = (0.0, 0.0)  # on our clock and as Unix time, converted once
         self._size = pane.size
@@ -69,6 +72,26 @@ class AgentWatch:
     @property
     def live(self) -> bool:
         return self.pane.alive and self.pane.instance_id == self.instance.id
+
+    def take_over(self) -> None:
+        """The instance has run under an earlier server, which left a note of its agent."""
+        self._catching_up = True
+        if note := self.pane.notes.get(memory.AGENT_NOTE):
+            memory.recall(self.tracker, note, self._adapters, processes.clock())
+            self.process.recall(note["pids"])
+        self._earlier_screen.forget()
+        self.publish()
+
+    def catch_up(self, missed: list[Signal]) -> None:
+        self._catching_up = False
+        self.process.signal_came()
+        job = process_tree.describe(self.pane.foreground_pid())
+        if not (job and job.is_interactive_shell):
+            bodies = [signal.body for signal in missed if isinstance(signal, ProgramStatus)]
+            self.tracker.statuses_missed(bodies, self.pane.job, processes.clock())
+            self.process.status_came()
+        self.tracker.title_seen(self.pane.terminal.title, processes.clock())
+        self.look()
 
     def output(self) -> None:
         self.tracker.machine.output(processes.clock())
@@ -105,7 +128,7 @@ class AgentWatch:
 
     def look(self) -> None:
         """Look at the processes and the screen."""
-        if self.live:
+        if self.live and not self._catching_up:
             self.process.look()
             if self._size != self.pane.size:
                 self._size = self.pane.size
@@ -146,6 +169,10 @@ class AgentWatch:
             self._publish_status()
         for change in changes[split:]:
             self._announce(change)
+        if self.live:
+            note = memory.remember(self.tracker, self._open_turn)
+            pids = {"pids": self.process.watched_pids}
+            self.pane.notes.put(memory.AGENT_NOTE, note and note | pids)
         if (deadline := machine.deadline) is not None:
             self._after("tick", deadline - processes.clock(), self._tick)
         looks = [due for due in (self.tracker.next_look, self.process.next_look) if due is not None]
@@ -170,7 +197,7 @@ class AgentWatch:
         match change:
             case turns.Started():
                 at = unix_time(turn.start.time) if turn.start else time.time()
-                self.pane.turn = OpenTurn(turn.id, turn.prompt)
+                self.pane.turn, self._open_turn = OpenTurn(turn.id, turn.prompt), turn
                 publish(TurnStarted(self.pane, turn.id, turn.prompt, at))
             case turns.Prompted():
                 if self._is_open(turn):
@@ -180,7 +207,7 @@ class AgentWatch:
                 self.completions.file_unreported_failure(turn, ending)
             case turns.Ended(outcome=outcome, at=at):
                 if was_open := self._is_open(turn):
-                    self.pane.turn = None
+                    self.pane.turn = self._open_turn = None
                 publish(
                     TurnEnded(self.pane, turn.id, outcome, turn.item_id, unix_time(at), was_open)
                 )

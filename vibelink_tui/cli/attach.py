@@ -65,7 +65,7 @@ def _stay_attached(relay: "_Relay", tty: Tty, paths: Paths) -> int:
         tty.show_wait("Waiting for the server…")
         connection = comeback.reconnect(patient=relay.restarting)
         relay.attach(connection, [])
-        connection.send(frames.RETURNED, f"The server {what}.".encode())
+        connection.send(frames.RETURNED, f"The server {what}. ".encode() + relay.farewell)
 
 
 def _is_outdated(connection: Connection) -> bool:

@@ -60,8 +60,7 @@ def _deliver(argv: list[str], line: CommandLine, paths: Paths) -> tuple[int, byt
         reply = exchange(paths.socket, request.encode(), started + seconds)
     except VibeLinkError as error:
         if not spoolable:
-            if not line.json:
-                _spool_state(request, paths)
+            _spool_state(request, paths)
             raise
         return _spool(request, line, paths, str(error).encode())
     if spoolable and reply[0] in _WORTH_RETRYING:
@@ -71,13 +70,16 @@ def _deliver(argv: list[str], line: CommandLine, paths: Paths) -> tuple[int, byt
 
 def _spool_state(request: Request, paths: Paths) -> None:
     """The agent outlives its server, and the next one must learn what it has been doing."""
+    from contextlib import suppress
+
     from vibelink_tui.wire import spool
 
     ending = os.path.exists(paths.stop_mark) or not os.path.exists(paths.lock)
     if ending or len(request.payload) > MAX_SPOOLED_STATE_BYTES:
         return
-    if len(spool.waiting(paths.spool)) < MAX_SPOOLED_STATES:
-        spool.put(paths.spool, request)
+    with suppress(OSError):
+        if len(spool.waiting(paths.spool)) < MAX_SPOOLED_STATES:
+            spool.put(paths.spool, request)
 
 
 def _spool(

@@ -12,13 +12,15 @@ from vibelink_tui.commands.engine.targets import Targets
 from vibelink_tui.commands.terminal import PaneFlag
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.prompts.delivery import Delivery
+from vibelink_tui.prompts.progress import PromptProgress
 from vibelink_tui.prompts.queue import Prompt, PromptStatus
 from vibelink_tui.review.export import item_json
 from vibelink_tui.review.inbox import Inbox
-from vibelink_tui.review.items import Status
-from vibelink_tui.wire.errors import Conflict, TimedOut
+from vibelink_tui.review.items import Query, Reason, Status
+from vibelink_tui.wire.errors import Conflict, TimedOut, VibeLinkError
 
 LISTED_CHARACTERS = 60
+RECENT_ITEMS = 100
 
 _PromptId = Annotated[str, Positional("A prompt's id, from `queue list`")]
 
@@ -62,6 +64,18 @@ def _delivery_json(prompt: Prompt) -> dict[str, object]:
     }
 
 
+async def _answer(progress: PromptProgress, inbox: Inbox) -> str:
+    """The turn's item may have been filed from the spool, before its caller was back."""
+    try:
+        return await progress.answer()
+    except VibeLinkError:
+        for item in await inbox.store.find(Query(pane_id=progress.prompt.pane_id), RECENT_ITEMS):
+            has_result = item.reason in (None, Reason.FAILED, Reason.LIMIT)
+            if progress.turn_id and item.turn_id == progress.turn_id and has_result:
+                return item.id
+        raise
+
+
 async def deliver(
     call: Call,
     targets: Targets,
@@ -75,13 +89,15 @@ async def deliver(
     """How `text` fared or, with `wait`, the Review item of the turn that it started."""
     if wait and pane is targets.calling_pane and pane.status and pane.status.busy:
         raise Conflict("An agent cannot wait for its own answer. Give --pane another pane.")
-    async with delivery.submit(pane, text, wants_answer=wait) as progress:
+    async with delivery.submit(
+        pane, text, wants_answer=wait, request_id=call.request.invocation
+    ) as progress:
         if answers:  # only now, since a prompt that is refused must change nothing
             await inbox.mark(list(answers), Status.READ)
         if not wait:
             return _delivery_json(await progress.at_rest(call.timeout))
         try:
-            item_id = await asyncio.wait_for(progress.answer(), call.timeout)
+            item_id = await asyncio.wait_for(_answer(progress, inbox), call.timeout)
         except TimeoutError:
             where = render_delivery(_delivery_json(progress.prompt))
             if progress.prompt.status is PromptStatus.DELIVERED:

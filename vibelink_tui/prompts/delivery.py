@@ -1,8 +1,8 @@
 """Guarded prompts: the service that commands and Review hand their text to."""
 
 import time
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -18,6 +18,7 @@ from vibelink_tui.config.configuration import Configuration
 from vibelink_tui.diffs.service import Diffs
 from vibelink_tui.panes.agent_status import Outcome
 from vibelink_tui.panes.events import (
+    PaneCaughtUp,
     PaneClosed,
     PaneExited,
     PaneStarted,
@@ -30,7 +31,7 @@ from vibelink_tui.panes.panes import Panes
 from vibelink_tui.prompts.pacer import Pacer
 from vibelink_tui.prompts.pane_feeder import PaneFeeder
 from vibelink_tui.prompts.progress import PromptProgress
-from vibelink_tui.prompts.queue import Pause, Prompt, PromptStatus
+from vibelink_tui.prompts.queue import Doubt, Pause, Prompt, PromptReceipt, PromptStatus
 from vibelink_tui.prompts.stored_queue import QueueChanged, StoredQueue
 from vibelink_tui.prompts.writer import PromptWriter
 from vibelink_tui.wire.errors import Conflict, NotFound, Unavailable, VibeLinkError
@@ -38,6 +39,7 @@ from vibelink_tui.wire.errors import Conflict, NotFound, Unavailable, VibeLinkEr
 __all__ = ["Delivery", "QueueChanged"]
 
 _PANE_EVENTS: dict[type, Callable[[PaneFeeder, Any], None]] = {
+    PaneCaughtUp: lambda feeder, _: feeder.on_caught_up(),
     PaneInput: PaneFeeder.on_input,
     PaneOutput: lambda feeder, _: feeder.writer.on_output(),
     PaneExited: lambda feeder, _: feeder.on_agent_gone(),
@@ -75,7 +77,7 @@ class Delivery:
         self._stored.open()
         subscribe = self._events.subscribe
         self._subscriptions = [
-            subscribe(PaneStarted, lambda event: self._feeder(event.pane).on_restart()),
+            subscribe(PaneStarted, self._on_started),
             subscribe(PaneClosed, self._on_closed),
             *(subscribe(kind, self._route) for kind in _PANE_EVENTS),
             subscribe(TurnEnded, self._on_turn_ended),
@@ -97,10 +99,19 @@ class Delivery:
 
     @asynccontextmanager
     async def submit(
-        self, pane: Pane, text: str, *, wants_answer: bool
+        self, pane: Pane, text: str, *, wants_answer: bool, request_id: str = ""
     ) -> AsyncIterator[PromptProgress]:
-        """Queue `text` and follow it. Leaving early does not take it out of the queue."""
+        """Queue `text` and follow it. Leaving early does not take it out of the queue.
+
+        A request that has come before, to an earlier server, follows the prompt that it made then.
+        """
+        if receipt := self._stored.queue.receipts.get(request_id):
+            with self._follow_again(pane, text, receipt, wants_answer) as progress:
+                yield progress
+            return
         prompt = self._stored.queue.add(pane.id, self._agent_in(pane), text, time.time())
+        if request_id:
+            self._stored.queue.give_receipt(request_id, prompt)
         with self._stored.follow(prompt, wants_answer=wants_answer) as progress:
             await self._admit(pane, prompt)
             yield progress
@@ -172,6 +183,25 @@ class Delivery:
         await self._stored.save()
         return self._stored.queue.get(prompt_id) or prompt
 
+    @contextmanager
+    def _follow_again(
+        self, pane: Pane, text: str, receipt: PromptReceipt, wants_answer: bool
+    ) -> Iterator[PromptProgress]:
+        status = PromptStatus.DELIVERED if receipt.delivered else PromptStatus.CANCELLED
+        gone = Prompt(receipt.prompt_id, pane.id, "", text, time.time(), status)
+        prompt = self._stored.queue.get(receipt.prompt_id) or gone
+        with self._stored.follow(prompt, wants_answer=wants_answer) as progress:
+            progress.turn_id = receipt.turn_id
+            if prompt.status is PromptStatus.CANCELLED:
+                progress.close(Conflict(f"Prompt {prompt.id} was cancelled."))
+            elif prompt.reason == Doubt.RESTART:
+                progress.close(Conflict(f"Prompt {prompt.id} is unconfirmed: {prompt.reason}."))
+            elif not pane.alive:
+                progress.agent_gone()
+            elif receipt.turn_id and not (pane.turn and pane.turn.id == receipt.turn_id):
+                progress.close(Conflict("The turn ended with no answer while no server ran."))
+            yield progress
+
     def _agent_in(self, pane: Pane) -> str:
         """The name of the pane's agent, or "" for a program that may yet turn out to be one."""
         if not pane.alive:
@@ -217,6 +247,13 @@ class Delivery:
         cut_off = event.outcome is Outcome.FAILED and status and status.limit and not status.busy
         if cut_off and settings.continue_turn:
             spawn(self.continue_turn(event.pane))
+
+    def _on_started(self, event: PaneStarted) -> None:
+        feeder = self._feeder(event.pane)
+        if event.adopted:
+            feeder.on_adoption()
+        else:
+            feeder.on_restart()
 
     def _on_closed(self, event: PaneClosed) -> None:
         if feeder := self._feeders.pop(event.pane.id, None):

@@ -14,6 +14,7 @@ from vibelink_tui.panes.agent_status import Outcome
 from vibelink_tui.panes.events import TurnEnded, TurnPrompted, TurnStarted
 from vibelink_tui.panes.pane import Pane, PaneInput, StatusChanged
 from vibelink_tui.prompts.attempt import CLOCK_SLACK_SECONDS, Attempt
+from vibelink_tui.prompts.handover import Step, last_step, note_step
 from vibelink_tui.prompts.pacer import Pacer
 from vibelink_tui.prompts.queue import Doubt, Hold, Pause, Prompt, PromptStatus
 from vibelink_tui.prompts.stored_queue import StoredQueue
@@ -52,12 +53,15 @@ class PaneFeeder:
         self._new_writer = new_writer
         self.writer = new_writer(pane)
         self._attempt: Attempt | None = None
+        self._catching_up = False  # until then, the agent may be in any state
         self._confirmed = asyncio.Event()
         self._worker: asyncio.Task[None] | None = None
 
     def advance(self) -> None:
         """The queue has changed."""
         self.writer.wake()
+        if self._catching_up:
+            return
         if self._worker is None or self._worker.done():
             self._worker = spawn(self._work()) if self._next() else None
         elif any(self._is(PromptStatus.SENDING, p) for p in self._stored.queue.of(self._pane.id)):
@@ -93,6 +97,38 @@ class PaneFeeder:
         self.writer.wake()
         self.writer, self._attempt = self._new_writer(self._pane), None
         self.advance()
+
+    def on_adoption(self) -> None:
+        """Take up the prompt that the last server was delivering, or had delivered."""
+        self._catching_up = True
+        self.writer.take_over()
+        if turn := self._pane.turn:
+            self.writer.on_turn_started()
+        if (last := last_step(self._pane)) is None:
+            return
+        attempt, step = last
+        prompt = self._stored.queue.get(attempt.prompt.id)
+        if prompt and prompt.reason == Doubt.RESTART and step is not Step.PASTING:
+            untouched = step is Step.UNTOUCHED
+            self._stored.move(prompt, PromptStatus.QUEUED if untouched else PromptStatus.SENDING)
+        if step is not Step.UNTOUCHED and (prompt or attempt.turn_id):
+            self._attempt = attempt
+            if prompt and attempt.turn_id:
+                self._confirm(attempt)
+            elif turn:
+                self._see_turn(turn.id, turn.prompt, time.time())
+
+    def on_caught_up(self) -> None:
+        self._catching_up = False
+        last, attempt = last_step(self._pane), self._attempt
+        if last and attempt and self._is(PromptStatus.SENDING, attempt.prompt):
+            self._worker = spawn(self._take_up(attempt, last[1]))
+        self.advance()
+
+    async def _take_up(self, attempt: Attempt, step: Step) -> None:
+        doubt = await self.writer.submit(attempt, pasted=True) if step is Step.PASTED else None
+        await self._conclude(attempt, doubt)
+        await self._work()
 
     def on_input(self, event: PaneInput) -> None:
         submitted = event.source != "delivery" and self.writer.on_input(event.data)
@@ -189,6 +225,7 @@ class PaneFeeder:
     async def _deliver(self, prompt: Prompt) -> None:
         stored = self._stored
         prompt = stored.move(prompt, PromptStatus.SENDING)
+        note_step(self._pane, Attempt(prompt), Step.UNTOUCHED)
         try:
             await stored.save()
         except VibeLinkError as error:
@@ -203,10 +240,12 @@ class PaneFeeder:
         self._explain(Hold.BEHIND)
         self._confirmed.clear()
         attempt = self._attempt = Attempt(prompt)
-        doubt = await self.writer.submit(attempt)
+        await self._conclude(attempt, await self.writer.submit(attempt))
+
+    async def _conclude(self, attempt: Attempt, doubt: Doubt | None) -> None:
         if doubt is None:
             await self._await_confirmation(attempt)
-        if self._is(PromptStatus.SENDING, prompt):
+        if self._is(PromptStatus.SENDING, attempt.prompt):
             if doubt is None and self.writer.reports_turn_starts:
                 self.writer.draft.not_taken()
             self._doubt(attempt, doubt or Doubt.NO_REPORT)
@@ -234,6 +273,7 @@ class PaneFeeder:
             self._doubt(attempt, Doubt.OTHER_PROMPT)
 
     def _confirm(self, attempt: Attempt) -> None:
+        note_step(self._pane, attempt, Step.ENTERED)
         self._stored.move(attempt.prompt, PromptStatus.DELIVERED, turn_id=attempt.turn_id)
         self._confirmed.set()
         self._unpause(Pause.UNCONFIRMED)

@@ -22,6 +22,7 @@ from vibelink_tui.wire.errors import Conflict, InvalidArguments, NotFound
 
 MAX_PROMPT_BYTES = 1024 * 1024
 MAX_QUEUED_PER_PANE = 200
+KEPT_RECEIPTS = 200  # besides those of prompts that still wait
 COMPARED_CHARACTERS = 200
 
 
@@ -88,6 +89,15 @@ class Prompt:
     continues: bool = False  # a cut-off turn; it goes first, and is dropped if another turn starts
 
 
+@dataclass(frozen=True, slots=True)
+class PromptReceipt:
+    """What became of a request's prompt. A caller that lost its server sends the request again."""
+
+    prompt_id: str
+    delivered: bool = False
+    turn_id: str | None = None
+
+
 def clean_text(text: str) -> str:
     """`text` as it will be sent, with nothing left in it that could end a paste or be a key."""
     cleaned = printable(re.sub("\r\n?", "\n", text)).strip("\n")
@@ -138,6 +148,7 @@ class PromptQueue:
 
     def __init__(self, prompts: Iterable[Prompt] = (), next_id: int = 1) -> None:
         self.next_id = next_id
+        self.receipts: dict[str, PromptReceipt] = {}  # by request id
         self._prompts = {prompt.id: prompt for prompt in prompts}
 
     def __iter__(self) -> Iterator[Prompt]:
@@ -181,6 +192,17 @@ class PromptQueue:
         else:
             self._prompts[prompt.id] = prompt
         return prompt
+
+    def give_receipt(self, request_id: str, prompt: Prompt) -> None:
+        self.receipts[request_id] = PromptReceipt(prompt.id)
+        over = [key for key, kept in self.receipts.items() if kept.prompt_id not in self._prompts]
+        for key in over[:-KEPT_RECEIPTS]:
+            del self.receipts[key]
+
+    def note_delivery(self, prompt: Prompt, turn_id: str | None) -> None:
+        for key, receipt in self.receipts.items():
+            if receipt.prompt_id == prompt.id:
+                self.receipts[key] = PromptReceipt(prompt.id, True, turn_id)
 
     def resend(self, old: Prompt, pane_id: str, agent: str, now: float) -> Prompt:
         if old.pane_id != pane_id:

@@ -6,7 +6,15 @@ from dataclasses import asdict
 from pathlib import Path
 
 from vibelink_tui.base.versioned_files import Document, FileFormat
-from vibelink_tui.prompts.queue import Doubt, Hold, Pause, Prompt, PromptQueue, PromptStatus
+from vibelink_tui.prompts.queue import (
+    Doubt,
+    Hold,
+    Pause,
+    Prompt,
+    PromptQueue,
+    PromptReceipt,
+    PromptStatus,
+)
 from vibelink_tui.wire.errors import VibeLinkError
 
 FILE_NAME = "prompts.json"
@@ -69,16 +77,19 @@ class PromptFile:
 
     async def save(self, queue: PromptQueue) -> None:
         """Return once the queue, as it is now, would survive a power cut."""
-        write = self._writer.submit(self._write, list(queue), queue.next_id)
+        write = self._writer.submit(self._write, list(queue), queue.next_id, dict(queue.receipts))
         await asyncio.shield(asyncio.wrap_future(write))
 
     async def close(self) -> None:
         await asyncio.to_thread(self._writer.shutdown)
 
-    def _write(self, prompts: list[Prompt], next_id: int) -> None:
+    def _write(
+        self, prompts: list[Prompt], next_id: int, receipts: dict[str, PromptReceipt]
+    ) -> None:
         stored = [asdict(prompt) | {"reason": _CODES.get(prompt.reason)} for prompt in prompts]
+        requests = {key: asdict(receipt) for key, receipt in receipts.items()}
         try:
-            FORMAT.write(self.path, {"next_id": next_id, "prompts": stored})
+            FORMAT.write(self.path, {"next_id": next_id, "prompts": stored, "requests": requests})
         except OSError as error:
             raise VibeLinkError(
                 f"The prompt queue cannot be saved in {self.path}: {error.strerror}. "
@@ -87,7 +98,10 @@ class PromptFile:
 
 
 def _queue(document: Document) -> PromptQueue:
-    return PromptQueue(map(_prompt, document["prompts"]), int(document["next_id"]))
+    queue = PromptQueue(map(_prompt, document["prompts"]), int(document["next_id"]))
+    requests = document.get("requests", {})
+    queue.receipts = {key: PromptReceipt(**receipt) for key, receipt in requests.items()}
+    return queue
 
 
 def _prompt(stored: Document) -> Prompt:

@@ -50,6 +50,8 @@ class StoredQueue:
         self, prompt: Prompt, status: PromptStatus, reason: str = "", turn_id: str | None = None
     ) -> Prompt:
         prompt = self.queue.put(replace(prompt, status=status, reason=reason, paused=False))
+        if status is PromptStatus.DELIVERED:
+            self.queue.note_delivery(prompt, turn_id)
         self.announce([prompt], turn_id)
         return prompt
 

@@ -110,6 +110,10 @@ class TypedText:
         """No turn followed our Enter, so whatever the box shows now is what became of the paste."""
         self._unseen_text = self._empty is not None
 
+    def assume_some(self) -> None:
+        """Something was typed under an earlier server. It is a draft unless the box is bare."""
+        self._unseen_text = True
+
     def output(self) -> None:
         self._drawn = True
 

@@ -13,6 +13,7 @@ from vibelink_tui.agents.service import Agents
 from vibelink_tui.panes.agent_status import AgentStatus, Outcome
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.prompts.attempt import Attempt
+from vibelink_tui.prompts.handover import DRAFT_NOTE, Step, note_step
 from vibelink_tui.prompts.input_box import InputBox, read_input_box
 from vibelink_tui.prompts.queue import Doubt, Hold, agent_hold, as_typed
 from vibelink_tui.prompts.typed_text import TypedText
@@ -129,19 +130,22 @@ class PromptWriter:
     def is_open(self, turn_id: str) -> bool:
         return self.pane.turn is not None and self.pane.turn.id == turn_id
 
-    async def submit(self, attempt: Attempt) -> Doubt | None:
+    async def submit(self, attempt: Attempt, *, pasted: bool = False) -> Doubt | None:
         """Paste a prompt and press Enter, or say why Enter was withheld. Check `hold` first."""
         text, modes = attempt.prompt.text, self.pane.terminal.modes
         typed = as_typed(text, bracketed=modes.bracketed_paste)
         self._disturbed = False
         with self.pane.exclusive_input():
             before, pasted_at = None, time.monotonic()
-            if not self._is_pasted(text):
+            if not (pasted or self._is_pasted(text)):
                 before = read_input_box(self.pane.terminal)
                 self.draft.clear()
                 self.draft.type(typed)
                 self._last_paste = self._last_prompt = typed
+                note_step(self.pane, attempt, Step.PASTING)
                 self.pane.write(encode_paste(typed.encode(), modes), "delivery")
+            if self.pane.pty and not self.pane.pty.unsent_bytes:
+                note_step(self.pane, attempt, Step.PASTED)
             if not await self._was_read():
                 return Doubt.UNREAD
             drawn = before is not None and self._has_adapter and await self._was_drawn(before)
@@ -155,8 +159,10 @@ class PromptWriter:
                 return Doubt.NO_ENTER
             self._box_before_paste = before
             attempt.entered_at = time.time()  # The agent may well run before our next line does.
+            note_step(self.pane, attempt, Step.ENTERED)
             self.pane.write(b"\r", "delivery")
             self.draft.submitted()
+            self._note_draft()
             self._submit_reported_by = time.monotonic() + SUBMIT_SECONDS
         return None
 
@@ -196,7 +202,17 @@ class PromptWriter:
             self._unsettle(RECALL_SECONDS if self.draft.may_have_filled else SETTLE_SECONDS)
         if submitted and self.pane.status is not None and not self.pane.status.busy:
             self._submit_reported_by = time.monotonic() + SUBMIT_SECONDS
+        self._note_draft()
         return submitted
+
+    def take_over(self) -> None:
+        """The instance has run under an earlier server."""
+        self._unused_shell = False
+        if self.pane.notes.get(DRAFT_NOTE):
+            self.draft.assume_some()
+
+    def _note_draft(self) -> None:
+        self.pane.notes.put(DRAFT_NOTE, bool(self.draft.text) or self.draft.may_have_filled)
 
     def on_report(self) -> None:
         # Once a shell has run anything, the report may be that of an agent which has already left.

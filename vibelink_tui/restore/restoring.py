@@ -55,6 +55,9 @@ async def restore(
                 pane.cwd = saved.panes[pane_id].cwd
     if current := workspaces.get(saved.current or ""):
         workspaces.current = current
+    for terminal, ids in saved.terminals.items():
+        if shown := workspaces.get(ids[0]):
+            workspaces.remember(terminal, shown, ids[-1])
     for workspace in saved.workspaces:
         for pane_id in workspace.pane_ids:
             pane = panes[pane_id]

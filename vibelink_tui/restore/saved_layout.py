@@ -1,6 +1,6 @@
 """The stored form of the workspaces, their tabs and their panes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from vibelink_tui.base.versioned_files import Document, FileFormat
@@ -25,12 +25,14 @@ class SavedLayout:
     workspaces: list[Workspace]
     current: str | None
     panes: dict[str, SavedPane]
+    terminals: dict[str, tuple[str, ...]] = field(default_factory=dict)  # workspace and pane ids
 
     def encode(self) -> bytes:
         document = {
             "current": self.current,
             "workspaces": [_workspace_json(workspace) for workspace in self.workspaces],
             "panes": {pane_id: _pane_json(pane) for pane_id, pane in self.panes.items()},
+            "terminals": self.terminals,
         }
         return FORMAT.encode(document, indent=1)
 
@@ -41,7 +43,8 @@ class SavedLayout:
         placed = [pane_id for workspace in workspaces for pane_id in workspace.pane_ids]
         if sorted(placed) != sorted(panes) or not all(map(str.isalnum, panes)):
             raise ValueError("its tabs and its panes disagree")
-        return cls(workspaces, document["current"], panes)
+        terminals = {name: _words(ids) for name, ids in document.get("terminals", {}).items()}
+        return cls(workspaces, document["current"], panes, terminals)
 
 
 def _workspace_json(workspace: Workspace) -> dict[str, object]:

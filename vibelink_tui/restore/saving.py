@@ -190,7 +190,12 @@ class Saver:
             workspaces = self._workspaces
             panes = {pane.id: self._saved(pane) for pane in self._panes}
             current = workspaces.current.id if workspaces.current else None
-            data = SavedLayout(list(workspaces), current, panes).encode()
+            terminals: dict[str, tuple[str, ...]] = {
+                each.terminal: (each.workspace.id, each.pane_id or "")
+                for each in workspaces.viewpoints
+                if each.terminal and each.workspace
+            }
+            data = SavedLayout(list(workspaces), current, panes, terminals).encode()
             if data != self._written:
                 try:
                     await asyncio.to_thread(self._write_layout, data, set(panes))

@@ -57,6 +57,9 @@ def test_with_no_server_to_take_the_text_its_file_is_kept_and_named(server, endi
     outer.wait_for("editing")
     server.kill() if ending == "kill" else server.json("server", "stop")
     outer.type("\r")
+    if ending == "kill":
+        outer.wait_for("ended unexpectedly")
+        outer.prefix("d")
     outer.wait_exit()
     (kept,) = left_behind(server)
     assert str(kept) in outer.text

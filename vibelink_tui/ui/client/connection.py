@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Protocol
 
+from vibelink_tui.base.text import one_line
 from vibelink_tui.commands.engine.control import Peer
 from vibelink_tui.commands.engine.dispatch import Reply
 from vibelink_tui.panes.variables import has_true_colour
@@ -60,6 +61,8 @@ class ClientListener(Protocol):
         """The terminal has missed output, so all must be sent again."""
 
     def on_close(self) -> None: ...
+
+    def tell(self, text: str) -> None: ...
 
 
 class Client:
@@ -133,6 +136,8 @@ class Client:
         elif kind == frames.RESIZE:
             self._real_size = Size(*frames.decode_size(body))
             self._listener.on_resize()
+        elif kind == frames.RETURNED:
+            self._listener.tell(one_line(body.decode(errors="replace")))
         elif kind == frames.EDITED:
             self.modes = InputModes()  # it left the screen and came back
             self._end_edit(body)
