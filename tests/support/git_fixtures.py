@@ -24,6 +24,12 @@ def project(home):
 
 
 @pytest.fixture
+def git_identity(home):
+    """So that the server can commit."""
+    (home.path / ".gitconfig").write_text("[user]\nname = Test\nemail = t@example.invalid\n")
+
+
+@pytest.fixture
 def install(home):
     """Puts a shell script on the PATH of callers, and returns its path."""
     folder = home.root / "bin"

@@ -14,6 +14,7 @@ from vibelink_tui.git.checkout import Checkout
 from vibelink_tui.wire.errors import InvalidArguments
 from vibelink_tui.wire.files import private_directory, write_atomically
 
+APPROVALS = "approved-setups"  # in the data folder
 PROJECT_FILE = ".vibelink.toml"
 MAX_COMMAND_CHARACTERS = 1000  # together with the line limit, it can be read on one screen
 MAX_COMMAND_LINES = 12

@@ -15,7 +15,7 @@ from vibelink_tui.panes.panes import Panes
 from vibelink_tui.panes.workspaces import Workspace
 from vibelink_tui.ptys import processes
 from vibelink_tui.wire.errors import Conflict, InvalidArguments
-from vibelink_tui.worktrees.project_file import ProjectCommand
+from vibelink_tui.worktrees.project_file import APPROVALS, ProjectCommand
 from vibelink_tui.worktrees.repository import INCLUDE_FILE, Repository, Worktree
 from vibelink_tui.worktrees.setup import is_setup, setup_argv
 
@@ -50,7 +50,7 @@ class Worktrees:
         self.records: WorktreeRecords | None = None
         self.parent = _parent_of_worktrees(data_dir, Path(os.path.expanduser("~")))
         self._parents = [f"{os.path.realpath(p)}/" for p in (self.parent, data_dir / "worktrees")]
-        self.approvals = data_dir / "approved-setups"
+        self.approvals = data_dir / APPROVALS
         self.lock = asyncio.Lock()  # git's own worktree commands do not exclude each other
 
     async def of(self, folder: str) -> list[Worktree]:
