@@ -55,12 +55,28 @@ def mixed(random, pieces=80):
 
 def scrolling(random, lines):
     """Output of the kind that the flood path takes."""
+    colours = [f"\x1b[{each}m" for each in ("", "0", "1", "31", "38;2;41;1;104", "38;5;44")]
     vocabulary = random.choice(
-        [WORDS, WORDS + CLUSTERS, ["a", "word", "\t"], WORDS + [sgr(random) for _ in range(6)]]
+        [
+            WORDS,
+            WORDS + CLUSTERS,
+            ["a", "word", "\t"],
+            WORDS + [sgr(random) for _ in range(6)],
+            WORDS + colours,
+            WORDS + colours + ["\x1b[K"] * 4,
+        ]
     )
+    newline = random.choice(["\r\n", "\r\n", "\r\r\n"])
     return "".join(
-        "".join(random.choices(vocabulary, k=random.randrange(9))) + "\r\n" for _ in range(lines)
+        "".join(random.choices(vocabulary, k=random.randrange(9))) + newline for _ in range(lines)
     ).encode()
+
+
+def progressing(random, count):
+    """Lines that are drawn over, as by progress bars, among links and lines that stay."""
+    pieces = [*WORDS, *CLUSTERS, *STRINGS, *["\r", "\r\n", "\x1b[K", "\x1b[2K", "\x1b[A"] * 2]
+    pieces += ["\t", "\x1b[3C", "\x1b[5G", *(sgr(random) for _ in range(4))]
+    return "".join(random.choices(pieces, k=count)).encode()
 
 
 def repainting(random, count):

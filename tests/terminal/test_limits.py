@@ -7,9 +7,16 @@ from types import FunctionType, ModuleType
 
 import pytest
 
-from vibelink_tui.terminal import ClipboardWrite, InputParser, Terminal, pen, screen, tokenizer
+from vibelink_tui.terminal import (
+    ClipboardWrite,
+    InputParser,
+    Terminal,
+    screen,
+    tokenizer,
+)
 
 E = "\x1b"
+CACHE_BYTES = 5_500_000
 CHUNK = 65_536
 
 
@@ -43,7 +50,7 @@ def test_an_endless_stream_is_bounded(start, piece, chunks):
     terminal.feed(start.encode())
     for _ in range(chunks):
         terminal.feed(piece.encode() * (CHUNK // len(piece.encode())))
-    assert size_of(terminal) < 2 * pen.MAX_REMEMBERED_BYTES + tokenizer.MAX_STRING_LENGTH
+    assert size_of(terminal) < CACHE_BYTES + tokenizer.MAX_STRING_LENGTH
     terminal.feed(f"\x18{E}calive".encode())
     assert terminal.screen_text() == "alive"
 
@@ -55,7 +62,7 @@ def test_random_truecolor_is_bounded():
         colours = ("{};{};{}".format(*random.randbytes(3)) for _ in range(1000))
         terminal.feed("".join(f"{E}[38;2;{colour}mx" for colour in colours).encode())
         # Each time, since what is cached rises and falls, from wherever other tests left it.
-        assert size_of(terminal) < 3 * pen.MAX_REMEMBERED_BYTES
+        assert size_of(terminal) < CACHE_BYTES
 
 
 @pytest.mark.parametrize("sequence", [f"x{E}[65535b", f"{E}[9999999999S", f"{E}#8{E}[2J"])

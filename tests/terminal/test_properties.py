@@ -3,12 +3,11 @@
 import os
 from random import Random
 
-import pytest
 from rich.cells import cell_len
 
 from tests.terminal import streams
 from tests.terminal.helpers import cells, fed, history, replies, screen, state
-from vibelink_tui.terminal import CopyMode, Terminal, flood, overdraw
+from vibelink_tui.terminal import CopyMode, Terminal
 
 ROUNDS = int(os.environ.get("TERMINAL_ROUNDS", "150"))
 
@@ -26,30 +25,6 @@ def test_any_split_gives_the_same_terminal():
         whole = run([data], *size)
         assert run(streams.cut(random, data, 1), *size) == whole, seed
         assert run(streams.cut(random, data, 20), *size) == whole, seed
-
-
-@pytest.mark.parametrize("skip_at", [600, flood.SKIP_AT])
-def test_the_flood_path_changes_nothing(skip_at, monkeypatch):
-    monkeypatch.setattr(flood, "SKIP_AT", skip_at)
-    for seed in range(ROUNDS // 2):
-        random = Random(seed)
-        size = random.choice([9, 20, 80]), random.randint(1, 8), random.choice([0, 50, 1000])
-        parts = [streams.mixed(random, 6) + streams.scrolling(random, 150) for _ in range(2)]
-        data = b"".join(parts) + streams.mixed(random, 3)
-        drawn = run(streams.cut(random, data, flood.MIN_CHUNK // 4), *size)
-        assert run(streams.cut(random, data, 1200), *size) == drawn, seed
-
-
-def test_dropping_overdrawn_rows_changes_nothing(monkeypatch):
-    monkeypatch.setattr(overdraw, "MIN_CHUNK", 100)
-    dropped = 0
-    for seed in range(ROUNDS * 2):
-        random = Random(seed)
-        size = random.choice([4, 10, 30]), random.randint(1, 4)
-        data = streams.mixed(random, 10) + streams.repainting(random, 30) + b"x\x1b[b"
-        assert run([data], *size) == run(streams.cut(random, data, 40), *size), seed
-        dropped += len(data.decode()) - len(overdraw.drop_overdrawn(data.decode(), *size))
-    assert dropped
 
 
 def test_rows_stay_whole_through_output_resizes_and_copy_mode():

@@ -1,5 +1,10 @@
 """Bytes to screens and keys to bytes, with no I/O."""
 
+# ruff: noqa: E402
+from vibelink_tui.terminal.compiled import is_compiled, usable_builds
+
+__path__[:0] = usable_builds()  # searched first, so the compiled modules stand in for their sources
+
 from vibelink_tui.terminal.colours import ColourReport, Colours, downgrade_colours
 from vibelink_tui.terminal.copy_mode import AskSearch, Copy, CopyMode, Leave
 from vibelink_tui.terminal.emulator import Cursor, Terminal
@@ -58,6 +63,7 @@ __all__ = [
     "encode_key_name",
     "encode_paste",
     "find_all",
+    "is_compiled",
     "latin_equivalent",
     "parse_key_name",
 ]

@@ -10,10 +10,13 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import cache
+from typing import Final
 
 from rich.cells import cell_len, get_character_cell_size, load_cell_table  # type: ignore[attr-defined]
 
-FILLER = ""
+from vibelink_tui.terminal.cache_budget import CacheBudget
+
+FILLER: Final = ""
 MAX_CLUSTER_LENGTH = 16  # code points; the longest emoji has ten
 MAX_REMEMBERED_CHARACTERS = 16_384
 
@@ -23,7 +26,7 @@ _FLAG_LETTERS = frozenset(map(chr, range(0x1F1E6, 0x1F200)))
 _PICTOGRAPH = re.compile("[\u2194\u2195\u2600-\u27bf\u2b05-\u2b55\U0001f300-\U0001faff]")
 
 # Characters seen so far that never join the cell before them, and the cells they take.
-_standalone: dict[str, tuple[str, ...]] = {}
+_standalone: Final[dict[str, tuple[str, ...]]] = {}
 
 
 @cache
@@ -57,6 +60,8 @@ def may_join(character: str) -> bool:
 
 def joins(cluster: str, character: str) -> bool:
     """Whether `character` continues `cluster`."""
+    if not cluster:
+        return False
     if character in _FLAG_LETTERS:
         return cluster in _FLAG_LETTERS
     if _width(character) == 0:
@@ -103,6 +108,46 @@ def to_cells(text: str) -> Sequence[str]:
     cells: list[str] = []
     append_text(cells, text)
     return cells
+
+
+class ShapedText:
+    """Printable text that is not all ASCII, and the cells that it takes. Get one from `shaped`."""
+
+    __slots__ = ("_cells", "is_narrow", "joiner", "text", "width")
+
+    def __init__(self, source: str) -> None:
+        self.text = source  # as its cells hold it
+        self.width = len(source)
+        self.is_narrow = is_narrow(source)
+        self.joiner = source[0] if may_join(source[0]) else ""  # to a cluster on the screen
+        self._cells: list[str] = []
+        if not self.is_narrow:
+            append_text(self._cells, source)
+            self.text, self.width = "".join(self._cells), len(self._cells)
+
+    @property
+    def cells(self) -> list[str]:
+        """Do not change them."""
+        if len(self._cells) < self.width:
+            append_text(self._cells, self.text)  # equal characters then share one string
+        return self._cells
+
+
+_budget: Final = CacheBudget(1_000_000)
+_shaped: Final[dict[str, ShapedText]] = {}
+
+
+def shaped(text: str) -> ShapedText:
+    known = _shaped.get(text)
+    if known is None:
+        _budget.charge(_shaped, 300 + 20 * len(text))
+        known = _shaped[text] = ShapedText(text)
+    return known
+
+
+def cells_of(text: str) -> Sequence[str]:
+    """As `to_cells`, for text that is likely to come again."""
+    return text if text.isascii() else shaped(text).cells
 
 
 def fold(cells: Sequence[str], cols: int) -> Iterator[tuple[int, int]]:

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Sequence
-from functools import cached_property
+from typing import Final
 
 from vibelink_tui import __version__
 from vibelink_tui.terminal.colours import Colours
@@ -10,36 +10,36 @@ from vibelink_tui.terminal.drawing import DrawingScreen
 from vibelink_tui.terminal.modes import InputModes
 from vibelink_tui.terminal.signals import Bell, ProgramStatus, QueryResponse, Signal, TitleChanged
 
-MAX_STACK_DEPTH = 16  # of saved titles and of keyboard flags
-MAX_JOINED_REPLY_BYTES = 1024
-ALL_KITTY_FLAGS = 31
+MAX_STACK_DEPTH: Final = 16  # of saved titles and of keyboard flags
+MAX_JOINED_REPLY_BYTES: Final = 1024
+ALL_KITTY_FLAGS: Final = 31
 
-APPLICATION_CURSOR = 1
-COLUMNS_132 = 3
-ORIGIN = 6
-AUTOWRAP = 7
-CURSOR_BLINKS = 12
-CURSOR_VISIBLE = 25
-APPLICATION_KEYPAD = 66
-FOCUS_EVENTS = 1004
-ALTERNATE_SCROLL = 1007
-SAVE_CURSOR = 1048
-BRACKETED_PASTE = 2004
-SYNCHRONIZED = 2026
-GRAPHEME_CLUSTERS = 2027
-THEME_REPORTS = 2031
-INSERT = 4
-NEWLINE = 20
+APPLICATION_CURSOR: Final = 1
+COLUMNS_132: Final = 3
+ORIGIN: Final = 6
+AUTOWRAP: Final = 7
+CURSOR_BLINKS: Final = 12
+CURSOR_VISIBLE: Final = 25
+APPLICATION_KEYPAD: Final = 66
+FOCUS_EVENTS: Final = 1004
+ALTERNATE_SCROLL: Final = 1007
+SAVE_CURSOR: Final = 1048
+BRACKETED_PASTE: Final = 2004
+SYNCHRONIZED: Final = 2026
+GRAPHEME_CLUSTERS: Final = 2027
+THEME_REPORTS: Final = 2031
+INSERT: Final = 4
+NEWLINE: Final = 20
 
-_ALTERNATE_SCREENS = frozenset({47, 1047, 1049})
-_MOUSE_TRACKING = frozenset({9, 1000, 1002, 1003})
-_MOUSE_ENCODINGS = frozenset({1005, 1006, 1015})
-_INPUT_SWITCHES = frozenset(
+_ALTERNATE_SCREENS: Final = frozenset({47, 1047, 1049})
+_MOUSE_TRACKING: Final = frozenset({9, 1000, 1002, 1003})
+_MOUSE_ENCODINGS: Final = frozenset({1005, 1006, 1015})
+_INPUT_SWITCHES: Final = frozenset(
     {APPLICATION_CURSOR, APPLICATION_KEYPAD, FOCUS_EVENTS, ALTERNATE_SCROLL, BRACKETED_PASTE}
 )
-_SWITCHES = _INPUT_SWITCHES | {CURSOR_BLINKS, SYNCHRONIZED, THEME_REPORTS}
+_SWITCHES: Final = _INPUT_SWITCHES | {CURSOR_BLINKS, SYNCHRONIZED, THEME_REPORTS}
 
-_CLEAR_STATUS = ProgramStatus("state=clear")
+_CLEAR_STATUS: Final = ProgramStatus("state=clear")
 
 # DECRPM's answers.
 _UNKNOWN, _SET, _RESET, _ALWAYS_SET = range(4)
@@ -48,14 +48,14 @@ _UNKNOWN, _SET, _RESET, _ALWAYS_SET = range(4)
 class Device(DrawingScreen):
     def __init__(self, cols: int, rows: int, scrollback: int) -> None:
         self.signals: list[Signal] = []
+        self.title = ""
         self.colours = Colours()
         self._rang_in: list[Signal] | None = None
+        self._input_modes: InputModes | None = None
         super().__init__(cols, rows, scrollback)
 
     def reset(self) -> None:
-        title = getattr(self, "title", "")
         super().reset()
-        self.title = title
         self._titles: deque[str] = deque(maxlen=MAX_STACK_DEPTH)
         self.reset_input_modes()
 
@@ -103,8 +103,13 @@ class Device(DrawingScreen):
 
     # Modes
 
-    @cached_property
+    @property
     def input_modes(self) -> InputModes:
+        if self._input_modes is None:
+            self._input_modes = self._current_input_modes()
+        return self._input_modes
+
+    def _current_input_modes(self) -> InputModes:
         switches = self.switches
         return InputModes(
             bracketed_paste=BRACKETED_PASTE in switches,
@@ -119,7 +124,7 @@ class Device(DrawingScreen):
         )
 
     def _input_changed(self) -> None:
-        self.__dict__.pop("input_modes", None)
+        self._input_modes = None
 
     def set_private_modes(self, modes: Sequence[int]) -> None:
         for mode in modes:

@@ -2,54 +2,56 @@
 
 from collections.abc import Sequence
 
-from vibelink_tui.terminal.cells import FILLER, append_text, joins
-from vibelink_tui.terminal.line import EMPTY_ROW, Row
-from vibelink_tui.terminal.pen import PLAIN, Pen, shape_and_remember
+from vibelink_tui.terminal.cells import FILLER, append_text, cells_of, joins, shaped, to_cells
+from vibelink_tui.terminal.pen import PLAIN, Pen
 from vibelink_tui.terminal.screen import Screen
 
 
 class DrawingScreen(Screen):
-    def write(self, run: str) -> None:
-        """Draw printable text and SGR. Nearly all output passes through here."""
-        pen = self.pen
-        cells, pens, self.pen, joiner = pen.shaped.get(run) or shape_and_remember(run, pen)
-        if joiner and self._continues_cluster(joiner):
-            self._write_by_character(run, pen)
-            return
-        if not pens:
+    def draw_text(self, text: str) -> None:
+        """Draw printable text. Nearly all output passes through here."""
+        width, is_narrow = len(text), True
+        if not text.isascii():
+            shape = shaped(text)
+            if shape.joiner and joins(self._previous_cluster(), shape.joiner):
+                self._write_by_character(text)
+                return
+            text, width, is_narrow = shape.text, shape.width, shape.is_narrow
+        if not width:
             return
         cursor = self.cursor
         x = cursor.x
-        end = x + len(pens)
-        if end > self.columns or self.inserting or self.translation:
-            if (self.autowrap and not self.inserting) or isinstance(cells, str):
-                self._place(self._translated(cells), pens)
-            else:
-                self._write_by_character(run, pen)
-            return
-        # What follows is `_edit().put()` written out, because calls would be most of its cost.
-        self.last_drawn, cursor.x = cells, end
-        row = self.grid[cursor.y]
-        if row is EMPTY_ROW and not x:
-            self.grid[cursor.y] = Row([*cells], pens[:])
-            return
-        if row.shared:
-            row = self._edit()
-        row.line = None
-        old = row.cells
-        length = len(old)
-        if x > length:
-            row.pad(x)
-        elif x < length:
-            if not old[x]:
-                old[x - 1] = " "
-            if end < length and not old[end]:
-                old[end] = " "
-        old[x:end] = cells
-        row.pens[x:end] = pens
+        if x + width > self.columns or self.inserting or self.translation is not None:
+            self._draw_with_care(text, width, is_narrow)
+        else:
+            self.last_drawn = text
+            cursor.x = x + width
+            self._edit().draw(x, text, width, self.pen)
+
+    def _draw_with_care(self, text: str, width: int, is_narrow: bool) -> None:
+        """Draw text that wraps, overflows, is inserted or is in another character set."""
+        flows = self.autowrap and not self.inserting
+        if flows and is_narrow and self.translation is None:
+            self._draw_wrapped(text)
+        elif flows or is_narrow:
+            self._place(self._translated(cells_of(text)), [self.pen] * width)
+        else:
+            self._write_by_character(text)
+
+    def _draw_wrapped(self, text: str) -> None:
+        """Draw text of which each character takes one cell."""
+        cursor = self.cursor
+        start = 0
+        while start < len(text):
+            if cursor.x >= self.columns:
+                self._wrap(self.pen)
+            part = self.last_drawn = text[start : start + self.columns - cursor.x]
+            self._edit().draw(cursor.x, part, len(part), self.pen)
+            cursor.x += len(part)
+            start += len(part)
 
     def repeat(self, count: int) -> None:
-        last = self.last_drawn
+        last = to_cells(self.last_drawn)
         cluster = list(last[-2:] if last and last[-1] == FILLER else last[-1:])
         if not cluster:
             return
@@ -68,7 +70,7 @@ class DrawingScreen(Screen):
     def _place(self, cells: Sequence[str], pens: list[Pen]) -> None:
         """Draw cells that may wrap, overflow or be inserted."""
         cursor, cols = self.cursor, self.columns
-        self.last_drawn = cells
+        self.last_drawn = "".join(cells[-2:] if cells[-1] == FILLER else cells[-1:])
         start, total = 0, len(pens)
         while start < total:
             end = min(start + cols - cursor.x, total)
@@ -97,40 +99,26 @@ class DrawingScreen(Screen):
         self.next_line()
         self.pen = final
 
-    def _previous_cluster(self) -> int | None:
-        """The column of the cluster that ends at the cursor."""
-        x, cells = self.cursor.x, self.grid[self.cursor.y].cells
-        if not 0 < x <= len(cells) or cells[x : x + 1] == [FILLER]:
-            return None
-        return x - 2 if cells[x - 1] == FILLER else x - 1
+    def _previous_cluster(self) -> str:
+        return self.grid[self.cursor.y].cluster_before(self.cursor.x)
 
-    def _continues_cluster(self, character: str) -> bool:
-        x = self._previous_cluster()
-        return x is not None and joins(self.grid[self.cursor.y].cells[x], character)
-
-    def _write_by_character(self, run: str, pen: Pen) -> None:
-        self.pen = pen
-        for index, piece in enumerate(run.split("\x1b[")):
-            text = piece
-            if index:
-                parameters, _, text = piece.partition("m")
-                self.pen = self.pen.apply(parameters)
-            for character in text:
-                self._write_character(character)
+    def _write_by_character(self, text: str) -> None:
+        for character in text:
+            self._write_character(character)
 
     def _write_character(self, character: str) -> None:
         cursor = self.cursor
         cells: list[str] = []
-        x = self._previous_cluster()
-        if x is None or not joins(self.grid[cursor.y].cells[x], character):
+        if not joins(self._previous_cluster(), character):
             append_text(cells, character)
             if cells:
                 self._place(self._translated(cells), [self.pen] * len(cells))
             return
         row = self._edit()
-        cells = self.last_drawn = row.cells[x : cursor.x]
+        x = cursor.x - (2 if row.cells[cursor.x - 1] == FILLER else 1)
+        cells = row.cells[x : cursor.x]
         append_text(cells, character)
-        row.cells[x] = cells[0]
+        row.cells[x] = self.last_drawn = cells[0]
         if x + len(cells) == cursor.x:
             return
         if self.autowrap or cursor.x < self.columns:  # the cluster has grown wide: redraw it
@@ -140,5 +128,4 @@ class DrawingScreen(Screen):
             cursor.x = x
             self._place(cells, [pen, pen])
         else:
-            row.cells[x] = cells[0][:-1]
-            self.last_drawn = [row.cells[x]]
+            row.cells[x] = self.last_drawn = cells[0][:-1]

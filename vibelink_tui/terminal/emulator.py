@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 from vibelink_tui.terminal import checkpoint
 from vibelink_tui.terminal.colours import Colours
-from vibelink_tui.terminal.controls import interpret
 from vibelink_tui.terminal.device import SYNCHRONIZED, THEME_REPORTS, Device
 from vibelink_tui.terminal.flood import Flood
+from vibelink_tui.terminal.interpreter import interpret
 from vibelink_tui.terminal.line import EMPTY_ROW, Line, Row, join_rows, trimmed_ansi
 from vibelink_tui.terminal.modes import InputModes
-from vibelink_tui.terminal.overdraw import drop_overdrawn
 from vibelink_tui.terminal.page import NEWLINE, TextPage
 from vibelink_tui.terminal.reflow import rows_in_use
 from vibelink_tui.terminal.screen import MAX_BULK_ROWS
@@ -50,7 +49,7 @@ class Terminal:
             return []
         device = self._drawn()
         device.bulk_rows = MAX_BULK_ROWS
-        interpret(device, drop_overdrawn(text, device.columns, device.lines))
+        interpret(device, text)
         return self._take_signals()
 
     def resize(self, cols: int, rows: int) -> None:
@@ -225,7 +224,7 @@ class Terminal:
 
 
 def _text(row: Row) -> str:
-    return "".join(row.cells).rstrip(" ")
+    return row.text().rstrip(" ")
 
 
 def _unwrap(rows: list[Row]) -> Iterator[Row]:

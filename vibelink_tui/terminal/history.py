@@ -10,17 +10,18 @@ from collections import deque
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import accumulate
+from typing import Final
 
 from vibelink_tui.terminal.line import Row, join_rows, trimmed_ansi
 from vibelink_tui.terminal.page import NEWLINE, TextPage
 from vibelink_tui.terminal.pen import PLAIN, Pen, pen_after
 
-MAX_BYTES_PER_LINE = 2048  # on average; history is shorter when its lines are heavier
-MIN_BYTES = 1_000_000
-MAX_OPEN_ROWS = 64  # a longer line is stored in pieces
-LINES_PER_PAGE = 64
-CHARACTERS_PER_PAGE = 8192
-PAGES_KEPT_PARSED = 3
+MAX_BYTES_PER_LINE: Final = 2048  # on average; history is shorter when its lines are heavier
+MIN_BYTES: Final = 1_000_000
+MAX_OPEN_ROWS: Final = 64  # a longer line is stored in pieces
+LINES_PER_PAGE: Final = 64
+CHARACTERS_PER_PAGE: Final = 8192
+PAGES_KEPT_PARSED: Final = 3
 
 _shared_ansi = lru_cache(maxsize=8)(trimmed_ansi)  # blank rows come by the thousand
 
@@ -46,14 +47,14 @@ class History:
             self.open_rows.append(row)
             if len(self.open_rows) >= MAX_OPEN_ROWS:
                 self._seal()
-                text = trimmed_ansi(line := self._take_open_line(), keep=len(line.cells))
+                text = trimmed_ansi(line := self._take_open_line(), keep=line.length)
                 self._add(TextPage(text, PLAIN, self.cols, continues=True))
             return
         if self.open_rows:
             # One cell of the last row stays, so that the line keeps its height.
             line = self._take_open_line()
-            keep = len(line.cells) + 1
-            line = join_rows((line, row))
+            keep = line.length + 1
+            line.extend(row)
             line.pad(keep)
             self._end_line(trimmed_ansi(line, keep))
         else:

@@ -2,9 +2,9 @@
 
 import re
 
-from vibelink_tui.terminal.cells import count_rows
+from vibelink_tui.terminal.cells import append_text, count_rows
 from vibelink_tui.terminal.line import Row
-from vibelink_tui.terminal.pen import END_LINK, PLAIN, RESET, SGR, Pen, pen_after, shape
+from vibelink_tui.terminal.pen import END_LINK, PLAIN, RESET, SGR, Pen, pen_after
 
 NEWLINE = "\r\n"
 _LINK = re.compile(r"\x1b\]8;;([^\x1b]*)\x1b\\")
@@ -78,12 +78,23 @@ class TextPage:
 
 
 def _parse(text: str, pen: Pen) -> tuple[Row, Pen]:
-    row = Row([], [])
+    cells: list[str] = []
+    pens: list[Pen] = []
     for index, piece in enumerate(_LINK.split(text)):
         if index % 2:
             pen = pen.linked(piece or None)
-        else:
-            cells, pens, pen, _ = shape(piece, pen)
-            row.cells += cells
-            row.pens += pens
-    return row, pen
+            continue
+        for number, run in enumerate(piece.split("\x1b[")):
+            printed = run
+            if number:
+                parameters, _, printed = run.partition("m")
+                pen = pen.apply(parameters)
+            before = len(cells)
+            if printed.isascii():
+                cells.extend(printed)
+            else:
+                append_text(cells, printed)
+            pens.extend([pen] * (len(cells) - before))
+            if len(cells) > before and not cells[before]:
+                pens[before] = pens[before - 1]  # the text widened the cluster before it
+    return Row(cells, pens), pen

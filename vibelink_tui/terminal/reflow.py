@@ -32,7 +32,7 @@ def crop(grid: list[Row], cursor: Position, cols: int, rows: int) -> tuple[list[
     """Cut the alternate screen to size. Its program repaints it."""
     x, y = cursor
     first = max(0, y + 1 - rows)
-    content = [Row(row.cells[:], row.pens[:]) for row in grid[first : first + rows]]
+    content = [row.copy() for row in grid[first : first + rows]]
     for row in content:
         row.crop(cols)
     return _fill(content, rows), (min(x, cols - 1), y - first)
@@ -41,7 +41,7 @@ def crop(grid: list[Row], cursor: Position, cols: int, rows: int) -> tuple[list[
 def rows_in_use(grid: list[Row]) -> int:
     """The number of rows down to the last that has text."""
     used = len(grid)
-    while used and not (grid[used - 1].cells and grid[used - 1].text_length()):
+    while used and not (grid[used - 1].length and grid[used - 1].text_length()):
         used -= 1
     return used
 

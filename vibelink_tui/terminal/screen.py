@@ -1,11 +1,11 @@
 """The grid and its cursor: moving, erasing and scrolling.
 
-pyte's `Screen` supplies the cursor, margins, tab stops, character sets and horizontal movement.
-Its cell buffer is unused. As in pyte and tmux, a cursor at `x == columns` waits to wrap.
+pyte's `Screen` supplies margins, tab stops, character sets and horizontal movement. Its cell
+buffer is unused. As in pyte and tmux, a cursor at `x == columns` waits to wrap.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Final
 
 import pyte
 from pyte import charsets
@@ -22,8 +22,8 @@ TAB_WIDTH = 8
 # after that the screen is still right, but those rows no longer reach history.
 MAX_BULK_ROWS = 4000
 
-ASCII = charsets.LAT1_MAP
-_CHARSETS = {
+ASCII: Final = charsets.LAT1_MAP
+_CHARSETS: Final = {
     "0": ASCII[:0x5F] + charsets.VT100_MAP[0x5F:0x7F],
     "A": ASCII[:0x80].replace("#", "£"),
 }
@@ -38,7 +38,27 @@ class SavedCursor:
     charsets: tuple[str, str, int] = (ASCII, ASCII, 0)
 
 
+class GridCursor:
+    """Stands in for pyte's cursor, whose fields compiled code could reach only slowly."""
+
+    __slots__ = ("hidden", "x", "y")
+
+    def __init__(self) -> None:
+        self.x = 0
+        self.y = 0
+        self.hidden = False
+
+
 class Screen(pyte.Screen):
+    # Declared again, so that the compiled class holds them itself.
+    columns: int
+    lines: int
+    cursor: GridCursor  # type: ignore[assignment]
+    g0_charset: str
+    g1_charset: str
+    charset: int
+    tabstops: set[int]
+
     def __init__(self, cols: int, rows: int, scrollback: int) -> None:
         cols = max(cols, MIN_COLS)
         self.history = History(cols, scrollback)
@@ -51,15 +71,15 @@ class Screen(pyte.Screen):
     # State
 
     def reset(self) -> None:
-        super().reset()
+        self.cursor = GridCursor()
+        self.tabstops = set(range(TAB_WIDTH, self.columns, TAB_WIDTH))
         self.history.end_open_line()
         self.grid = [EMPTY_ROW] * self.lines
         self.alternate = False
         self._other_grid = self.grid[:]
         self._other_saved = SavedCursor()
-        self.last_drawn: Sequence[str] = ""
+        self.last_drawn = ""  # text that ends with the cluster which REP repeats
         self.soft_reset()
-        self.cursor_position()
 
     def soft_reset(self) -> None:
         self.pen = PLAIN
@@ -102,13 +122,17 @@ class Screen(pyte.Screen):
         saved = self._saved
         self.cursor.x = saved.x if saved.x <= self.columns else self.columns - 1
         self.cursor.y = min(saved.y, self.lines - 1)
-        self.pen, self.origin = saved.pen.linked(self.pen.style.link), saved.origin
+        self.pen, self.origin = saved.pen.linked(self.pen.link), saved.origin
         self._set_charsets(*saved.charsets)
 
-    def define_charset(self, code: str, mode: str) -> None:
-        sets = [self.g0_charset, self.g1_charset]
-        sets[mode == ")"] = _CHARSETS.get(code, ASCII)
-        self._set_charsets(sets[0], sets[1], self.charset)
+    def set_link(self, link: str | None) -> None:
+        self.pen = self.pen.linked(link)
+
+    def set_g0(self, code: str) -> None:
+        self._set_charsets(_CHARSETS.get(code, ASCII), self.g1_charset, self.charset)
+
+    def set_g1(self, code: str) -> None:
+        self._set_charsets(self.g0_charset, _CHARSETS.get(code, ASCII), self.charset)
 
     def shift(self, charset: int) -> None:
         self._set_charsets(self.g0_charset, self.g1_charset, charset)
@@ -131,16 +155,18 @@ class Screen(pyte.Screen):
     # Movement
 
     def cursor_position(self, line: int | None = None, column: int | None = None) -> None:
-        self.move_to(((line or 1) - 1, (column or 1) - 1))
+        self.move_to((column or 1) - 1, (line or 1) - 1)
 
-    def move_to(self, position: tuple[int, int]) -> None:
-        y, x = position
+    def move_to(self, x: int, y: int) -> None:
         cursor = self.cursor
         cursor.x = x if x < self.columns else self.columns - 1
         if self.origin:
             cursor.y = min(y + self.top, self.bottom)
         else:
             cursor.y = y if y < self.lines else self.lines - 1
+
+    def ensure_hbounds(self) -> None:
+        self.cursor.x = min(max(self.cursor.x, 0), self.columns - 1)
 
     def cursor_to_line(self, line: int | None = None) -> None:
         self.cursor_position(line, self.cursor.x + 1)
@@ -159,8 +185,11 @@ class Screen(pyte.Screen):
     def tab_forward(self, count: int) -> None:
         x, last = self.cursor.x, self.columns - 1
         if x < last:
-            stops = sorted(stop for stop in self.tabstops if x < stop < last)
-            self.cursor.x = stops[count - 1] if count <= len(stops) else last
+            stops = self.tabstops
+            while count and x < last:
+                x += 1
+                count -= x in stops
+            self.cursor.x = x
 
     def tab_back(self, count: int) -> None:
         self.ensure_hbounds()
@@ -172,7 +201,7 @@ class Screen(pyte.Screen):
         if cursor.y == self.bottom:
             grid = self.grid
             row = grid.pop(self.top)
-            grid.insert(self.bottom, EMPTY_ROW if self.pen is PLAIN else self.blank_row())
+            grid.insert(self.bottom, self.blank_row())
             if self.placeholders:
                 self.placeholders -= 1
             elif not (self.top or self.alternate):
@@ -202,13 +231,13 @@ class Screen(pyte.Screen):
         y = self.cursor.y
         row = self.grid[y]
         if row.shared:
-            row = self.grid[y] = Row(row.cells[:], row.pens[:])
+            row = self.grid[y] = Row([], []) if row is EMPTY_ROW else row.copy()
         row.line = None
         return row
 
     def blank_row(self) -> Row:
-        eraser = self.pen.eraser
-        return EMPTY_ROW if eraser is PLAIN else filled_row(" ", eraser, self.columns)
+        pen = self.pen
+        return filled_row(" ", pen.eraser, self.columns) if pen.has_background else EMPTY_ROW
 
     def alignment_display(self) -> None:
         self.grid[:] = [filled_row("E", PLAIN, self.columns)] * self.lines
@@ -218,15 +247,15 @@ class Screen(pyte.Screen):
     def _erase(self, start: int, end: int) -> None:
         eraser = self.pen.eraser
         if end < self.columns:
-            self._edit().put(start, " " * (end - start), [eraser] * (end - start))
+            self._edit().draw(start, " " * (end - start), end - start, eraser)
         elif start == 0:
             self.grid[self.cursor.y] = self.blank_row()
         elif start < self.columns:
             row = self.grid[self.cursor.y]
             if eraser is not PLAIN:
                 row, count = self._edit(), self.columns - start
-                row.put(start, " " * count, [eraser] * count)
-            elif start < len(row.cells) or row.wrapped:
+                row.draw(start, " " * count, count, eraser)
+            elif start < row.length or row.wrapped:
                 row = self._edit()
                 row.crop(start)
             row.wrapped = False
@@ -237,7 +266,7 @@ class Screen(pyte.Screen):
         elif how == 1:
             self._erase(0, self.cursor.x + 1)
         elif how == 2:
-            self.grid[self.cursor.y] = EMPTY_ROW if self.pen is PLAIN else self.blank_row()
+            self.grid[self.cursor.y] = self.blank_row()
 
     def erase_display(self, how: int) -> None:
         y = self.cursor.y

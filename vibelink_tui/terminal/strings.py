@@ -56,11 +56,14 @@ def _set_directory(device: Device, body: str) -> None:
             device.signals.append(DirectoryChanged(path, match[1]))
 
 
-def _set_link(device: Device, body: str) -> None:
-    # The address is written to the outer terminal later, so it may hold only visible ASCII.
-    address = body.partition(";")[2]
-    link = quote(address, safe=_PUNCTUATION) if 0 < len(address) <= MAX_TEXT_LENGTH else None
-    device.pen = device.pen.linked(link)
+def link_in(string: str) -> str | None:
+    """The address in an OSC 8, given from after `8;` up to and including its terminator."""
+    address = string.removesuffix(ST).removesuffix("\x07").partition(";")[2]
+    if not 0 < len(address) <= MAX_TEXT_LENGTH:
+        return None
+    # It is written to the outer terminal later, so it may hold only visible ASCII.
+    is_safe = address.isascii() and address.isprintable() and " " not in address
+    return address if is_safe else quote(address, safe=_PUNCTUATION)
 
 
 def _notify(device: Device, body: str) -> None:
@@ -100,7 +103,6 @@ _OSC: dict[str, Callable[[Device, str], None]] = {
     "0": _set_title,
     "2": _set_title,
     "7": _set_directory,
-    "8": _set_link,
     "9": _notify,
     "52": _write_clipboard,
     "133": _mark_prompt,

@@ -67,6 +67,10 @@ def apply_sgr(style: Style, parameters: str) -> Style:
     return style._replace(**_changes(parameters))
 
 
+def sets_background(parameters: str) -> bool:
+    return _changes(parameters).get("bg") is not None
+
+
 @lru_cache(maxsize=1024)
 def _changes(parameters: str) -> dict[str, Any]:
     changes: dict[str, Any] = {}

@@ -4,16 +4,14 @@ The grammar is Paul Williams's DEC parser (https://vt100.net/emu/dec_ansi_parser
 expressions, with these departures:
 
 - the stream is UTF-8, so C1 controls do nothing, and a non-ASCII character ends a CSI;
-- a string that is not closed by ST (or BEL, for OSC) is dropped;
-- SGR stays inside the runs of text, which are shaped and cached whole.
+- a string that is not closed by ST (or BEL, for OSC) is dropped.
 """
 
 import codecs
 import re
+from typing import Final
 
-from vibelink_tui.terminal.pen import SGR_BODY
-
-MAX_SEQUENCE_LENGTH = 256
+MAX_SEQUENCE_LENGTH: Final = 256
 MAX_STRING_LENGTH = 2_000_000  # OSC 52 carries whole files
 
 # Controls inside a sequence take effect without ending it, apart from CAN, SUB and ESC.
@@ -23,23 +21,27 @@ _ESCAPE = rf"[ -/{_INNER}]*+"
 _OSC = r"\][^\x07\x18\x1a\x1b]*+"
 _STRING = r"[PX^_][^\x18\x1a\x1b]*+"
 
-# Starting with one character class lets `re` skip through text at full speed.
-_CONTROL = re.compile(
-    rf"""( [\x00-\x1f\x7f-\x9f] (?:
-        (?<=\x1b) (?!{SGR_BODY}) (?:
-            {_CSI} [@-~]? | {_OSC} (?:\x07|\x1b\\)? | {_STRING} (?:\x1b\\)? | {_ESCAPE} [0-~]?
-        )
-        | (?<=\r) \n?
-        | (?<!\x1b)
-    ) )""",
+_SEQUENCE: Final = re.compile(
+    rf"""\x1b (?:
+        {_CSI} [@-~]? | {_OSC} (?:\x07|\x1b\\)? | {_STRING} (?:\x1b\\)? | {_ESCAPE} [0-~]?
+    )""",
     re.VERBOSE,
 )
+_CONTROL: Final = re.compile(r"([\x00-\x1f\x7f-\x9f])")
 _UNFINISHED_SEQUENCE = re.compile(rf"\x1b(?:{_CSI}|{_ESCAPE})")
 _UNFINISHED_STRING = re.compile(rf"\x1b(?:{_OSC}|{_STRING})\x1b?")
 _MAY_END_STRING = re.compile(r"[\x07\x18\x1a\x1b]")
 
-split = _CONTROL.split
-"""Gives run, control, run, control, ..., run. Any run may be empty."""
+
+def sequence_end(text: str, start: int) -> int:
+    """Where the sequence or string ends whose ESC is at `start`."""
+    match = _SEQUENCE.match(text, start)
+    return match.end() if match else start + 1
+
+
+def split_at_controls(text: str) -> list[str]:
+    """Gives text, control, text, control, ..., text. Any text may be empty."""
+    return _CONTROL.split(text)
 
 
 class Decoder:

@@ -1,0 +1,81 @@
+"""Control sequences as the emulator runs them: steps that need no more parsing.
+
+The commonest have a class of their own, which the compiled build calls directly.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from vibelink_tui.terminal.device import Device
+
+
+class OutputStep:
+    """The effect of a control sequence. This one has none."""
+
+    __slots__ = ()
+
+    def run(self, device: Device) -> None:
+        pass
+
+
+class MoveTo(OutputStep):
+    __slots__ = ("_x", "_y")
+
+    def __init__(self, x: int, y: int) -> None:
+        self._x = x
+        self._y = y
+
+    def run(self, device: Device) -> None:
+        device.move_to(self._x, self._y)
+
+
+class EraseToEnd(OutputStep):
+    __slots__ = ()
+
+    def run(self, device: Device) -> None:
+        device.erase_line(0)
+
+
+class ChangePen(OutputStep):
+    __slots__ = ("_parameters",)
+
+    def __init__(self, parameters: str) -> None:
+        self._parameters = parameters
+
+    def run(self, device: Device) -> None:
+        pen = device.pen
+        device.pen = pen.after_sgr.get(self._parameters) or pen.apply(self._parameters)
+
+
+class CallMethod(OutputStep):
+    __slots__ = ("_method",)
+
+    def __init__(self, method: Callable[[Device], None]) -> None:
+        self._method = method
+
+    def run(self, device: Device) -> None:
+        method = self._method
+        method(device)
+
+
+class CallHandler(OutputStep):
+    __slots__ = ("_argument", "_handler")
+
+    def __init__(self, handler: Callable[[Device, Any], None], argument: object) -> None:
+        self._handler = handler
+        self._argument = argument
+
+    def run(self, device: Device) -> None:
+        handler = self._handler
+        handler(device, self._argument)
+
+
+class SeveralSteps(OutputStep):
+    __slots__ = ("_steps",)
+
+    def __init__(self, steps: list[OutputStep]) -> None:
+        self._steps = steps
+
+    def run(self, device: Device) -> None:
+        for step in self._steps:
+            step.run(device)
