@@ -1,4 +1,4 @@
-"""VibeLink beside tmux and zellij, black box, through an attached client in a 120x40 pty.
+"""VibeLink beside tmux, zellij and cmux-tui, black box, through an attached client in a 120x40 pty.
 
     python -m benchmarks.terminal [--only WORD]... [--without PEER]... [--runs N]
 
@@ -17,8 +17,9 @@ from statistics import median
 
 import vibelink_tui
 from benchmarks.rig import measures, workloads
-from benchmarks.rig.measures import PANES, Figure, echo, flood, memory
-from benchmarks.rig.multiplexers import Multiplexer, Tmux, VibeLink, Zellij
+from benchmarks.rig.measures import PANES, Figure, echo, flood, memory, recorded
+from benchmarks.rig.multiplexers import Cmux, Multiplexer, Tmux, VibeLink, Zellij
+from vibelink_tui.terminal import is_compiled
 
 RATE = "MB per CPU second"  # the one unit of which more is better
 LOAD = "% of a core"
@@ -40,19 +41,27 @@ class Row:
     relative_to: str | None = None
 
 
+PROGRAMS = workloads.recordings("programs")
+AGENTS = workloads.recordings("agents")
+
 ROWS = [
+    *(
+        Row(f"Real: {name}", RATE, partial(recorded, (path,)), 1, TMUX)
+        for name, path in PROGRAMS.items()
+    ),
+    Row("Real: nine agents", RATE, partial(recorded, tuple(AGENTS.values())), 1.5, TMUX),
     Row("Flood, plain", RATE, partial(flood, workloads.plain), 1, TMUX),
     Row("Flood, coloured", RATE, partial(flood, workloads.coloured), 1, TMUX),
     Row("Flood, CJK", RATE, partial(flood, workloads.cjk), 1, TMUX),
-    Row("Flood, random truecolor", RATE, partial(flood, workloads.truecolor), None, TMUX),
-    Row("Full-screen redraws", RATE, partial(flood, workloads.redraw), 0.5, TMUX),
-    Row("Key to echo", "ms", echo, 4, TMUX),
+    Row("Flood, random truecolor", RATE, partial(flood, workloads.truecolor), 1, TMUX),
+    Row("Full-screen redraws", RATE, partial(flood, workloads.redraw), 1, TMUX),
+    Row("Key to echo", "ms", echo, 2.5, TMUX),
     Row("Key to echo beside a flood", "ms", partial(echo, beside_flood=True), 25, QUIET_TMUX),
-    Row("Command: `terminal state`", "ms", measures.report_state, 2, PYTHON),
+    Row("Command: `terminal state`", "ms", measures.report_state, 1.7, PYTHON),
     Row("Command: list panes", "ms", measures.list_panes, 5, PYTHON),
     Row("Attach to first frame", "ms", measures.attach, 5, PYTHON),
     Row(f"{PANES} idle panes", LOAD, partial(measures.load, ["exec sh"]), 0.5),
-    Row(f"{PANES} panes replaying at 50 KB/s", LOAD, measures.replay, 35),
+    Row(f"{PANES} panes replaying at 50 KB/s", LOAD, measures.replay, 1, TMUX),
     Row("Server memory, one pane", "MB", partial(memory, 1), 70),
     Row(f"Server memory, {PANES} full scrollbacks", "MB", partial(memory, PANES, full=True), 200),
 ]
@@ -98,15 +107,19 @@ def _number(value: float) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description="Measure VibeLink beside tmux and zellij.")
+    parser = argparse.ArgumentParser(
+        description="Measure VibeLink beside tmux, zellij and cmux-tui."
+    )
     parser.add_argument("--only", action="append", default=[], help="rows with this in the title")
-    parser.add_argument("--without", action="append", default=[], choices=["tmux", "zellij"])
-    parser.add_argument("--runs", type=int, default=1, help="report the median of so many")
+    parser.add_argument(
+        "--without", action="append", default=[], choices=["tmux", "zellij", "cmux"]
+    )
+    parser.add_argument("--runs", type=int, default=3, help="report the median of so many")
     options = parser.parse_args()
     # Installed packages have bytecode; without it, start-up would measure the compiler.
     compileall.compile_dir(Path(vibelink_tui.__file__).parent, quiet=1)
 
-    peers: Kinds = (Tmux, Zellij)
+    peers: Kinds = (Tmux, Zellij, Cmux)
     present = (peer for peer in peers if peer.executable() and peer.name not in options.without)
     kinds: Kinds = (VibeLink, *present)
     load = os.getloadavg()[0]
@@ -119,7 +132,8 @@ def main() -> None:
             _print_row([f"{row.title} ({row.unit})", *values, *verdict(row, kinds, options.runs)])
     print(
         f"\n{platform.system()} {platform.machine()}, {os.cpu_count()} cores, load average "
-        f"{load:.1f} at the start, Python {platform.python_version()}. "
+        f"{load:.1f} at the start, Python {platform.python_version()}, "
+        f"emulator {'compiled' if is_compiled() else 'not compiled'}. "
         f"Runs per figure: {options.runs}."
     )
 

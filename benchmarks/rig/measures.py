@@ -1,6 +1,5 @@
 """How each figure is taken, from a multiplexer that has not been started yet."""
 
-import gzip
 import shlex
 import subprocess
 import sys
@@ -17,8 +16,8 @@ from typing import NamedTuple
 from benchmarks.rig import programs, workloads
 from benchmarks.rig.multiplexers import SCROLLBACK, Multiplexer, VibeLink
 
-FLOOD_BYTES = 8_000_000
-FLOOD_REPEATS = 4
+FLOOD_BYTES = 16_000_000
+RECORDED_BYTES = 8_000_000
 FILL_BYTES = 2_000_000  # more than a full scrollback
 KEYS = 200
 COMMAND_RUNS = 25
@@ -26,9 +25,9 @@ PANES = 20
 WATCH_SECONDS = 10
 SETTLE_SECONDS = 3
 REPLAY_BYTES_PER_SECOND = 50_000
-RECORDINGS = Path(__file__).resolve().parents[2] / "tests/terminal/recordings/agents"
 
-DONE = "FLOOD_DONE"
+RESET = b"\x1b[?1049l\x1bc"
+DONE = "ΩΩΩΩ"
 PROGRAM = shlex.join([sys.executable, "-I", "-S", programs.__file__])
 ECHO = f"{PROGRAM} echo"
 TYPED = "αβγδεζηθικλμνξοπρστυφχψω"  # in no workload and no escape sequence
@@ -49,21 +48,38 @@ def file_of(workload: Workload, size: int = FLOOD_BYTES) -> Path:
     return path
 
 
-def flood(workload: Workload, multiplexer: Multiplexer) -> Figure:
-    path = file_of(workload)
-    cat = shlex.join(["cat", *[str(path)] * FLOOD_REPEATS])
+@cache
+def file_of_recordings(*recordings: Path, size: int = RECORDED_BYTES) -> Path:
+    """About an equal share of each recording, each starting on a reset terminal."""
+    path = Path(_scratch.name, f"{recordings[0].stem}-{len(recordings)}-{size}")
+    shares = (workloads.repeated(each, size // len(recordings)) for each in recordings)
+    path.write_bytes(b"".join(RESET + share for share in shares))
+    return path
+
+
+def _throughput(path: Path, multiplexer: Multiplexer) -> Figure:
     # The marker is on a row of its own, so that a painter of differences sends all of it.
-    end = f"printf '\\033[999H\\n\\n{DONE}'"
-    outer = multiplexer.start([[f"echo {programs.READY}; read _; {cat}; {end}; read _"]])
+    end = f"printf '\\033[?2026l\\033[r\\033[999H\\r\\n\\n{DONE}'"
+    # The file is already as a pty hands it out, and answers to its queries must not show.
+    begin = f"stty -opost -echo; echo {programs.READY}; read _"
+    outer = multiplexer.start([[f"{begin}; cat {shlex.quote(str(path))}; {end}; sleep 600"]])
     outer.wait_for(programs.READY)
     outer.drain(1)
     before = multiplexer.cpu_seconds()
     outer.type("\r")
     outer.wait_for(DONE)
-    seconds = multiplexer.cpu_seconds() - before
+    return Figure(path.stat().st_size / 1e6 / (multiplexer.cpu_seconds() - before))
+
+
+def recorded(recordings: tuple[Path, ...], multiplexer: Multiplexer) -> Figure:
+    return _throughput(file_of_recordings(*recordings), multiplexer)
+
+
+def flood(workload: Workload, multiplexer: Multiplexer) -> Figure:
+    figure = _throughput(path := file_of(workload), multiplexer)
     if workload is not workloads.redraw and (history := multiplexer.history()) is not None:
         _check_scrollback(history, path)
-    return Figure(path.stat().st_size * FLOOD_REPEATS / 1e6 / seconds)
+    return figure
 
 
 def _check_scrollback(history: str, source: Path) -> None:
@@ -77,7 +93,11 @@ def _check_scrollback(history: str, source: Path) -> None:
 
 
 def echo(multiplexer: Multiplexer, beside_flood: bool = False) -> Figure:
-    noisy = [f"while cat {file_of(workloads.coloured)}; do :; done"] if beside_flood else []
+    noisy = (
+        [f"stty -opost; while cat {file_of(workloads.coloured)}; do :; done"]
+        if beside_flood
+        else []
+    )
     outer = multiplexer.start([[*noisy, ECHO]])
     outer.wait_for(programs.READY)
     outer.drain(1)
@@ -149,16 +169,16 @@ def load(scripts: Sequence[str], multiplexer: Multiplexer) -> Figure:
 
 
 def replay(multiplexer: Multiplexer) -> Figure:
-    files = []
-    for recording in sorted(RECORDINGS.glob("*.bin.gz")):
-        files.append(Path(_scratch.name, recording.stem))
-        files[-1].write_bytes(gzip.decompress(recording.read_bytes()))
+    size = REPLAY_BYTES_PER_SECOND * (SETTLE_SECONDS + WATCH_SECONDS)
+    files = [
+        file_of_recordings(each, size=size) for each in workloads.recordings("agents").values()
+    ]
     scripts = [f"{PROGRAM} replay {shlex.quote(str(f))} {REPLAY_BYTES_PER_SECOND}" for f in files]
     return load(scripts, multiplexer)
 
 
 def memory(panes: int, multiplexer: Multiplexer, full: bool = False) -> Figure:
-    fill = f"cat {file_of(workloads.coloured, FILL_BYTES)}; " if full else ""
+    fill = f"stty -opost; cat {file_of(workloads.coloured, FILL_BYTES)}; " if full else ""
     outer = multiplexer.start([[fill + ECHO]] * panes)
     outer.wait_for(programs.READY)
     outer.drain(SETTLE_SECONDS)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -15,8 +16,11 @@ from typing import ClassVar, Self
 import psutil
 
 from benchmarks.rig.outer import COLS, ROWS, Outer
+from vibelink_tui.terminal.compiled import PLAIN_PYTHON_VARIABLE
 
-PEERS = Path(__file__).resolve().parents[2] / ".tools" / "peers" / "bin"
+TOOLS = Path(__file__).resolve().parents[2] / ".tools"
+PEER_FOLDERS = (Path(sys.executable).parent, TOOLS / "peers" / "bin", TOOLS / "cmux" / "bin")
+IN_PANE = "BENCHMARK_PANE"  # set for the programs in the panes, whose CPU is not counted
 SCROLLBACK = 10_000
 
 
@@ -37,14 +41,15 @@ class Multiplexer(ABC):
             "VIBELINK_BRIDGE_PORT": "0",
             "ZELLIJ_SOCKET_DIR": str(self.home / "zellij"),
             "TMPDIR": str(self.home),
+            PLAIN_PYTHON_VARIABLE: os.environ.get(PLAIN_PYTHON_VARIABLE, ""),
+            "XDG_RUNTIME_DIR": str(self.home),
             "TMUX_TMPDIR": str(self.home),
         }
-        self._server: psutil.Process | None = None
         self._outer: Outer | None = None
 
     @classmethod
     def executable(cls) -> str | None:
-        path = os.pathsep.join([str(Path(sys.executable).parent), str(PEERS), *os.get_exec_path()])
+        path = os.pathsep.join([*map(str, PEER_FOLDERS), *os.get_exec_path()])
         return shutil.which(cls.name.lower(), path=path)
 
     @classmethod
@@ -57,11 +62,9 @@ class Multiplexer(ABC):
 
     def __exit__(self, *_: object) -> None:
         self.detach()
-        if self._server is not None:
-            with suppress(psutil.NoSuchProcess):
-                for process in [self._server, *self._server.children(recursive=True)]:
-                    with suppress(psutil.NoSuchProcess):
-                        process.kill()
+        for process, _in_pane in self._processes():
+            with suppress(psutil.Error):
+                process.kill()
         shutil.rmtree(self.home, ignore_errors=True)
 
     def argv(self, *arguments: str) -> list[str]:
@@ -71,9 +74,13 @@ class Multiplexer(ABC):
         argv = self.argv(*arguments)
         return subprocess.check_output(argv, env=self.env, cwd=self.home, text=True, timeout=60)
 
-    @abstractmethod
     def start(self, tabs: Sequence[Sequence[str]]) -> Outer:
         """Open tabs of panes side by side, each a shell script, and attach to the last pane."""
+        marked = f"exec env {IN_PANE}=1 sh -c "
+        return self._open_tabs([[marked + shlex.quote(script) for script in tab] for tab in tabs])
+
+    @abstractmethod
+    def _open_tabs(self, tabs: Sequence[Sequence[str]]) -> Outer: ...
 
     @abstractmethod
     def attach(self) -> Outer: ...
@@ -92,14 +99,26 @@ class Multiplexer(ABC):
             self._outer = None
 
     def cpu_seconds(self) -> float:
-        """Of the server and the client together, without the programs in the panes."""
-        assert self._server
-        assert self._outer
-        return sum(sum(p.cpu_times()[:2]) for p in (self._server, psutil.Process(self._outer.pid)))
+        """Of all its processes, the client included, without the programs in the panes."""
+        return sum(sum(process.cpu_times()[:2]) for process in self._own_processes())
 
     def server_megabytes(self) -> float:
-        assert self._server
-        return self._server.memory_info().rss / 1e6
+        """Of all its processes but the client."""
+        assert self._outer
+        behind = (process for process in self._own_processes() if process.pid != self._outer.pid)
+        return sum(process.memory_info().rss for process in behind) / 1e6
+
+    def _own_processes(self) -> list[psutil.Process]:
+        return [process for process, in_pane in self._processes() if not in_pane]
+
+    def _processes(self) -> list[tuple[psutil.Process, bool]]:
+        """What was started with our scratch home, and whether it runs in a pane."""
+        found = []
+        for process in psutil.process_iter():
+            with suppress(psutil.Error):
+                if (env := process.environ()).get("HOME") == str(self.home):
+                    found.append((process, IN_PANE in env))
+        return found
 
     def _open_outer(self, *arguments: str) -> Outer:
         self._outer = Outer(self.argv(*arguments), self.env)
@@ -109,9 +128,8 @@ class Multiplexer(ABC):
 class VibeLink(Multiplexer):
     name = "VibeLink"
 
-    def start(self, tabs: Sequence[Sequence[str]]) -> Outer:
+    def _open_tabs(self, tabs: Sequence[Sequence[str]]) -> Outer:
         self.run("server", "start")
-        self._server = psutil.Process(int(self._ask("status")["pid"]))
         for first, *others in tabs:
             size = ("--cols", str(COLS), "--rows", str(ROWS - 2))
             self.pane = self._ask("terminal", "create", *size, *self._script(first))
@@ -147,12 +165,12 @@ class Tmux(Multiplexer):
     name = "tmux"
     version_flag = "-V"
 
-    def start(self, tabs: Sequence[Sequence[str]]) -> Outer:
+    def _open_tabs(self, tabs: Sequence[Sequence[str]]) -> Outer:
         config = self.home / "tmux.conf"
         config.write_text(f"set -g history-limit {SCROLLBACK}\n")
         opening = ["-f", str(config), "new-session", "-d", f"-x{COLS}", f"-y{ROWS - 1}"]
         for first, *others in tabs:
-            self._server = psutil.Process(int(self.run(*opening, "-PF#{pid}", first)))
+            self.run(*opening, first)
             opening = ["new-window"]
             for script in others:
                 self.run("split-window", "-h", script)
@@ -168,7 +186,7 @@ class Tmux(Multiplexer):
 class Zellij(Multiplexer):
     name = "zellij"
 
-    def start(self, tabs: Sequence[Sequence[str]]) -> Outer:
+    def _open_tabs(self, tabs: Sequence[Sequence[str]]) -> Outer:
         config = self.home / ".config" / "zellij" / "config.kdl"
         config.parent.mkdir(parents=True)
         config.write_text("show_startup_tips false\nshow_release_notes false\n")
@@ -177,24 +195,42 @@ class Zellij(Multiplexer):
         outer = self._open_outer("--session", "bench", "--new-session-with-layout", str(layout))
         for _ in range(600):
             outer.drain(0.1)
-            self._server = next(filter(self._is_server, psutil.process_iter()), None)
-            if self._server is not None:
+            if any(in_pane for _, in_pane in self._processes()):
                 return outer
         raise TimeoutError("zellij did not start")
-
-    def _is_server(self, process: psutil.Process) -> bool:
-        """It names no pid. Of the forks that are given our socket, the server runs the panes."""
-        with suppress(psutil.Error):
-            argv = process.cmdline()
-            if any(word.startswith(self.env["ZELLIJ_SOCKET_DIR"]) for word in argv):
-                return any(child.cmdline() not in (argv, []) for child in process.children())
-        return False
 
     def attach(self) -> Outer:
         return self._open_outer("attach", "bench")
 
     def quick_command(self) -> list[str]:
         return self.argv("--session", "bench", "action", "query-tab-names")
+
+
+class Cmux(Multiplexer):
+    name = "cmux"
+
+    @classmethod
+    def label(cls) -> str:
+        """Its own `--version` is the same in every release, so ask its package."""
+        python = Path(str(cls.executable())).with_name("python")
+        ask = "import importlib.metadata as m; print(m.version('cmux'))"
+        return f"cmux-tui {subprocess.check_output([python, '-c', ask], text=True).strip()}"
+
+    def _open_tabs(self, tabs: Sequence[Sequence[str]]) -> Outer:
+        self.run("server", "ensure")
+        self.run("workspace", "create", "--empty")
+        for first, *others in tabs:
+            self.run("workspace", "current", "run", "--", "sh", "-c", first)
+            for script in others:
+                self.run("pane", "current", "split", "--right")
+                self.run("pane", "current", "run", "--", "sh", "-c", script)
+        return self.attach()
+
+    def attach(self) -> Outer:
+        return self._open_outer("attach")
+
+    def quick_command(self) -> list[str]:
+        return self.argv("pane", "list")
 
 
 def _kdl_tabs(tabs: Sequence[Sequence[str]]) -> str:
