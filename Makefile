@@ -7,8 +7,10 @@ BIN := $(VENV)/bin
 PIP := pip==26.3.1
 PARSERS := tests/terminal tests/adapters tests/config/test_settings.py tests/hooks/test_editors.py \
 	tests/agents/test_program_status.py tests/agents/test_transcripts.py
+# Installing compiles these, which takes about half a minute.
+EMULATOR := $(wildcard vibelink_tui/terminal/*.py)
 
-.PHONY: run demo test test-parsers lint check test-agents soak bench screenshots clean
+.PHONY: run demo test test-parsers test-uncompiled lint check test-agents soak bench screenshots clean
 
 run: $(VENV)/.run  ## Open VibeLink
 	@$(BIN)/vibelink
@@ -23,6 +25,9 @@ test: $(VENV)/.dev  ## Everything but the real agents and the long runs
 test-parsers: $(VENV)/.dev  ## Only what parses files and terminal bytes
 	$(BIN)/pytest -n auto --dist worksteal $(PARSERS) $(ARGS)
 
+test-uncompiled: $(VENV)/.dev  ## The emulator as it runs where there is no C compiler
+	VIBELINK_PLAIN_PYTHON=1 $(BIN)/pytest -n auto --dist worksteal tests/terminal $(ARGS)
+
 lint: $(VENV)/.dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
@@ -30,7 +35,7 @@ lint: $(VENV)/.dev
 	$(BIN)/lint-imports
 	$(BIN)/python -m scripts.check_javascript
 
-check: lint test
+check: lint test test-uncompiled
 
 test-agents: $(VENV)/.dev  ## Real, pinned agents against a mock model, with no network
 	$(BIN)/python -m scripts.install_agents
@@ -52,10 +57,10 @@ $(BIN)/python:
 	@test -n "$(PYTHON)" || { echo "VibeLink needs Python 3.11 or newer: make PYTHON=..."; exit 1; }
 	$(PYTHON) -m venv $(VENV) && $@ -m pip install --quiet $(PIP) || { rm -rf $(VENV); exit 1; }
 
-$(VENV)/.run: pyproject.toml | $(BIN)/python
+$(VENV)/.run: pyproject.toml $(EMULATOR) | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable .
 	@touch $@
 
-$(VENV)/.dev: pyproject.toml | $(BIN)/python
+$(VENV)/.dev: pyproject.toml $(EMULATOR) | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
 	@touch $@ $(VENV)/.run

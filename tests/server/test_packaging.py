@@ -15,7 +15,7 @@ def source(request, tmp_path):
     if request.param == "wheel":
         return str(build_wheel(tmp_path / "dist"))
     copy = tmp_path / "repository"
-    for folder in ("vibelink_tui", "adapters", "extension"):
+    for folder in ("vibelink_tui", "adapters", "extension", "scripts"):
         shutil.copytree(ROOT / folder, copy / folder, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, copy)
