@@ -15,12 +15,13 @@ from pydoc_data.topics import topics
 from random import Random
 from sqlite3 import Connection
 from statistics import median
+from uuid import UUID
 
 from benchmarks.rig import programs
 from benchmarks.rig.measures import ECHO
 from benchmarks.rig.multiplexers import VibeLink
 from benchmarks.rig.outer import Outer
-from vibelink_tui.review import queries
+from vibelink_tui.review import pruning, queries
 from vibelink_tui.review.database import Database
 from vibelink_tui.review.items import NewItem, Status
 from vibelink_tui.wire.client import exchange
@@ -57,9 +58,13 @@ def _answers(count: int) -> Iterator[NewItem]:
         start = random.randrange(len(PROSE) - 100)
         words = " ".join(PROSE[start : start + 80] + random.choices(korean, k=3))
         old = random.choice([Status.READ, Status.DONE])
+        text = f"Answer\n\nNo{count - number}.\n\n{words}" + " retry_budget_ms" * (number == 7)
+        session = str(UUID(int=random.getrandbits(128)))
+        payload = {"session_id": session, "hook_event_name": "Stop", "last_assistant_message": text}
         yield NewItem(
-            key=str(number),
-            text=f"Answer\n\nNo{count - number}.\n\n{words}" + " retry_budget_ms" * (number == 7),
+            key=f"{random.getrandbits(128):032x}/{random.getrandbits(128):032x}",
+            text=text,
+            payload=json.dumps(payload, ensure_ascii=False).encode(),
             prompt=" ".join(random.choices(PROSE, k=8)),
             status=Status.UNREAD if count - number <= UNREAD else old,
             workspace_id=f"w{number % 5}",
@@ -79,9 +84,13 @@ def _fill(server: VibeLink, count: int) -> None:
     folder.mkdir(mode=0o700)
     with closing(Database(folder / "review.db", print)) as database:
         database.run(add_all)
+        written = sum(len(answer.text.encode()) for answer in _answers(count))
+        kept = database.run(pruning.bytes_used)
+    sizes = f"{written / 1e6:.1f} MB take {kept / 1e6:.1f} MB"
+    print(f"{count:,} answers of {sizes}: {kept / written:.1f} times (target: 3).\n")
 
 
-def _milliseconds(outer: Outer, keys: str, words: str) -> float:
+def milliseconds_to(outer: Outer, keys: str, words: str) -> float:
     outer.drain(0.15)
     start = time.perf_counter()
     outer.type(keys)
@@ -90,16 +99,16 @@ def _milliseconds(outer: Outer, keys: str, words: str) -> float:
 
 
 def _round(outer: Outer) -> Iterator[tuple[str, float]]:
-    yield "Open Review", _milliseconds(outer, "\x02r", "No1.")
-    yield "Move to the next answer", _milliseconds(outer, "j", "No2.")
+    yield "Open Review", milliseconds_to(outer, "\x02r", "No1.")
+    yield "Move to the next answer", milliseconds_to(outer, "j", "No2.")
     for name, words in SEARCHES.items():
         outer.type("/")
         # Pasted, so that it is one search and not one for each letter.
-        yield f"Search for {name}", _milliseconds(outer, f"\x1b[200~{words}\x1b[201~", " found")
+        yield f"Search for {name}", milliseconds_to(outer, f"\x1b[200~{words}\x1b[201~", " found")
         outer.type(ESCAPE)
-    yield "Mark done", _milliseconds(outer, "e", "undoes")
+    yield "Mark done", milliseconds_to(outer, "e", "undoes")
     outer.type("u")
-    _milliseconds(outer, ESCAPE, programs.READY)
+    milliseconds_to(outer, ESCAPE, programs.READY)
 
 
 def _compare_sizes() -> None:
@@ -140,7 +149,7 @@ def _open_huge_answers() -> None:
     with VibeLink() as server:
         outer = server.start([[ECHO]])
         outer.wait_for(programs.READY)
-        _milliseconds(outer, "\x02r", "All clear")
+        milliseconds_to(outer, "\x02r", "All clear")
         report = [*server.state_command()[:-1], "--hook-stdin"]
         report[report.index("state")] = "complete"
         for name, (opening, unit) in HUGE.items():
@@ -148,7 +157,7 @@ def _open_huge_answers() -> None:
             payload = json.dumps({"vibelinkFinalResponse": text}).encode()
             outer.type("h" + ESCAPE)
             subprocess.run(report, input=payload, env=server.env, check=True)
-            first = _milliseconds(outer, "\x02r", "BEGIN")
+            first = milliseconds_to(outer, "\x02r", "BEGIN")
             outer.type("\rG")
             print(f"| {name} | {first:.0f} ms | {_longest_wait(server, outer):.0f} ms |")
 

@@ -76,11 +76,13 @@ def measure(scratch: Path) -> None:
         edit()
         git(root, "commit", "-qam", "Edit")
 
-    cold = milliseconds(lambda: snapshotter.take(LIMIT))
-    megabytes = snapshotter.store.size() / 1e6
-    print("| Warm snapshot of 20,000 files | Snapshot | `git status` | Ratio (target: 3) |")
+    def forget() -> None:
+        snapshotter.store.delete()
+
+    print("| 20,000 files | Snapshot | `git status` | Ratio (target: 5 first, then 3) |")
     print("|---|---|---|---|")
     cases: dict[str, Callable[[], None]] = {
+        "The first snapshot": forget,
         "Nothing changed": lambda: None,
         "10 files edited": edit,
         "10 files edited and committed": edit_and_commit,
@@ -93,7 +95,6 @@ def measure(scratch: Path) -> None:
             theirs.append(milliseconds(lambda: git(root, "status", "--porcelain")))
         snapshot, status = statistics.median(ours), statistics.median(theirs)
         print(f"| {name} | {snapshot:.0f} ms | {status:.0f} ms | {snapshot / status:.1f} |")
-    print(f"\nThe first snapshot took {cold / 1000:.1f} s and {megabytes:.0f} MB.")
 
 
 def main() -> None:

@@ -8,10 +8,10 @@ import time
 import pytest
 
 from tests.support.repos import Repo, contents, fingerprint
-from vibelink_tui.diffs import compare as comparing
-from vibelink_tui.diffs import snapshots
-from vibelink_tui.diffs.changes import DiffLine, LineKind
-from vibelink_tui.diffs.compare import compare
+from vibelink_tui.diffs import patch as patching
+from vibelink_tui.diffs import seeding, snapshots
+from vibelink_tui.diffs.comparison import Comparison, TurnDiff
+from vibelink_tui.diffs.file_text import Edit
 from vibelink_tui.diffs.snapshots import Snapshotter, TooLarge
 from vibelink_tui.diffs.store import Store
 from vibelink_tui.git.checkout import Checkout
@@ -27,7 +27,11 @@ class Watcher:
 
     def diff(self):
         before, self.tree = self.tree, self.snapshotter.take(LIMIT).tree
-        return compare(self.store, before, self.tree)
+        return self.between(before, self.tree)
+
+    def between(self, old, new):
+        root = self.snapshotter.checkout.root
+        return patching.with_patch(TurnDiff.of(Comparison(self.store.reader, old, new, root)))
 
     def changes(self):
         return {file.path: file.omitted or file.change for file in self.diff().files}
@@ -73,13 +77,7 @@ def test_a_turn_shows_its_own_changes_and_not_what_was_dirty(repo, check_applies
         ("moved", "renamed", "old", 0, 0),
         ("new", "added", None, 1, 0),
     ]
-    assert diff.files[0].hunks[0].lines == (
-        DiffLine(LineKind.CONTEXT, "one", 1, 1),
-        DiffLine(LineKind.REMOVED, "two", 2, None),
-        DiffLine(LineKind.ADDED, "2", None, 2),
-        DiffLine(LineKind.CONTEXT, "dirty", 3, 3),
-    )
-    assert diff.files[3].hunks[0].lines[0].no_newline
+    assert diff.comparison.text_of(diff.files[0]).edits == [Edit(1, 2, 1, 2)]
 
 
 def test_commits_rebases_and_gc_during_a_turn_lose_nothing(repo, check_applies):
@@ -213,8 +211,9 @@ def test_content_that_looks_like_a_patch(repo, check_applies):
     text = (
         "diff --git a/x b/x\n@@ -1 +1 @@\n\\ No newline\n\n\rdiff --git \x0c\u2028Binary files \n"
     )
-    (file,) = check_applies(repo, lambda: repo.write({"x.patch": text})).files
-    assert [line.text for line in file.hunks[0].lines] == text.split("\n")[:-1]
+    repo.write({"x.patch": "first\n"})
+    diff = check_applies(repo, lambda: repo.write({"x.patch": f"first\n{text}"}))
+    assert diff.comparison.text_of(diff.files[0]).edits == [Edit(1, 1, 1, 6)]
 
 
 def test_modes_links_and_changes_of_type(repo, check_applies):
@@ -271,7 +270,7 @@ def test_a_file_that_becomes_ignored_is_not_shown_as_deleted(repo, watch):
 
 
 @pytest.mark.parametrize("settled_seconds", [-1, 60])
-def test_binary_and_huge_files_are_named_and_not_stored(repo, watch, monkeypatch, settled_seconds):
+def test_binary_and_huge_files_are_named(repo, watch, monkeypatch, settled_seconds):
     monkeypatch.setattr(snapshots, "_SETTLED_SECONDS", settled_seconds)
     noise = random.Random(1).randbytes(900_000)
     repo.write({"same.bin": b"\0same", "moved.bin": b"\0moved", "edited.bin": b"\0a"})
@@ -290,7 +289,6 @@ def test_binary_and_huge_files_are_named_and_not_stored(repo, watch, monkeypatch
     }
     assert "# Not shown (binary): added new.bin\n" in diff.patch
     repo.git("apply", "--reverse", "--check", stdin=diff.patch.encode())
-    assert watcher.store.size() < 200_000
     assert watcher.changes() == {}
     repo.write({"new.bin": "text now\n", "edited.bin": None})
     assert watcher.changes() == {"new.bin": "binary", "edited.bin": "binary"}
@@ -311,10 +309,10 @@ def test_a_fifo_neither_blocks_nor_shows(repo, watch):
 
 
 def test_files_past_the_patch_limit_are_named(repo, watch, monkeypatch):
-    monkeypatch.setattr(comparing, "MAX_PATCH_BYTES", 500)
+    monkeypatch.setattr(patching, "MAX_PATCH_BYTES", 500)
     watcher = watch(repo)
     repo.write({"1": "small\n", "2": "long\n" * 200, "3": "last\n"})
-    assert watcher.changes() == {"1": "added", "2": comparing.TOO_MUCH, "3": comparing.TOO_MUCH}
+    assert watcher.changes() == {"1": "added", "2": patching.TOO_MUCH, "3": patching.TOO_MUCH}
 
 
 def test_many_new_files_at_once(repo, check_applies):
@@ -348,7 +346,7 @@ def test_compacting_keeps_what_is_asked_for_and_the_index_usable(repo, watch):
     watcher.diff()
     watcher.store.keep_only([first], [repo.path])
     assert watcher.store.size() < 100_000
-    assert compare(watcher.store, first, watcher.tree).added == 1
+    assert watcher.between(first, watcher.tree).added == 1
     repo.write({"a.txt": ""})
     assert watcher.changes() == {"a.txt": "modified"}
 
@@ -393,3 +391,63 @@ def test_finding_the_checkout_and_its_branch(repo, tmp_path):
     repo.git("checkout", "-q", "--detach")
     assert repo.git("rev-parse", "HEAD").startswith(checkout.branch())
     assert Checkout.around(repo.path / "missing") is None
+
+
+def test_binaries_are_only_named_where_space_is_short(repo, watch):
+    watcher = watch(repo)
+    repo.write({"data.bin": b"\0" + random.Random(1).randbytes(900_000), "a.txt": "text\n"})
+    watcher.snapshotter.take(1 << 20)
+    assert watcher.store.size() < 200_000
+
+
+@pytest.fixture
+def seeded(repo, monkeypatch):
+    """As a large repository is treated: the first snapshot starts from the user's index."""
+    monkeypatch.setattr(seeding, "SMALLEST_INDEX_BYTES", 0)
+
+    def settle():
+        """Git trusts its index only for files that are older than it."""
+        for path in repo.path.rglob("*"):
+            if ".git" not in path.parts:
+                os.utime(path, (1, 1), follow_symlinks=False)
+        repo.git("update-index", "-q", "--refresh")
+
+    return settle
+
+
+def test_a_first_snapshot_borrows_and_then_needs_nothing_of_the_users(repo, watch, seeded):
+    seeded()
+    before = fingerprint(repo.path)
+    watcher = watch(repo)
+    latest = watcher.snapshotter.latest
+    assert (latest.borrows, latest.stored_bytes) == (True, 0)
+    assert watcher.tree == repo.git("rev-parse", "HEAD^{tree}")
+    watcher.store.keep_only([watcher.tree], [repo.path])
+    assert watcher.store.own(watcher.tree, LIMIT)
+    assert fingerprint(repo.path) == before
+    shutil.rmtree(repo.path / ".git/objects")
+    (repo.path / ".git/objects").mkdir()
+    repo.write({"a.txt": "changed\n"})
+    assert "-one\n" in watcher.diff().patch
+
+
+@pytest.mark.parametrize("setting", ["* text=auto", "* filter=rot", "core.autocrlf", "split"])
+def test_a_borrowing_snapshot_holds_the_files_byte_for_byte(repo, tmp_path, seeded, setting):
+    repo.git("config", "filter.rot.clean", "tr a-z n-za-m")
+    repo.git("config", "core.autocrlf", str(setting == "core.autocrlf"))
+    repo.write({".git/info/attributes": setting if "*" in setting else ""})
+    repo.write({"dos": "a\r\n", "assumed": "1\n", "skipped": "1\n", "kept.log": "1\n"})
+    repo.git("add", "-f", "kept.log")
+    Repo.create(repo.path / "module", {"m": "1\n"})
+    repo.commit()
+    seeded()
+    repo.git("update-index", "--assume-unchanged", "assumed")
+    repo.git("update-index", "--skip-worktree", "skipped")
+    repo.write({"assumed": "2\n", "skipped": "2\n", "intended": "1\n", "src/b.py": None})
+    repo.git("add", "-N", "intended")
+    if setting == "split":
+        repo.git("update-index", "--split-index")
+    borrowing = Watcher(repo, tmp_path / "one/store")
+    assert borrowing.snapshotter.latest.borrows == (setting != "split")
+    seeding.SMALLEST_INDEX_BYTES = LIMIT
+    assert borrowing.tree == Watcher(repo, tmp_path / "two/store").tree

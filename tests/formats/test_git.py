@@ -39,10 +39,10 @@ def test_damaged_turns_are_set_aside_and_the_rest_kept(tmp_path):
 
 
 def test_newer_turns_are_left_alone(tmp_path):
-    journal = journal_of(tmp_path, b'{"version":2}\nanything\n')
+    journal = journal_of(tmp_path, b'{"version":3}\nanything\n')
     with pytest.raises(NewerFormat):
         journal.load()
-    assert journal.path.read_bytes() == b'{"version":2}\nanything\n'
+    assert journal.path.read_bytes() == b'{"version":3}\nanything\n'
 
 
 def test_a_version_1_worktree_mark_opens(tmp_path):

@@ -1,3 +1,4 @@
+import random
 import sqlite3
 import subprocess
 import sys
@@ -189,7 +190,7 @@ def test_a_full_disk_is_a_clear_error_that_loses_nothing(path):
     with closing(Database(path, pytest.fail)) as database:
         database.run(lambda db: queries.add(db, new_item("kept")))
         database.run(lambda db: db.execute("PRAGMA max_page_count = 1").fetchall())
-        big = new_item("big " * 30_000)
+        big = new_item(random.Random(1).randbytes(60_000).hex())
         with pytest.raises(StorageError, match="disk is full"):
             database.run(lambda db: queries.add(db, big))
         database.run(lambda db: db.execute("PRAGMA max_page_count = 100000").fetchall())

@@ -1,8 +1,11 @@
 """`inbox`: what the keys of Review do, as commands that can be bound to other keys."""
 
+import shlex
+from typing import Annotated
+
 from vibelink_tui.base.events import EventBus
 from vibelink_tui.commands.engine.output import silent
-from vibelink_tui.commands.engine.table import Json, command
+from vibelink_tui.commands.engine.table import Json, Positional, command
 from vibelink_tui.panes.view import View
 from vibelink_tui.review.events import ReviewActionAsked
 from vibelink_tui.wire.errors import Unavailable
@@ -14,7 +17,7 @@ ACTIONS: dict[str, dict[str, str]] = {
         "up": "Previous item, block or line",
         "next-item": "Next item, while reading",
         "previous-item": "Previous item, while reading",
-        "open": "Read; answer a dialog",
+        "open": "Read; unfold; answer a dialog",
         "read": "Read the item",
         "list": "Back to the list",
         "page-down": "Page down",
@@ -25,7 +28,9 @@ ACTIONS: dict[str, dict[str, str]] = {
         "end": "Go to the end",
         "next-file": "Next file or heading",
         "previous-file": "Previous file or heading",
-        "go-to-pane": "Go to the pane",
+        "next-match": "Next match, else next file",
+        "previous-match": "The same, backwards",
+        "go-to-pane": "Go to the pane; twice: start",
         "back": "Back, and then leave",
         "help": "Show Review's keys",
     },
@@ -34,6 +39,8 @@ ACTIONS: dict[str, dict[str, str]] = {
         "since-done": "The diff since last done",
         "prompt": "The whole prompt",
         "answer": "The answer",
+        "task": "The whole task's diff",
+        "check": "The task's check",
         "next-tab": "Next tab",
         "previous-tab": "Previous tab",
         "copy": "Copy the answer or patch",
@@ -42,6 +49,20 @@ ACTIONS: dict[str, dict[str, str]] = {
         "next-agent": "Filter by agent",
         "next-workspace": "Filter by workspace",
         "next-status": "Filter by status",
+    },
+    "Diff": {
+        "next-hunk": "Next hunk",
+        "previous-hunk": "Previous hunk",
+        "files": "Move in the tree of files",
+        "viewed": "Mark the file viewed",
+        "select": "Select lines",
+        "whole-file": "Show the whole file",
+        "side-by-side": "Side by side, or not",
+        "whitespace": "Hide whitespace, or not",
+        "revert": "Take back hunk, file or turn",
+        "reapply": "Put it back",
+        "edit": "Open $EDITOR at the line",
+        "shell": "Open a shell in the folder",
     },
     "Reply": {
         "reply": "Reply, with the comments",
@@ -56,22 +77,41 @@ ACTIONS: dict[str, dict[str, str]] = {
         "all-read-done": "Mark all read ones done",
         "unread": "Mark unread",
         "undo": "Undo the last done",
+        "delete": "Delete the item",
     },
 }
 
 
+async def _ask(view: View, events: EventBus, action: str, *arguments: str) -> Json:
+    events.publish(asked := ReviewActionAsked(view, shlex.join([action, *arguments])))
+    if asked.work is None:
+        raise Unavailable("Review is not open. `vibelink view review` opens it.")
+    await asked.work
+    return {"action": action}
+
+
+@command("inbox shell", examples=["inbox shell 'pytest \"$VIBELINK_FILE\"; read _'"], render=silent)
+async def shell(
+    view: View,
+    events: EventBus,
+    script: Annotated[str | None, Positional("A script for sh, in place of your shell")] = None,
+) -> Json:
+    """Open a shell in the folder.
+
+    It gets VIBELINK_ITEM_ID, VIBELINK_FOLDER, VIBELINK_FILE and VIBELINK_LINE.
+    """
+    return await _ask(view, events, "shell", *filter(None, [script]))
+
+
 def _register(name: str, summary: str) -> None:
     async def act(view: View, events: EventBus) -> Json:
-        events.publish(asked := ReviewActionAsked(view, name))
-        if asked.work is None:
-            raise Unavailable("Review is not open. `vibelink view review` opens it.")
-        await asked.work
-        return {"action": name}
+        return await _ask(view, events, name)
 
     act.__doc__ = f"{summary}."
     command(f"inbox {name}", render=silent)(act)
 
 
 for _actions in ACTIONS.values():
-    for _action in _actions.items():
-        _register(*_action)
+    for _name, _summary in _actions.items():
+        if _name != "shell":
+            _register(_name, _summary)

@@ -10,6 +10,7 @@ from vibelink_tui.commands.engine.output import Verbatim, table
 from vibelink_tui.commands.engine.table import Flag, Json, Positional, command
 from vibelink_tui.commands.engine.targets import Targets
 from vibelink_tui.commands.prompt import deliver, render_delivery
+from vibelink_tui.diffs.service import Diffs
 from vibelink_tui.prompts.delivery import Delivery
 from vibelink_tui.review.export import CUT_NOTE, item_json, item_markdown
 from vibelink_tui.review.inbox import Inbox
@@ -104,12 +105,13 @@ async def show(inbox: Inbox, id: Id) -> Json:
 )
 async def diff(
     inbox: Inbox,
+    diffs: Diffs,
     id: Id,
     since_done: Annotated[bool, Flag("Start after the pane's last item marked done")] = False,
 ) -> Json:
     """Print what an item's turn changed, as a unified diff."""
     item = await inbox.store.get(id)
-    changes = await inbox.diff(item, since_done=since_done)
+    changes = await diffs.with_patch(await inbox.diff(item, since_done=since_done))
     files = [
         {
             "path": file.path,
@@ -181,6 +183,7 @@ async def export(
     call: Call,
     targets: Targets,
     inbox: Inbox,
+    diffs: Diffs,
     ids: Annotated[list[str], Positional("The items (default: all that match)", name="id")],
     format: Annotated[
         Literal["markdown", "json"] | None, Flag("Default: markdown, or json with --json")
@@ -203,7 +206,7 @@ async def export(
     await call.write(opening)
     first = True
     async for item in _exported(inbox, named, query):
-        patch = (await inbox.diff(item)).patch if diff else ""
+        patch = (await diffs.with_patch(await inbox.diff(item))).patch if diff else ""
         if as_json:
             record = item_json(item, text=True) | ({"patch": patch} if diff else {})
             await call.write(("" if first else ",") + envelope.json_line(record)[:-1])

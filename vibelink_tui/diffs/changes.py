@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+LINK, SUBMODULE = b"120000", b"160000"
+EXECUTABLE = b"100755"
+
 
 class ChangeKind(StrEnum):
     ADDED = "added"
@@ -11,54 +14,60 @@ class ChangeKind(StrEnum):
     RENAMED = "renamed"
 
 
-class LineKind(StrEnum):
-    """The value is the line's marker in a unified diff."""
-
-    CONTEXT = " "
-    ADDED = "+"
-    REMOVED = "-"
-
-
 @dataclass(frozen=True, slots=True)
-class DiffLine:
-    kind: LineKind
-    text: str  # without marker or line feed; may hold tabs and control characters
-    old_number: int | None  # None on an added line
-    new_number: int | None  # None on a removed line
-    no_newline: bool = False  # the file ends here, without a line feed
+class TreeEntry:
+    """A file on one side of a diff."""
 
-
-@dataclass(frozen=True, slots=True)
-class Hunk:
-    header: str  # "@@ -1,3 +1,4 @@ def main():"
-    lines: tuple[DiffLine, ...]
+    name: bytes  # from the top of the checkout
+    mode: bytes
+    blob: bytes
 
 
 @dataclass(frozen=True, slots=True)
 class FileDiff:
-    path: str  # from the top of the checkout; may hold control characters
-    change: ChangeKind
-    old_path: str | None = None  # of a renamed file
+    old: TreeEntry | None
+    new: TreeEntry | None
     added: int = 0
     removed: int = 0
     omitted: str | None = None  # why the content is not shown, such as "binary"
-    hunks: tuple[Hunk, ...] = ()
-    mode_change: str | None = None  # "100644 → 100755"
-
-
-@dataclass(frozen=True, slots=True)
-class TurnDiff:
-    """With `unavailable` set there is no diff; without it, no files means that nothing changed."""
-
-    patch: str = ""  # for `git apply` at the top of the checkout
-    files: tuple[FileDiff, ...] = ()
-    unavailable: str | None = None  # a sentence that says why
-    notes: tuple[str, ...] = ()  # sentences to show beside the diff
+    size: int = 0  # of the larger side, in bytes
+    generated: bool = False
 
     @property
-    def added(self) -> int:
-        return sum(file.added for file in self.files)
+    def name(self) -> bytes:
+        entry = self.new or self.old
+        assert entry, "a change has at least one side"
+        return entry.name
 
     @property
-    def removed(self) -> int:
-        return sum(file.removed for file in self.files)
+    def path(self) -> str:
+        """It may hold control characters."""
+        return display_name(self.name)
+
+    @property
+    def old_path(self) -> str | None:
+        """Of a renamed file."""
+        return display_name(self.old.name) if self.old and self.old.name != self.name else None
+
+    @property
+    def change(self) -> ChangeKind:
+        if self.old and self.new:
+            return ChangeKind.RENAMED if self.old_path else ChangeKind.MODIFIED
+        return ChangeKind.ADDED if self.new else ChangeKind.DELETED
+
+    @property
+    def mode_change(self) -> str | None:
+        """Such as "100644 → 100755"."""
+        if self.old and self.new and self.old.mode != self.new.mode:
+            return f"{self.old.mode.decode()} → {self.new.mode.decode()}"
+        return None
+
+    @property
+    def version(self) -> str:
+        """Differs whenever the change does."""
+        sides = (side.mode + side.blob if side else b"" for side in (self.old, self.new))
+        return b":".join(sides).decode()
+
+
+def display_name(path: bytes) -> str:
+    return path.decode(errors="backslashreplace")

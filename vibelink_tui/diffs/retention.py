@@ -87,6 +87,13 @@ class Retention:
             ):
                 self._prune_soon()
 
+    async def forget(self, turns: list[RecordedTurn]) -> None:
+        """Delete these turns' snapshots now."""
+        async with self._pruning:
+            self._drop(turns)
+            await self._write()
+            await self._tidy(keep_warm=True)
+
     def suspect(self, store: str) -> None:
         """Have a store checked. Compacting reads all of it, and deletes it if that fails."""
         self._untidy.add(store)

@@ -2,8 +2,9 @@
 
 import asyncio
 import logging
+import math
 import time
-from collections.abc import Coroutine
+from collections.abc import Coroutine, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
@@ -11,15 +12,18 @@ from typing import Literal
 from vibelink_tui.base.background import spawn
 from vibelink_tui.base.events import EventBus
 from vibelink_tui.config.configuration import Configuration
-from vibelink_tui.diffs.changes import TurnDiff
+from vibelink_tui.diffs.comparison import TurnDiff
+from vibelink_tui.diffs.file_text import Edit
+from vibelink_tui.diffs.patch import with_patch
 from vibelink_tui.diffs.retention import Retention
+from vibelink_tui.diffs.revert_service import Reverts
 from vibelink_tui.diffs.snapshot_worker import Snapshots
 from vibelink_tui.diffs.turn_history import TurnHistory
 from vibelink_tui.diffs.turn_journal import RecordedTurn
 from vibelink_tui.git.checkout import Checkout, repository_key
 from vibelink_tui.panes.events import TurnEnded, TurnStarted
 from vibelink_tui.panes.pane import Pane, StatusChanged
-from vibelink_tui.wire.errors import VibeLinkError
+from vibelink_tui.wire.errors import Conflict, NotFound, VibeLinkError
 
 log = logging.getLogger(__name__)
 
@@ -56,6 +60,7 @@ class Diffs:
         self._history = TurnHistory()
         self._snapshots = Snapshots(data_dir)
         self._retention = Retention(events, configuration, self._history, self._snapshots)
+        self.reverts = Reverts(self._history, self._snapshots, self._retention, self._finished)
         self._pending: dict[asyncio.Task[None], tuple[str, _Edge]] = {}  # with the pane's id
 
     async def start(self) -> None:
@@ -96,6 +101,43 @@ class Diffs:
         diff = await self._across(turns)
         return diff if diff.unavailable else replace(diff, notes=notes + diff.notes)
 
+    async def so_far(self, turn_id: str | None) -> TurnDiff:
+        """What a turn has changed up to now, or in all if it has ended."""
+        turn = await self._finished(turn_id)
+        if not (turn and turn.start_tree and turn.root and turn.ended_at is None):
+            return await self.of_turn(turn_id)
+        try:
+            checkout = await self._locate(turn.root)
+            now = await self._snapshots.take(checkout, math.inf, self._retention.max_bytes)
+        except (_NoSnapshot, VibeLinkError, OSError) as error:
+            return TurnDiff(unavailable=str(error))
+        return await self._across([replace(turn, end_tree=now.tree, ended_at=time.time())])
+
+    async def with_patch(self, diff: TurnDiff) -> TurnDiff:
+        return await self._snapshots.in_thread(lambda: with_patch(diff))
+
+    async def hunk(self, turn_id: str | None, path: str, number: int) -> tuple[Edit, ...]:
+        """The edits of a file's hunk, counted from 1."""
+        diff = await self.of_turn(turn_id)
+        if (comparison := diff.comparison) is None:
+            raise Conflict(diff.unavailable or NOT_RECORDED)
+        if (file := next((f for f in diff.files if path in (f.path, f.old_path)), None)) is None:
+            raise NotFound(f"This turn did not change {path}.")
+        if file.omitted:
+            raise NotFound(f"{path} has no hunks: {file.omitted}.")
+        hunks = (await self._snapshots.in_thread(lambda: comparison.text_of(file))).hunks()
+        if not 1 <= number <= len(hunks):
+            raise NotFound(f"{path} has no hunk {number}. It has {len(hunks)}.")
+        return tuple(hunks[number - 1])
+
+    async def forget(self, turn_ids: Iterable[str | None]) -> None:
+        """Delete the snapshots of those of these turns that have ended."""
+        turns = [await self._finished(turn_id) for turn_id in turn_ids]
+        await self._retention.forget([turn for turn in turns if turn and turn.ended_at])
+
+    async def bytes_kept(self) -> int:
+        return sum((await self._snapshots.sizes()).values())
+
     async def _finished(self, turn_id: str | None) -> RecordedTurn | None:
         await self._wait_for(turn_id)
         return self._history.get(turn_id)
@@ -112,11 +154,13 @@ class Diffs:
     async def _across(self, turns: list[RecordedTurn]) -> TurnDiff:
         last = turns[-1]
         usable = [turn for turn in turns if turn.start_tree and turn.root == last.root]
-        if not (usable and usable[0].start_tree and last.end_tree and last.store):
+        if not (usable and usable[0].start_tree and last.end_tree and last.store and last.root):
             return TurnDiff(unavailable=last.problem or STILL_RUNNING)
         first = usable[0]
+        trees = usable[0].start_tree, last.end_tree
+        comparison = self._snapshots.comparison(last.store, *trees, last.root)
         try:
-            diff = await self._snapshots.compare(last.store, usable[0].start_tree, last.end_tree)
+            diff = await self._snapshots.in_thread(lambda: TurnDiff.of(comparison))
         except (VibeLinkError, OSError) as error:
             log.warning("The snapshots of turn %s cannot be read: %s", last.id, error)
             self._retention.suspect(last.store)
@@ -124,6 +168,8 @@ class Diffs:
         notes = list(dict.fromkeys(first.notes + last.notes))
         if first is not turns[0]:
             notes.append("Earlier turns are left out: they have no snapshot of this checkout.")
+        if last.reverts:
+            notes.append("Edits of this turn have been taken back. The diff still shows them.")
         if others := self._history.others_at_work(first, last):
             who = "Another agent" if len(others) == 1 else f"{len(others)} other agents"
             notes.append(
@@ -233,9 +279,15 @@ class Diffs:
         if self._neighbour_explains(edge):
             note = f"{names} changed during the {edge.name} snapshot, and may be shown wrongly."
             return taken.tree, (note,)
+        late = f"The snapshot of the turn's {edge.name} was not taken in time"
+        if (took := time.time() - edge.at) > HOLD_SECONDS:
+            raise _NoSnapshot(
+                f"{late}: it took {took:.0f} s, and work went on meanwhile ({names}). "
+                "A diff could be wrong."
+            )
         raise _NoSnapshot(
-            f"The snapshot of the turn's {edge.name} was not taken in time: {names} had changed "
-            "already, so a diff could be wrong. Files that never rest should be ignored by git."
+            f"{late}: {names} had changed already, so a diff could be wrong. "
+            "Files that never rest should be ignored by git."
         )
 
     def _neighbour_explains(self, edge: _Edge) -> bool:

@@ -6,19 +6,22 @@ import logging
 import os
 import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from vibelink_tui.diffs.changes import TurnDiff
-from vibelink_tui.diffs.compare import compare, display_name
-from vibelink_tui.diffs.snapshots import Snapshotter
+from vibelink_tui.base.background import spawn
+from vibelink_tui.diffs.changes import display_name
+from vibelink_tui.diffs.comparison import Comparison
+from vibelink_tui.diffs.snapshots import KEPT_SHARE, Snapshotter
 from vibelink_tui.diffs.store import Store
 from vibelink_tui.diffs.turn_history import TurnHistory
 from vibelink_tui.git.checkout import Checkout, repository_key
 from vibelink_tui.git.command import GitRefused
+from vibelink_tui.wire.errors import VibeLinkError
 
 T = TypeVar("T")
 
@@ -46,6 +49,7 @@ class Snapshots:
         self._closed = False
         self._threads = ThreadPoolExecutor(_THREADS, "snapshot")
         self._locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._packing: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._snapshotters: dict[Checkout, Snapshotter] = {}
         self.bytes_added = 0
 
@@ -65,23 +69,38 @@ class Snapshots:
     async def take(self, checkout: Checkout, moment: float, max_bytes: int) -> Taken:
         """Snapshot the files, as close to how they were at `moment` as can still be done."""
         requested = time.time()
+        async with self.writing(checkout) as snapshotter:
+            snapshot = snapshotter.latest
+            # Agents that start together in one checkout share a snapshot.
+            if snapshot is None or snapshot.began < requested:
+                snapshot = await self.in_thread(lambda: snapshotter.take(max_bytes))
+                self.bytes_added += snapshot.stored_bytes
+                if snapshot.borrows:
+                    spawn(self._own(snapshotter.store, snapshot.tree, max_bytes))
+            overtaken = await self.in_thread(lambda: snapshotter.changed_since(moment))
+            return Taken(snapshot.tree, tuple(map(display_name, overtaken)))
+
+    @asynccontextmanager
+    async def writing(self, checkout: Checkout) -> AsyncIterator[Snapshotter]:
+        """The turn to write to a checkout's store."""
         name = repository_key(checkout)
         async with self._locks[name]:
             if checkout not in self._snapshotters:
                 self._snapshotters[checkout] = Snapshotter(
                     checkout, self._store(name), self._data_dir
                 )
-            snapshotter = self._snapshotters[checkout]
-            snapshot = snapshotter.latest
-            # Agents that start together in one checkout share a snapshot.
-            if snapshot is None or snapshot.began < requested:
-                snapshot = await self.in_thread(lambda: snapshotter.take(max_bytes))
-                self.bytes_added += snapshot.stored_bytes
-            overtaken = await self.in_thread(lambda: snapshotter.changed_since(moment))
-            return Taken(snapshot.tree, tuple(map(display_name, overtaken)))
+            yield self._snapshotters[checkout]
 
-    async def compare(self, store: str, old_tree: str, new_tree: str) -> TurnDiff:
-        return await self.in_thread(lambda: compare(self._store(store), old_tree, new_tree))
+    def comparison(self, store: str, old_tree: str, new_tree: str, root: str) -> Comparison:
+        return Comparison(self._store(store).reader, old_tree, new_tree, Path(root))
+
+    async def _own(self, store: Store, tree: str, max_bytes: int) -> None:
+        """Snapshots go on meanwhile, since this only adds a pack. Compaction waits."""
+        async with self._packing[store.path.name]:
+            try:
+                await self.in_thread(lambda: store.own(tree, int(max_bytes * KEPT_SHARE)))
+            except (VibeLinkError, OSError) as error:
+                log.warning("The snapshots in %s go on borrowing: %s", store.path, error)
 
     async def sizes(self) -> dict[str, int]:
         """The bytes that each store takes, by name."""
@@ -92,7 +111,7 @@ class Snapshots:
     async def compact(self, name: str, history: TurnHistory, *, keep_warm: bool) -> None:
         """Delete from one store whatever no turn in `history` needs."""
         store = self._store(name)
-        async with self._locks[name]:
+        async with self._packing[name], self._locks[name]:
             turns = [turn for turn in history if turn.store == name]
             roots = {Path(turn.root) for turn in turns if turn.root and turn.trees}
             for checkout, snapshotter in list(self._snapshotters.items()):

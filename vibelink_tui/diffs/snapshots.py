@@ -16,13 +16,15 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from vibelink_tui.diffs.ignore_rules import IgnoreRules, Signature, signature
-from vibelink_tui.diffs.stand_ins import UNWATCHED, UNWATCHED_ID, stand_in_for
+from vibelink_tui.diffs.seeding import seed_index
+from vibelink_tui.diffs.stand_ins import MAX_KEPT_BYTES, UNWATCHED, UNWATCHED_ID, stand_in_for
 from vibelink_tui.diffs.store import Store
 from vibelink_tui.git.checkout import Checkout
 from vibelink_tui.git.command import Git, GitRefused, git_version, nul_separated
 from vibelink_tui.wire.errors import Conflict
 
 MAX_FILES = 200_000
+KEPT_SHARE = 0.25  # of the size limit: the most that binaries may take a snapshot to
 _REMEMBERED_CHANGES = 100
 _FILES_WORTH_A_PACK = 200
 _SETTLED_SECONDS = 2.0  # a file changed more recently could change again with the same timestamps
@@ -43,6 +45,7 @@ class Snapshot:
     began: float
     listed: float  # when git had seen which files exist
     stored_bytes: int
+    borrows: bool = False  # it names objects that only the user's repository has yet
 
 
 @dataclass(slots=True)
@@ -79,6 +82,7 @@ class Snapshotter:
         self._forced: set[bytes] = set()
         self._examined: dict[bytes, Signature] = {}  # files that git's own cache cannot vouch for
         self._changed_at: dict[bytes, float] = {}
+        self._seeded_at = 0.0  # when the user's index that ours began as was written
         self._indexed: Signature = None  # of our index when it matched `latest`
 
     @property
@@ -90,28 +94,35 @@ class Snapshotter:
         if self._indexed != signature(self._index):  # pruned, or left by an attempt that failed
             self._start_afresh()
         try:
-            self.latest = self._take(began, max_bytes)
+            self.latest = self._take(began, max_bytes, may_seed=True)
         except GitRefused:
             # A file changed under git's hands, or the index is damaged. It is only a cache.
             self._index.unlink(missing_ok=True)
             self._start_afresh()
-            self.latest = self._take(began, max_bytes)
+            self.latest = self._take(began, max_bytes, may_seed=False)
         self._indexed = signature(self._index)
         return self.latest
 
     def changed_since(self, moment: float) -> list[bytes]:
         """The paths for which the latest snapshot may show a later state than that of `moment`."""
         paths = [path for path, changed in self._changed_at.items() if changed > moment]
+        if not paths and self._seeded_at > moment:  # a file may have been changed and staged
+            paths = [p for p in self._git.paths("ls-files", "-z") if self._change_time(p) > moment]
         if not paths and self.latest and self.latest.listed - moment > _PROMPT_SECONDS:
             # A file that no snapshot ever saw leaves no trace of its deletion but in its folder.
             folders = self.store.git.paths("ls-tree", "-rdz", "--name-only", self.latest.tree)
             paths = [path for path in (b".", *folders) if self._change_time(path) > moment]
         return sorted(paths)
 
-    def _take(self, began: float, max_bytes: int) -> Snapshot:
+    def _take(self, began: float, max_bytes: int, *, may_seed: bool) -> Snapshot:
         self.store.create(self.checkout)
         self._index.with_suffix(".lock").unlink(missing_ok=True)  # of a server that was killed
         rules_changed = self._rules.refresh()
+        if may_seed and not self._index.exists():
+            with ThreadPoolExecutor(1) as helper:
+                helper.submit(self._rules.tracked_but_ignored, ())  # cached for below
+                self._seeded_at = seed_index(self.checkout, self.store) or 0.0
+        seeded = bool(self._seeded_at) and self._indexed is None
         found = self._compare()
         if any(path.endswith(b".gitignore") for path in found.changed | found.deleted):
             self._rules.forget_tracked()
@@ -119,13 +130,15 @@ class Snapshotter:
         forced = self._rules.tracked_but_ignored(found.nested)
         if rules_changed or forced != self._forced:
             self._forced = forced
-            self._apply_ignore_rules(found)
+            if not seeded:  # or all that a rule ignores in our index is tracked
+                self._apply_ignore_rules(found)
         found.changed |= {path for path in forced if not self._is_behind_a_link(path)}
         listed = time.time()
         stored_bytes = self._stage(found, max_bytes)
         if self.latest and self._indexed and self._indexed == signature(self._index):
             return Snapshot(self.latest.tree, began, listed, 0)
-        return Snapshot(self._git.text("write-tree"), began, listed, stored_bytes)
+        tree = self._git.text("write-tree", "--missing-ok")
+        return Snapshot(tree, began, listed, stored_bytes, borrows=seeded)
 
     def _compare(self) -> _Differences:
         found = _Differences()
@@ -183,7 +196,10 @@ class Snapshotter:
         texts: dict[bytes, int] = {}
         for path in found.deleted:
             self._examined.pop(path, None)
-        for path in found.changed - found.deleted:
+        unread = found.changed - found.deleted
+        sizes = (status.st_size for p in unread if (status := _file_status(self._root + p)))
+        sparing = sum(size for size in sizes if size <= MAX_KEPT_BYTES) > max_bytes * KEPT_SHARE
+        for path in unread:
             current = signature(self._root + path)
             if current and self._examined.get(path) == current:
                 continue
@@ -193,7 +209,7 @@ class Snapshotter:
                 if path in found.blobs:
                     entries[path] = _GONE
                 continue
-            if stand_in := stand_in_for(self._root + path, status):
+            if stand_in := stand_in_for(self._root + path, status, sparing=sparing):
                 entry = b"100644 " + self.store.write_blob(stand_in)
                 if entry != found.blobs.get(path):
                     entries[path] = entry

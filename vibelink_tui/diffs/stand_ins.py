@@ -1,21 +1,27 @@
 """Tiny blobs that take the place of files whose content a snapshot does not keep.
 
 A stand-in holds the reason and a fingerprint, so that the file is named when it changes. It starts
-with a NUL byte, which no stored text file does, and it is one short line, so that git's rename
+with a NUL byte, which no text file does, and it is one short line, so that git's rename
 detection pairs two stand-ins only when they are equal.
 """
 
 import hashlib
 import os
+import re
 import stat
 
-MAX_TEXT_BYTES = 1 << 20
+MAX_KEPT_BYTES = 32 << 20
+MAX_TEXT_BYTES = 1 << 20  # in a patch, and where space is short
+MAX_STAND_IN_BYTES = 64
 MAX_HASHED_BYTES = 16 << 20  # larger files are told apart by size and modification time
 _SNIFFED_BYTES = 8000  # as many as git looks at
 
 BINARY = "binary"
 HUGE = "larger than 1 MB"
+TOO_LARGE = "larger than 32 MB"
 UNREADABLE = "unreadable"
+
+_STAND_IN = re.compile(f"\0({BINARY}|{HUGE}|{TOO_LARGE}|{UNREADABLE}):[0-9a-f]{{32}}".encode())
 
 
 def blob_id(content: bytes) -> bytes:
@@ -28,8 +34,11 @@ UNWATCHED = b"\0unwatched"
 UNWATCHED_ID = blob_id(UNWATCHED)
 
 
-def stand_in_for(path: bytes, status: os.stat_result) -> bytes | None:
-    """The stand-in for a file, or None if its own content should be stored."""
+def stand_in_for(path: bytes, status: os.stat_result, *, sparing: bool) -> bytes | None:
+    """The stand-in for a file, or None if its own content should be stored.
+
+    When `sparing` space, only small text files are stored.
+    """
     if stat.S_ISLNK(status.st_mode):
         return None
     outline = b"%d %d" % (status.st_size, status.st_mtime_ns)
@@ -37,7 +46,9 @@ def stand_in_for(path: bytes, status: os.stat_result) -> bytes | None:
         # Non-blocking, in case the file has just been replaced by a FIFO.
         with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb", buffering=0) as file:
             binary = b"\0" in (file.read(_SNIFFED_BYTES) or b"")
-            if not binary and status.st_size <= MAX_TEXT_BYTES:
+            if status.st_size > MAX_KEPT_BYTES:
+                return stand_in(TOO_LARGE, outline)
+            if not (sparing and (binary or status.st_size > MAX_TEXT_BYTES)):
                 return None
             if status.st_size <= MAX_HASHED_BYTES:
                 file.seek(0)
@@ -45,15 +56,15 @@ def stand_in_for(path: bytes, status: os.stat_result) -> bytes | None:
     except FileNotFoundError:
         return None  # git will find it gone too
     except OSError:
-        return _stand_in(UNREADABLE, outline)
-    return _stand_in(BINARY if binary else HUGE, outline)
+        return stand_in(UNREADABLE, outline)
+    return stand_in(BINARY if binary else HUGE, outline)
 
 
 def reason_in(content: bytes) -> str | None:
     """Why the file was left out, if `content` is a stand-in."""
-    reason = content[1:].partition(b":")[0].decode(errors="replace")
-    return reason if content[:1] == b"\0" and reason in (BINARY, HUGE, UNREADABLE) else None
+    found = _STAND_IN.fullmatch(content)
+    return found[1].decode() if found else None
 
 
-def _stand_in(reason: str, outline: bytes) -> bytes:
+def stand_in(reason: str, outline: bytes) -> bytes:
     return f"\0{reason}:{hashlib.sha256(outline).hexdigest()[:32]}".encode()

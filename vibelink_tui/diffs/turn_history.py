@@ -53,6 +53,10 @@ class TurnHistory:
         }
         return sorted(agents.values())
 
+    def at_work_in(self, root: str) -> list[str]:
+        """The agents that are in the middle of a turn in a checkout."""
+        return sorted({turn.agent for turn in self if turn.root == root and turn.ended_at is None})
+
     def expired(self, cutoff: float) -> list[RecordedTurn]:
         """Finished turns that ended before `cutoff`, or are beyond the most that are kept."""
         surplus = len(self) - MAX_TURNS

@@ -8,7 +8,16 @@ from pathlib import Path
 from vibelink_tui.base.versioned_files import Document, FileFormat, log_lines
 from vibelink_tui.wire.files import private_directory
 
-FORMAT = FileFormat(1)
+FORMAT = FileFormat(2, {1: lambda record: record})  # 2 added `reverts`
+
+
+@dataclass(frozen=True, slots=True)
+class RecordedRevert:
+    """What one revert wrote, as two trees that hold only the files concerned."""
+
+    before: str
+    after: str
+    permissions: dict[str, int]  # that the files had before
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,10 +33,12 @@ class RecordedTurn:
     end_tree: str | None = None
     problem: str | None = None  # why a tree is missing
     notes: tuple[str, ...] = ()
+    reverts: tuple[RecordedRevert, ...] = ()  # oldest first
 
     @property
     def trees(self) -> list[str]:
-        return [tree for tree in (self.start_tree, self.end_tree) if tree]
+        reverted = [tree for each in self.reverts for tree in (each.before, each.after)]
+        return [tree for tree in (self.start_tree, self.end_tree) if tree] + reverted
 
     def overlaps(self, start: float, end: float) -> bool:
         return self.started_at < end and (self.ended_at is None or self.ended_at > start)
@@ -65,4 +76,5 @@ class TurnJournal:
 
 def _parse_turn(record: Document) -> RecordedTurn:
     record.update(started_at=float(record["started_at"]), notes=tuple(record["notes"]))
+    record["reverts"] = tuple(RecordedRevert(**each) for each in record.get("reverts", ()))
     return RecordedTurn(**record)

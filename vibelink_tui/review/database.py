@@ -3,10 +3,12 @@
 import os
 import sqlite3
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
 from vibelink_tui.base import versioned_database
+from vibelink_tui.review import bodies, pruning, search
 from vibelink_tui.wire.errors import VibeLinkError
 from vibelink_tui.wire.files import set_aside
 
@@ -76,7 +78,44 @@ ALTER TABLE items ADD COLUMN resume TEXT;
 UPDATE items SET reason = 'failed' WHERE kind = 'error';
 CREATE INDEX items_with_usage ON items (cwd) WHERE usage IS NOT NULL;
 """
-MIGRATIONS = (_FIRST_SCHEMA, _REASONS_AND_USAGE)  # append only: a released script never changes
+_SMALLER_AND_DELETABLE = """
+UPDATE bodies SET payload = pack_payload(payload, text), text = pack_text(text);
+DROP TABLE words;
+CREATE VIRTUAL TABLE words USING fts5 (
+    entry, content='', columnsize=0, detail=none, tokenize='trigram case_sensitive 1'
+);
+INSERT INTO words (rowid, entry)
+SELECT position, index_entry(prompt, unpack_text(text)) FROM items JOIN bodies USING (id)
+WHERE position NOT IN (SELECT position FROM long_texts) ORDER BY position;
+
+ALTER TABLE items ADD COLUMN conversation TEXT;
+CREATE TABLE viewed (root TEXT NOT NULL, path TEXT NOT NULL, version TEXT NOT NULL);
+CREATE INDEX viewed_by_root ON viewed (root, path);
+CREATE TABLE sent_comments (
+    pane_id TEXT NOT NULL, prompt_id TEXT NOT NULL, sent_at REAL NOT NULL, comments TEXT NOT NULL,
+    item_id INTEGER
+);
+CREATE INDEX sent_comments_by_item ON sent_comments (item_id, pane_id);
+
+-- The id of a deleted item is never given to another.
+CREATE TABLE highest_deleted (id INTEGER NOT NULL);
+INSERT INTO highest_deleted VALUES (0);
+CREATE TRIGGER item_deleted AFTER DELETE ON items BEGIN
+    UPDATE highest_deleted SET id = max(id, old.id);
+    UPDATE tally SET unread = unread - (old.status = 'unread')
+    WHERE (pane_id, agent, workspace_id) = (old.pane_id, old.agent, old.workspace_id);
+END;
+"""
+# Append only: a released script never changes.
+MIGRATIONS = (_FIRST_SCHEMA, _REASONS_AND_USAGE, _SMALLER_AND_DELETABLE)
+
+_FUNCTIONS: tuple[Callable[..., str | bytes | int], ...] = (
+    bodies.pack_text,
+    bodies.unpack_text,
+    bodies.pack_payload,
+    search.index_entry,
+    search.holds,
+)
 
 
 class StorageError(VibeLinkError):
@@ -143,7 +182,12 @@ class Database:
         connection.execute("PRAGMA synchronous = FULL")
         connection.execute("PRAGMA fullfsync = ON")  # macOS needs this to reach the disk
         connection.execute("PRAGMA journal_size_limit = 8388608")
+        for function in _FUNCTIONS:
+            connection.create_function(function.__name__, -1, function, deterministic=True)
         versioned_database.migrate(connection, MIGRATIONS)
+        if tables and "viewed" not in tables:  # it has just shrunk to a third
+            with suppress(sqlite3.OperationalError):  # without room to do so, later items use it
+                pruning.compact(connection)
         connection.row_factory = sqlite3.Row
         connection.text_factory = lambda data: data.decode(errors="replace")
 

@@ -3,13 +3,18 @@
 import asyncio
 from collections.abc import Callable
 
+from vibelink_tui.base.events import EventBus
 from vibelink_tui.review.drafts import Draft
+from vibelink_tui.review.events import DraftChanged
 from vibelink_tui.review.store import ReviewStore
 from vibelink_tui.wire.errors import VibeLinkError
 
 
 class DraftSaver:
-    def __init__(self, store: ReviewStore, on_failure: Callable[[str], None]) -> None:
+    def __init__(
+        self, store: ReviewStore, events: EventBus, on_failure: Callable[[str], None]
+    ) -> None:
+        self._events = events
         self._store = store
         self._on_failure = on_failure
         self._unsaved: dict[str, Draft] = {}
@@ -23,6 +28,7 @@ class DraftSaver:
 
     def keep(self, subject: str, draft: Draft) -> None:
         self._unsaved[subject] = draft
+        self._events.publish(DraftChanged(subject, draft))
         self._start_saving()
 
     async def flush(self) -> None:

@@ -5,6 +5,7 @@ import re
 from dataclasses import asdict, dataclass, replace
 from typing import Literal, Self
 
+COMMENTS_HEADING = "Please address these review comments."
 QUOTED_LINES = 12
 QUOTED_LINE_LENGTH = 400
 
@@ -13,12 +14,13 @@ Side = Literal["old", "new"]
 
 @dataclass(frozen=True, slots=True)
 class CommentPlace:
-    """A block of the answer, or a line of a file in a diff."""
+    """A block of the answer, or lines of a file in a diff."""
 
     line: int  # counted from 1
     path: str | None = None  # None in the answer
     side: Side = "new"  # a removed line has only its old number
     quote: str = ""
+    last_line: int = 0  # of a range
 
     @property
     def label(self) -> str:
@@ -27,7 +29,8 @@ class CommentPlace:
         if not self.line:
             return self.path
         removed = " (removed line, old numbering)" if self.side == "old" else ""
-        return f"{self.path}:{self.line}{removed}"
+        last = f"-{self.last_line}" if self.last_line else ""
+        return f"{self.path}:{self.line}{last}{removed}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +62,7 @@ class Draft:
         """The reply, then each comment under a quotation of its place."""
         parts = [self.reply.strip()] if self.reply.strip() else []
         if self.comments:
-            parts.append("Please address these review comments.")
+            parts.append(COMMENTS_HEADING)
         for number, comment in enumerate(self.comments, 1):
             lines = [f"{number}. On {comment.place.label}:", *_quoted(comment.place)]
             parts.append("\n".join([*lines, "", comment.text.strip()]))

@@ -3,6 +3,8 @@
 from collections.abc import Awaitable
 from dataclasses import dataclass
 
+from vibelink_tui.review.drafts import Draft
+
 
 @dataclass(frozen=True, slots=True)
 class ItemFiled:
@@ -21,3 +23,9 @@ class ReviewActionAsked:
     view: object
     action: str
     work: Awaitable[None] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class DraftChanged:
+    subject: str
+    draft: Draft

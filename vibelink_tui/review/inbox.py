@@ -1,7 +1,7 @@
 """The one queue of what needs the user: waiting agents, then unread answers and failures."""
 
 from collections import deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from vibelink_tui.adapters.state import State
 from vibelink_tui.base.events import EventBus
 from vibelink_tui.base.notices import Notice
-from vibelink_tui.diffs.changes import TurnDiff
+from vibelink_tui.diffs.comparison import TurnDiff
 from vibelink_tui.diffs.service import Diffs
 from vibelink_tui.panes.audience import Audience
 from vibelink_tui.panes.pane import Pane
@@ -19,12 +19,14 @@ from vibelink_tui.review.database import StorageError
 from vibelink_tui.review.draft_saver import DraftSaver
 from vibelink_tui.review.events import ItemFiled, ItemsChanged
 from vibelink_tui.review.items import Item, NewItem, Query, Status, Unread
+from vibelink_tui.review.pruning import PruneRule
 from vibelink_tui.review.store import ReviewStore
 from vibelink_tui.wire.errors import Conflict, StaleTarget
 from vibelink_tui.worktrees.branches import Branches
 
 DATABASE_NAME = "review.db"
 UNDO_DEPTH = 100
+DELETED_AT_ONCE = 500  # so that an answer that arrives meanwhile need not wait long
 
 
 class _Need(NamedTuple):
@@ -56,7 +58,7 @@ class Inbox:
         self._audience = audience
         self._events = events
         self.store = ReviewStore(data_dir / DATABASE_NAME, self._on_damage)
-        self.drafts = DraftSaver(self.store, self._complain)
+        self.drafts = DraftSaver(self.store, events, self._complain)
         self._unread: dict[str, Unread] = {}  # by pane id
         self._undo: deque[dict[str, Status]] = deque(maxlen=UNDO_DEPTH)
         self._round: list[_Need] = []  # what `go_to_next` has just been to
@@ -77,6 +79,9 @@ class Inbox:
             new = replace(new, status=Status.READ)
         if new.branch is None and new.cwd:
             new = replace(new, branch=await self._branches.read(new.cwd))
+        pane = self._panes.get(new.pane_id)
+        if pane and pane.status and new.key.startswith(f"{pane.instance_id}/"):
+            new = replace(new, conversation=pane.status.conversation)
         item = await self.store.add(new)
         if item is not None:
             await self._recount()
@@ -135,6 +140,14 @@ class Inbox:
             )
         return pane
 
+    def still_there(self, item: Item, pane: Pane) -> bool:
+        """Whether the pane holds the conversation that the item came from."""
+        now = pane.status
+        if item.conversation and now and now.conversation:
+            return item.conversation == now.conversation
+        resumed = item.resume is not None and now is not None and item.resume == now.resume
+        return resumed or item.instance_id == pane.instance_id
+
     async def diff(self, item: Item, *, since_done: bool = False) -> TurnDiff:
         """What the item's turn changed, or all turns since its pane's work was last done."""
         if not since_done:
@@ -150,6 +163,36 @@ class Inbox:
     async def undo_done(self) -> list[str]:
         """Take back the latest marking as done, and say which items that concerned."""
         return list(await self._change(self._undo.pop())) if self._undo else []
+
+    async def delete(self, item_ids: Collection[str]) -> None:
+        """With their drafts and snapshots."""
+        await self.drafts.flush()
+        doomed, turns = list(item_ids), []
+        for start in range(0, len(doomed), DELETED_AT_ONCE):
+            turns += await self.store.delete(doomed[start : start + DELETED_AT_ONCE])
+        gone = set(doomed)
+        left = ({k: status for k, status in step.items() if k not in gone} for step in self._undo)
+        self._undo = deque(filter(None, left), maxlen=UNDO_DEPTH)
+        await self._recount()
+        await self._diffs.forget(turns)
+
+    async def bytes_kept(self) -> int:
+        return await self.store.bytes_used() + await self._diffs.bytes_kept()
+
+    async def prunable(self, rule: PruneRule) -> list[str]:
+        await self.drafts.flush()
+        return await self.store.prunable(rule, await self.bytes_kept())
+
+    async def prune(self, rule: PruneRule) -> int:
+        """Returns how many items went."""
+        deleted = 0
+        if rule.max_bytes is not None:
+            await self.store.compact()  # that alone may be enough
+        while item_ids := await self.prunable(rule):
+            await self.delete(item_ids)
+            await self.store.compact()
+            deleted += len(item_ids)
+        return deleted
 
     def _round_so_far(self) -> list[_Need]:
         """A round ends when the user goes somewhere else by other means."""

@@ -10,6 +10,7 @@ SUMMARY_LENGTH = 160
 _SUMMARY_WINDOW = 4000
 _LINE_MARKUP = re.compile(r"^(?:#{1,6}\s+|>\s*|[-*+]\s+)+")
 _SPAN_MARKUP = re.compile(r"`([^`]+)`|(?<!\w)\*\*(\S.*?)\*\*|(?<!\w)\[([^][]+)\]\([^()]+\)")
+_PASTE_WRAPPER = re.compile(r"<pasted_content\b[^<>]*>\n?|\n?</pasted_content\b[^<>]*>")
 _DECORATION = re.compile(r"(```|~~~).*|[-=*_|:\s]*")
 
 
@@ -54,6 +55,7 @@ class ItemFacts:
     reason: Reason | None = None  # of an error
     resets_at: float | None = None  # of a usage limit, if the agent said
     usage: Usage | None = None
+    conversation: str | None = None  # the agent's own id for it
     resume: tuple[str, ...] | None = None  # the command that reopens the conversation
 
     @property
@@ -73,6 +75,7 @@ class Item(ItemFacts):
     id: str
     position: int  # its place in time: unique, and greater for newer items
     summary: str
+    instance_id: str = ""  # the run of the pane's program that answered
     has_draft: bool = False
     text: str = ""  # lists leave it out
 
@@ -103,6 +106,12 @@ class Facets:
 
     agents: tuple[str, ...]
     workspaces: dict[str, str]  # names by id
+
+
+def as_written(prompt: str) -> str:
+    """Without the tags that Claude Code puts around pasted text."""
+    plain, count = _PASTE_WRAPPER.subn("", prompt)
+    return plain.strip() if count else prompt
 
 
 def summarise(text: str) -> str:

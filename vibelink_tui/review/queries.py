@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, fields
 from sqlite3 import Connection, Row
 
-from vibelink_tui.review import search
+from vibelink_tui.review import bodies, notes, search
 from vibelink_tui.review.drafts import Draft
 from vibelink_tui.review.items import (
     Facets,
@@ -18,6 +18,7 @@ from vibelink_tui.review.items import (
     Reason,
     Status,
     Unread,
+    as_written,
     summarise,
 )
 from vibelink_tui.review.usage import Usage, total_usage
@@ -38,32 +39,41 @@ def add(db: Connection, new: NewItem) -> Item | None:
         if taken > position:
             break
         position += 1
-    (number,) = db.execute("SELECT coalesce(max(id), 0) + 1 FROM items").fetchone()
+    (number,) = db.execute(
+        "SELECT max(id, (SELECT coalesce(max(id), 0) FROM items)) + 1 FROM highest_deleted"
+    ).fetchone()
     row = {name: getattr(new, name) for name in _TURN_COLUMNS}
     row.update(position=position, id=number, key=new.key, summary=summarise(new.text))
-    row.update(prompt=new.prompt or "", resume=json.dumps(new.resume) if new.resume else None)
+    row.update(
+        prompt=as_written(new.prompt or ""), resume=json.dumps(new.resume) if new.resume else None
+    )
     row.update(usage=new.usage and json.dumps(asdict(new.usage)))
     db.execute(
         f"INSERT INTO items ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})",
         [_storable(value) for value in row.values()],
     )
-    db.execute("INSERT INTO bodies VALUES (?, ?, ?)", [number, _storable(new.text), new.payload])
-    _index(db, position, f"{row['prompt']}\n{new.text}")
-    return _item(db.execute(f"SELECT {_ITEM} FROM items WHERE id = ?", [number]).fetchone())
+    prompt, text = str(_storable(row["prompt"])), str(_storable(new.text))
+    packed = bodies.pack_text(text), bodies.pack_payload(new.payload, text)
+    db.execute("INSERT INTO bodies VALUES (?, ?, ?)", [number, *packed])
+    _index(db, position, prompt, text)
+    item = _item(db.execute(f"SELECT {_ITEM} FROM items WHERE id = ?", [number]).fetchone())
+    notes.attach_sent(db, item)
+    return item
 
 
-def _index(db: Connection, position: int, text: str) -> None:
-    if len(text) <= search.MAX_INDEXED_CHARACTERS:
-        entry = search.index_entry(text)
+def _index(db: Connection, position: int, prompt: str, text: str) -> None:
+    if len(prompt) + len(text) <= search.MAX_INDEXED_CHARACTERS:
+        entry = search.index_entry(prompt, text)
         db.execute("INSERT INTO words (rowid, entry) VALUES (?, ?)", [position, entry])
     else:
-        db.execute("INSERT INTO long_texts VALUES (?, ?)", [position, search.fold(text).encode()])
+        folded = search.fold(f"{prompt}\n{text}").encode()
+        db.execute("INSERT INTO long_texts VALUES (?, ?)", [position, folded])
 
 
 def get(db: Connection, item_id: str) -> Item:
     sql = f"SELECT {_ITEM}, text FROM items JOIN bodies USING (id) WHERE id = ?"
     row = _row_by_id(db, sql, item_id)
-    return _item(row, row["text"])
+    return _item(row, bodies.unpack_text(row["text"]))
 
 
 def several(db: Connection, item_ids: Iterable[str]) -> list[Item]:
@@ -72,7 +82,8 @@ def several(db: Connection, item_ids: Iterable[str]) -> list[Item]:
 
 
 def payload(db: Connection, item_id: str) -> bytes:
-    return bytes(_row_by_id(db, "SELECT payload FROM bodies WHERE id = ?", item_id)[0])
+    packed, text = _row_by_id(db, "SELECT payload, text FROM bodies WHERE id = ?", item_id)
+    return bodies.unpack_payload(packed, bodies.unpack_text(text))
 
 
 def find(db: Connection, query: Query, limit: int, before: int | None = None) -> list[Item]:
@@ -113,8 +124,16 @@ def _search(
     indexed = db.execute(
         "SELECT position FROM words CROSS JOIN items ON position = words.rowid "
         f"WHERE words MATCH :match AND words.rowid BETWEEN :oldest AND :newest AND {where} "
+        "AND (SELECT holds(prompt, unpack_text(text), :words) FROM bodies "
+        "    WHERE id = items.id AND status = :status) "
         "ORDER BY words.rowid DESC LIMIT :limit",
-        {**values, "match": search.match_expression(words), "oldest": oldest, "newest": newest},
+        {
+            **values,
+            "words": " ".join(words),
+            "match": search.match_expression(words),
+            "oldest": oldest,
+            "newest": newest,
+        },
     )
     # Naming `status` in the subquery keeps SQLite from scanning a text before it has filtered.
     scanned = db.execute(
@@ -205,6 +224,7 @@ def _item(row: Row, text: str = "") -> Item:
     turn = {name: row[name] for name in _TURN_COLUMNS}
     turn.update(
         kind=Kind(row["kind"]),
+        prompt=as_written(row["prompt"]),
         status=Status(row["status"]),
         payload_cut=bool(row["payload_cut"]),
         reason=row["reason"] and Reason(row["reason"]),
@@ -216,6 +236,7 @@ def _item(row: Row, text: str = "") -> Item:
         id=str(row["id"]),
         position=row["position"],
         summary=row["summary"],
+        instance_id=row["key"].partition("/")[0],
         has_draft=bool(row["has_draft"]),
         text=text,
     )

@@ -8,9 +8,9 @@ from pathlib import Path
 from sqlite3 import Connection
 from typing import TypeVar
 
-from vibelink_tui.review import queries
+from vibelink_tui.review import notes, pruning, queries
 from vibelink_tui.review.database import Database
-from vibelink_tui.review.drafts import Draft
+from vibelink_tui.review.drafts import Comment, Draft
 from vibelink_tui.review.items import Facets, Item, NewItem, Query, Status, Unread
 from vibelink_tui.review.usage import Usage
 
@@ -83,6 +83,34 @@ class ReviewStore:
 
     async def save_draft(self, subject: str, draft: Draft) -> None:
         await self._run(lambda db: queries.save_draft(db, subject, draft))
+
+    async def viewed(self, root: Path) -> set[tuple[str, str]]:
+        return await self._run(lambda db: notes.viewed(db, str(root)))
+
+    async def set_viewed(self, root: Path, path: str, version: str, *, viewed: bool) -> None:
+        await self._run(lambda db: notes.set_viewed(db, str(root), path, version, viewed))
+
+    async def note_sent(self, pane_id: str, prompt_id: str, sent: Draft, at: float) -> None:
+        await self._run(lambda db: notes.note_sent(db, pane_id, prompt_id, sent, at))
+
+    async def forget_sent(self, prompt_id: str) -> None:
+        await self._run(lambda db: notes.forget_sent(db, prompt_id))
+
+    async def comments_answered_by(self, item_id: str) -> list[Comment]:
+        return await self._run(lambda db: notes.answered_by(db, item_id))
+
+    async def prunable(self, rule: pruning.PruneRule, size: int) -> list[str]:
+        return await self._run(lambda db: pruning.prunable(db, rule, size))
+
+    async def delete(self, item_ids: Collection[str]) -> list[str]:
+        """Returns the turns that no item is left of."""
+        return await self._run(lambda db: pruning.delete(db, item_ids))
+
+    async def compact(self) -> None:
+        await self._run(pruning.compact)
+
+    async def bytes_used(self) -> int:
+        return await self._run(pruning.bytes_used)
 
     async def _run(self, work: Callable[[Connection], T]) -> T:
         try:

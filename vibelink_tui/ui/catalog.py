@@ -9,6 +9,7 @@ from vibelink_tui.browser.service import BrowserService
 from vibelink_tui.commands.engine.dispatcher import Dispatcher
 from vibelink_tui.commands.engine.services import Services
 from vibelink_tui.config.configuration import Configuration
+from vibelink_tui.diffs.service import Diffs
 from vibelink_tui.hooks.monitor import HookMonitor
 from vibelink_tui.panes.environment import Environment
 from vibelink_tui.panes.panes import Panes
@@ -17,6 +18,9 @@ from vibelink_tui.panes.workspaces import Workspaces
 from vibelink_tui.prompts.delivery import Delivery
 from vibelink_tui.review.inbox import Inbox
 from vibelink_tui.starting.starter import Starter
+from vibelink_tui.tasks.service import Tasks
+from vibelink_tui.tasks.survey import Surveyor
+from vibelink_tui.ui.review.subject import DiffSubject
 from vibelink_tui.ui.screens.help import Help
 from vibelink_tui.ui.screens.palette import Palette
 from vibelink_tui.ui.screens.search import SearchAll
@@ -37,6 +41,11 @@ class ScreenCatalog:
         return self._services[Environment].latest.get("HOME", "")
 
     def review(self) -> AnyScreen:
+        return self.diff(None)
+
+    def diff(self, subject: DiffSubject | None) -> AnyScreen:
+        """Review, on one diff alone if there is a `subject`."""
+        from vibelink_tui.ui.review.entries import EntryMaker
         from vibelink_tui.ui.review.screen import ReviewScreen
 
         services = self._services
@@ -44,10 +53,18 @@ class ScreenCatalog:
             services[Inbox],
             services[Panes],
             services[Workspaces],
-            services[Branches],
+            EntryMaker(
+                services[Panes],
+                services[Workspaces],
+                services[Branches],
+                services[Tasks],
+                services[Surveyor],
+            ),
             services[Delivery],
             services[Configuration],
+            services[Diffs],
             services[Dispatcher],
+            subject,
         )
 
     def new_agent(self) -> AnyScreen:

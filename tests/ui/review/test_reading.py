@@ -1,16 +1,12 @@
-"""Answers and diffs as rows of text, and moving about in them."""
+"""Answers as rows of text, and moving about in them."""
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from rich.text import Text
 
-from vibelink_tui.diffs.changes import ChangeKind, DiffLine, FileDiff, Hunk, LineKind, TurnDiff
-from vibelink_tui.review.drafts import CommentPlace, Draft
 from vibelink_tui.terminal import Terminal
-from vibelink_tui.ui.document import diff as diff_module
 from vibelink_tui.ui.document import markdown
-from vibelink_tui.ui.document.diff import diff_pieces
 from vibelink_tui.ui.document.markdown import markdown_pieces
 from vibelink_tui.ui.document.viewport import Viewport
 from vibelink_tui.ui.review.live import live_rows
@@ -151,18 +147,6 @@ async def test_an_answer_of_too_many_blocks_goes_on_as_plain_text(monkeypatch):
     assert last.text.startswith(f"*{(last.line - 1) // 2}*")
 
 
-async def test_a_diff_of_too_many_lines_looks_the_same_in_fewer_pieces(monkeypatch):
-    lines = tuple(DiffLine(LineKind.ADDED, f"x = {n}", None, n) for n in range(1, 601))
-    file = FileDiff(
-        "a.py", ChangeKind.ADDED, None, 600, 0, hunks=(Hunk("@@ -0,0 +1,600 @@", lines),)
-    )
-    fine = [piece async for piece in diff_pieces(TurnDiff(files=(file,)))]
-    monkeypatch.setattr(diff_module, "FINE_PIECES", 100)
-    coarse = [piece async for piece in diff_pieces(TurnDiff(files=(file,)))]
-    assert (len(coarse), drawn(coarse)) == (11, drawn(fine))
-    assert coarse[-1].target.place.label == "a.py:541"
-
-
 def test_a_live_pane_is_folded_between_words_and_wide_characters():
     terminal = Terminal(40, 5)
     terminal.feed(f"rm -r dist build\r\nx가나다라마바사\r\n{'yes':<35}esc".encode())
@@ -198,34 +182,6 @@ async def test_any_text_draws_within_its_width(fragments, window):
         rows = piece.draw(200)
         assert rows
         assert all(row.cell_len <= 200 and "\n" not in row.plain for row in rows)
-
-
-async def test_diff_lines_become_comments_that_quote_file_and_line():
-    lines = (
-        DiffLine(LineKind.CONTEXT, "def f():", 9, 9),
-        DiffLine(LineKind.REMOVED, "\tretry()", 10, None),
-        DiffLine(LineKind.ADDED, "\tpass", None, 10, no_newline=True),
-    )
-    edited = FileDiff(
-        "a.py", ChangeKind.MODIFIED, None, 1, 1, hunks=(Hunk("@@ -9,2 +9,2 @@", lines),)
-    )
-    diff = TurnDiff(files=(edited, FileDiff("b.png", ChangeKind.ADDED, omitted="binary")))
-    pieces = [piece async for piece in diff_pieces(diff)]
-    assert [row.rstrip(" ━") for row in drawn(pieces)] == [
-        *["M a.py +1 −1", "A b.png", "", "a.py modified +1 −1", "  9   def f():"],
-        *[" 10 -     retry()", " 10 +     pass", "    \\ no newline at end of file"],
-        *["", "b.png added", "Not shown: binary"],
-    ]
-    _, _, removed, added, picture = targets(pieces)
-    draft = Draft("Nearly.").with_comment(picture.place, "Too big.")
-    draft = draft.with_comment(removed.place, "Keep it.").with_comment(added.place, "Why?")
-    draft = draft.with_comment(CommentPlace(1, quote="I removed\nthe retry."), "No.")
-    assert draft.as_prompt().split("\n\n") == [
-        *["Nearly.", "Please address these review comments."],
-        *["1. On your answer, line 1:\n> I removed\n> the retry.", "No."],
-        *["2. On a.py:10 (removed line, old numbering):\n> -\tretry()", "Keep it."],
-        *["3. On a.py:10:\n> +\tpass", "Why?", "4. On b.png:", "Too big."],
-    ]
 
 
 async def viewport_of(text, height):

@@ -378,6 +378,8 @@ def test_the_mouse_selects_reads_and_presses_keys(server):
     assert "I also removed" in outer.lines[y - 1]
     outer.click(*outer.find(" Diff "))
     outer.wait_for("import threading")
+    outer.click(*outer.find(" Answer "))
+    outer.wait_for("UNREAD")
     outer.mouse(65, 5, y)  # the wheel, over the list
     wait_selected(outer, "gemini")
     outer.wait_for("enter read")

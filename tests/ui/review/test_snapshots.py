@@ -1,7 +1,7 @@
 """Review as a real terminal shows it. `UPDATE_SNAPSHOTS=1` rewrites the files in snapshots/.
 
 Look at one with `python -m scripts.picture FILE out.png [--light]`. Review uses only the
-terminal's own palette, so dark and light terminals must get the very same screen.
+terminal's own palette, so dark and light terminals get the same screen but for a diff's tints.
 """
 
 import os
@@ -21,7 +21,7 @@ SCENES = [  # a name, the keys that lead there, and words that show it has been 
     ("answer", "\x02j", "3 files"),
     ("comment", "\rjcKeep the retry, it covers the proxy", "it covers the proxy"),
     (None, "\rd", "auth/session.py modified"),
-    ("diff", "nnjjjcWhy not asyncio?\r", "r send 2 comments"),
+    ("diff", "njjjcWhy not asyncio?\r", "r send 2 comments"),
     ("reply", "hrNearly there.\nTwo things:", "Two things:"),
     ("search", ESCAPE + "/rate 토", "Nothing matches"),
     ("keys", ESCAPE + "?", "Next item, block or line"),
@@ -44,14 +44,16 @@ def test_review_looks_as_it_did(server, cols, rows, light):
         outer.wait_for(words)
         if name is None:
             continue
-        snapshot = SNAPSHOTS / f"{name}-{cols}x{rows}.ansi"
-        if os.environ.get("UPDATE_SNAPSHOTS") and not light:
+        tinted = name in ("diff", "reply")
+        snapshot = SNAPSHOTS / f"{name}-{cols}x{rows}{'-light' * (light and tinted)}.ansi"
+        if os.environ.get("UPDATE_SNAPSHOTS") and (tinted or not light):
             update(snapshot, outer)
         expected = snapshot.read_text()
         with suppress(AssertionError):  # the comparison below explains a difference better
             outer.wait_until(lambda expected=expected: steady(outer.ansi) == expected)
         assert steady(outer.ansi).splitlines() == expected.splitlines(), name
-        assert not re.search(r"[\[;][34]8[;:]", expected), "a colour from outside the palette"
+        outside = r"[\[;]38[;:][25][;:]" if tinted else r"[\[;][34]8[;:]"
+        assert not re.search(outside, expected), "a colour from outside the palette"
 
 
 def update(snapshot, outer):

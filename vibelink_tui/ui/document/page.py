@@ -5,7 +5,7 @@ import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 
-from vibelink_tui.diffs.changes import TurnDiff
+from vibelink_tui.review.drafts import CommentPlace
 from vibelink_tui.ui.document.pieces import Piece
 from vibelink_tui.ui.document.viewport import Viewport
 
@@ -19,7 +19,6 @@ class LazyPage:
     def __init__(self, viewport: Viewport, on_change: Callable[[], None]) -> None:
         self.viewport = viewport
         self.source = ""  # what copying all of it gives
-        self.diff: TurnDiff | None = None
         self._on_change = on_change
         self._readable = asyncio.Event()
         self._loaded = asyncio.Event()
@@ -44,6 +43,37 @@ class LazyPage:
     async def whole(self, patience: float | None = PATIENCE_SECONDS) -> Viewport:
         self._wanted_whole = True
         return await self._wait_for(self._loaded, patience)
+
+    async def step(self, direction: int) -> None:
+        (await self.ready()).step(direction)
+
+    async def scroll(self, rows: int) -> None:
+        (await self.ready()).scroll(rows)
+
+    async def page(self, pages: float) -> None:
+        (await self.ready()).page(pages)
+
+    async def point_at(self, y: int) -> None:
+        self.viewport.point_at(y)
+
+    async def jump(self, direction: int) -> None:
+        (await self.whole()).jump(direction)
+
+    async def place(self) -> CommentPlace | None:
+        return target.place if (target := (await self.ready()).target) else None
+
+    async def block_text(self) -> str:
+        viewport = await self.ready()
+        if (target := viewport.target) and viewport.pieces[-1].target is target:
+            await self.whole(patience=None)  # the block may go on
+        return target.text if target else ""
+
+    async def whole_text(self) -> str:
+        await self.ready()
+        return self.source
+
+    async def go_to_start(self) -> None:
+        (await self.ready()).go_to(0)
 
     async def go_to_end(self) -> None:
         (await self.whole()).go_to_end()

@@ -1,6 +1,6 @@
 """What the reader shows, cut into pieces that are each quick to draw.
 
-An answer or a diff of any size is a stream of pieces. Only those on screen are ever drawn.
+An answer of any size is a stream of pieces. Only those on screen are ever drawn.
 """
 
 import re
@@ -12,7 +12,7 @@ from rich.console import Console
 from rich.text import Text
 
 from vibelink_tui.base.text import printable
-from vibelink_tui.review.drafts import CommentPlace, Side, excerpt
+from vibelink_tui.review.drafts import CommentPlace, excerpt
 
 PIECE_CHARACTERS = 3000
 SLICE_LINES = 300
@@ -33,9 +33,6 @@ class Target:
 
     line: int
     source: list[str] = field(default_factory=list)
-    path: str | None = None
-    side: Side = "new"
-    sign: str = ""  # a diff line's + or -, which is quoted but not copied
 
     @property
     def text(self) -> str:
@@ -43,8 +40,7 @@ class Target:
 
     @property
     def place(self) -> CommentPlace:
-        quote = excerpt(self.sign + self.source[0]) if self.line else ""
-        return CommentPlace(self.line, self.path, self.side, quote)
+        return CommentPlace(self.line, quote=excerpt(self.source[0]))
 
 
 @dataclass(frozen=True, eq=False, slots=True)

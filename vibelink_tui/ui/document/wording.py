@@ -1,5 +1,6 @@
 """Small pieces of text that several parts of the screen need."""
 
+from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
 SEPARATOR = Text.assemble((" · ", "dim"))
@@ -19,3 +20,15 @@ def spread(left: Text, right: Text, width: int) -> Text:
     left = left.copy()
     left.truncate(max(1, width - right.cell_len), overflow="ellipsis", pad=True)
     return Text.assemble(left, right)
+
+
+def shortened(path: str, width: int) -> str:
+    """A path in `width` cells. Its folders give way first, from the middle."""
+    if cell_len(path) <= width:
+        return path
+    name = path[max(0, path.rfind("/")) :]
+    kept = name if cell_len(name) < width else name[-max(1, width // 2) :]
+    while cell_len(kept) >= max(2, width):
+        kept = kept[1:]
+    start = path if kept == name else name.removeprefix("/")
+    return f"{set_cell_size(start, max(0, width - 1 - cell_len(kept)))}…{kept}"

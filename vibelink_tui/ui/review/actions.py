@@ -1,10 +1,11 @@
 """What each `inbox` command does."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
+from vibelink_tui.base.background import spawn
 from vibelink_tui.panes.panes import Panes
 from vibelink_tui.panes.workspaces import Workspaces
 from vibelink_tui.prompts.delivery import Delivery
@@ -14,13 +15,14 @@ from vibelink_tui.review.inbox import Inbox
 from vibelink_tui.review.items import Item, Query, Status
 from vibelink_tui.ui.document.wording import counted
 from vibelink_tui.ui.review.composer import Composer
-from vibelink_tui.ui.review.entries import waiting_key
-from vibelink_tui.ui.review.opened import ItemTab, Opened
+from vibelink_tui.ui.review.departure import BACK_SECONDS, PANE_SECONDS
+from vibelink_tui.ui.review.entries import ItemTab, waiting_key
+from vibelink_tui.ui.review.opened import Opened
+from vibelink_tui.ui.review.question import Action, Question
 from vibelink_tui.ui.review.session import ReviewSession
 from vibelink_tui.ui.review.text_field import TextField
 
 T = TypeVar("T")
-Action = Callable[[], Awaitable[None]]
 
 DIALOG_PAGE = 8  # rows
 
@@ -55,6 +57,9 @@ class ReviewActions:
             "end": self.go_to_end,
             "next-file": partial(self.jump, 1),
             "previous-file": partial(self.jump, -1),
+            "next-match": partial(self.jump_to_match, 1),
+            "previous-match": partial(self.jump_to_match, -1),
+            "delete": self.delete,
             "open": self.enter,
             "read": self.read,
             "list": self.to_list,
@@ -86,7 +91,7 @@ class ReviewActions:
 
     async def move(self, steps: int) -> None:
         if opened := self._being_read:
-            (await opened.page.ready()).step(steps)
+            await (await opened.ready()).step(steps)
         else:
             await self._listing.move(steps)
 
@@ -94,63 +99,105 @@ class ReviewActions:
         await self._listing.move(steps)
         if self._session.reading:
             await self._session.open_selected()
-            await self.read()
+            await self._read_unless_live()
 
     async def page(self, pages: float) -> None:
         """Pages turn the answer even from the list, so that it can be read without opening it."""
         if self._session.live_pane:
             self._session.dialog_scroll -= round(pages * DIALOG_PAGE)
         elif opened := self._session.opened:
-            (await opened.page.ready()).page(pages)
+            await (await opened.ready()).page(pages)
 
     async def go_to_start(self) -> None:
         if opened := self._being_read:
-            (await opened.page.ready()).go_to(0)
+            await (await opened.ready()).go_to_start()
         else:
             await self._listing.move(-len(self._listing.entries))
 
     async def go_to_end(self) -> None:
         if opened := self._being_read:
-            await opened.page.go_to_end()
+            await (await opened.ready()).go_to_end()
         else:
             await self._listing.move(len(self._listing.entries))
 
     async def jump(self, direction: int) -> None:
         if opened := self._being_read:
-            (await opened.page.whole()).jump(direction)
+            await (await opened.ready()).jump(direction)
+
+    async def jump_to_match(self, direction: int) -> None:
+        if not ((reader := self._session.reader) and reader.document.pattern):
+            await self.jump(direction)
+        elif not await reader.jump_to_match(direction):
+            self._session.message = "Not found in this diff."
 
     async def enter(self) -> None:
-        if (pane := self._session.live_pane) is None:
+        session = self._session
+        if (reader := session.reader) and session.opened:
+            await session.opened.ready()
+            if reader.in_tree:
+                reader.in_tree = False
+                await reader.set_folded(False)
+            else:
+                await reader.toggle_fold()
+        elif (pane := session.live_pane) and session.entry and session.entry.waiting:
+            if pane in self._inbox.waiting():
+                session.dialog_scroll = 0
+                session.in_place.hand_keys_to(pane)
+        else:
             await self.read()
-        elif pane in self._inbox.waiting():
-            self._session.dialog_scroll = 0
-            self._session.in_place.hand_keys_to(pane)
 
     async def read(self) -> None:
-        if (entry := self._session.entry) and not entry.waiting:
-            self._session.reading = True
-            await self._mark_read()
+        """Of an agent that has yet to answer, there is only the diff to read."""
+        if (opened := self._session.opened) is None:
+            return
+        if opened.entry.live and opened.tab is ItemTab.ANSWER:
+            opened.show(ItemTab.DIFF)
+        self._session.reading = True
+        await self._mark_read()
+
+    async def _read_unless_live(self) -> None:
+        if self._session.live_pane:
+            self._session.reading = False
+        else:
+            await self.read()
 
     async def to_list(self) -> None:
-        self._session.reading = False
+        if self._listing.subject is None:
+            self._session.reading = False
+            if (opened := self._session.opened) and opened.entry.live:
+                opened.show(ItemTab.ANSWER)
 
     async def back(self) -> None:
-        if self._session.reading:
+        session, reader = self._session, self._session.reader
+        if reader and (reader.in_tree or reader.selecting_from):
+            reader.in_tree, reader.selecting_from = False, None
+        elif reader and reader.document.pattern:
+            await reader.search("")
+        elif self._listing.subject:
+            session.host.leave()  # for the screen that opened it, where no key does harm
+        elif session.reading:
             await self.to_list()
         elif self._listing.filtered:
             await self._listing.filter(Query())
         else:
-            self._session.host.leave()
+            session.departure.begin("back", BACK_SECONDS, session.host.leave)
 
     async def go_to_pane(self) -> None:
-        if (entry := self._session.entry) is None:
+        session = self._session
+        if (entry := session.entry) is None:
             return
         if (pane := self._panes.get(entry.pane_id)) is None:
-            self._session.message = "That pane has been closed."
+            session.message = "That pane has been closed."
             return
-        await self._mark_read()
-        self._session.view.go_to(pane)
-        self._session.host.leave()
+
+        def leave() -> None:
+            if entry.item and entry.unread:
+                spawn(self._inbox.mark([entry.item.id], Status.READ))
+            if self._panes.get(pane.id):
+                session.host.leave(for_pane=pane)
+
+        session.message = f"To the pane. {session.key_of('go-to-pane')} again: to the start."
+        session.departure.begin("go-to-pane", PANE_SECONDS, leave)
 
     async def help(self) -> None:
         self._session.helping, self._session.help_scroll = True, 0
@@ -158,31 +205,34 @@ class ReviewActions:
     # Looking
 
     async def toggle_tab(self, tab: ItemTab) -> None:
-        if (opened := self._session.opened) and opened.entry.item:
-            opened.show(ItemTab.ANSWER if opened.tab is tab else tab)
-            await self.read()
+        if (opened := self._session.opened) is None or opened.entry.outgoing:
+            return
+        if tab not in opened.entry.tabs:
+            self._session.message = f"This has no {tab} tab."
+            return
+        opened.show(opened.entry.tabs[0] if opened.tab is tab else tab)
+        await self._read_unless_live()
 
     async def next_tab(self, direction: int) -> None:
         if opened := self._session.opened:
-            await self.toggle_tab(_after(opened.tab, list(ItemTab)[::direction]))
+            await self.toggle_tab(_after(opened.tab, opened.entry.tabs[::direction]))
 
     async def copy_all(self) -> None:
         if pane := self._session.live_pane:
             self._copy(pane.terminal.screen_text().strip("\n"))
         elif opened := self._session.opened:
-            await opened.page.ready()
-            self._copy(opened.page.source)
+            self._copy(await (await opened.ready()).whole_text())
 
     async def copy_block(self) -> None:
-        if (opened := self._session.opened) and not opened.entry.waiting:
-            viewport = await opened.page.ready()
-            if (target := viewport.target) and viewport.pieces[-1].target is target:
-                await opened.page.whole(patience=None)  # the block may go on
-            self._copy(target.text if target else "")
+        if (opened := self._session.opened) and not self._session.live_pane:
+            self._copy(await (await opened.ready()).block_text())
 
     async def search(self) -> None:
-        self._session.reading = False
-        self._session.search = TextField(self._listing.query.words)
+        if self._session.reader:
+            self._session.search = TextField()
+        else:
+            self._session.reading = False
+            self._session.search = TextField(self._listing.query.words)
 
     async def next_agent(self) -> None:
         known = (await self._inbox.store.facets()).agents
@@ -212,17 +262,19 @@ class ReviewActions:
             await self._mark_read()
 
     async def comment(self) -> None:
-        if not ((opened := self._session.opened) and opened.entry.item):
+        if not (opened := self._session.opened) or not (opened.entry.item or opened.reader):
             return
-        if (target := (await opened.page.ready()).target) is None:
+        if (place := await (await opened.ready()).place()) is None:
             self._session.message = "There is nothing here to comment on."
             return
-        self._session.composer = Composer(opened, target.place)
+        if reader := opened.reader:
+            reader.end_selection()
+        self._session.composer = Composer(opened, place)
         await self.read()
 
     async def remove_comment(self) -> None:
-        if (opened := self._being_read) and (target := (await opened.page.ready()).target):
-            opened.keep(opened.draft.with_comment(target.place, ""))
+        if (opened := self._being_read) and (place := await (await opened.ready()).place()):
+            opened.keep(opened.draft.with_comment(place, ""))
             self._session.refresh()
 
     async def discard_draft(self) -> None:
@@ -240,6 +292,7 @@ class ReviewActions:
         if not (prompts := self._session.outgoing):
             return
         prompt = await self._delivery.cancel(prompts[-1].id)
+        await self._inbox.store.forget_sent(prompt.id)
         if prompts[-1].status is PromptStatus.UNCONFIRMED:
             self._session.message = "Reply dismissed."
         elif await self._keep_as_draft(prompt):
@@ -295,6 +348,19 @@ class ReviewActions:
             self._listing.keep_in_place(item.id)
             await self._inbox.mark([item.id], Status.UNREAD)
 
+    async def delete(self) -> None:
+        async def for_good() -> None:
+            self._session.reading = False
+            self._listing.select_next_open()
+            await self._inbox.delete([item.id])
+            self._listing.drop(item.id)
+            self._session.message = "Deleted."
+
+        if found := self._item:
+            item = found
+            choices = {"y": ("for good", for_good)}
+            self._session.question = Question("Delete this item and its snapshots", choices)
+
     async def undo(self) -> None:
         if not (item_ids := await self._inbox.undo_done()):
             self._session.message = "There is nothing to undo."
@@ -318,10 +384,10 @@ class ReviewActions:
     async def _take_draft_begun_at_dialog(self, opened: Opened) -> None:
         """Once the dialog is over, its entry is gone and nothing else would show that draft."""
         drafts, key = self._inbox.drafts, waiting_key(opened.entry.pane_id)
-        if all(entry.key != key for entry in self._listing.entries) and (
+        if all(entry.key != key or not entry.waiting for entry in self._listing.entries) and (
             begun := await drafts.get(key)
         ):
-            opened.keep(replace(opened.draft, reply=begun.reply))
+            opened.keep(Draft(begun.reply, opened.draft.comments + begun.comments))
             drafts.keep(key, Draft())
 
     async def _keep_as_draft(self, prompt: Prompt) -> bool:

@@ -12,7 +12,17 @@ class Composer:
         """With a `place` it writes the comment there, and without one the reply."""
         self._opened = opened
         self.place = place
-        self.field = TextField(opened.draft.comment_at(place) if place else opened.draft.reply)
+        self.field = TextField(self._drafted)
+
+    @property
+    def _drafted(self) -> str:
+        draft = self._opened.draft
+        return draft.comment_at(self.place) if self.place else draft.reply
+
+    def reread(self) -> None:
+        """The draft was changed elsewhere."""
+        if self.field.text != self._drafted:
+            self.field.replace_all(self._drafted)
 
     def insert(self, text: str) -> None:
         self.field.insert(text)

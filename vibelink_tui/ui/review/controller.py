@@ -1,19 +1,19 @@
 """Decides, by mode, what a key, a paste or a click means."""
 
-from collections.abc import AsyncIterator
+import asyncio
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import replace
 
 from vibelink_tui.base.background import report_failure, spawn
 from vibelink_tui.base.text import one_line
-from vibelink_tui.prompts.delivery import Delivery
-from vibelink_tui.review.drafts import Draft
-from vibelink_tui.review.inbox import Inbox
+from vibelink_tui.panes.pane import Pane
 from vibelink_tui.terminal import encode_key_name, encode_paste
-from vibelink_tui.ui.review.actions import ReviewActions
 from vibelink_tui.ui.review.composer import Composer
-from vibelink_tui.ui.review.keys import EDITOR_KEY, NEWLINE_KEYS, Mode, action_of, line_for
+from vibelink_tui.ui.review.keys import EDITOR_KEY, NEWLINE_KEYS, Mode, action_of, line_for, line_of
 from vibelink_tui.ui.review.opened import Opened
+from vibelink_tui.ui.review.question import Action
+from vibelink_tui.ui.review.replies import Replies
 from vibelink_tui.ui.review.session import ReviewSession
 from vibelink_tui.ui.review.text_field import TextField
 from vibelink_tui.ui.review.tool_actions import ToolActions
@@ -22,6 +22,8 @@ from vibelink_tui.wire.errors import VibeLinkError
 WHEEL_ROWS = 3
 HELP_SCROLLING = {"down": 1, "up": -1, "page-down": 15, "page-up": -15}  # rows
 MAX_SEARCH_CHARACTERS = 200
+BURST_SECONDS = 0.01  # a move that comes this soon after the last was already waiting
+LONGEST_UNDRAWN_SECONDS = 0.25
 
 
 class ReviewController:
@@ -30,17 +32,17 @@ class ReviewController:
     def __init__(
         self,
         session: ReviewSession,
-        actions: ReviewActions,
+        actions: Mapping[str, Action],
         tools: ToolActions,
-        inbox: Inbox,
-        delivery: Delivery,
+        replies: Replies,
     ) -> None:
         self._session = session
         self._actions = actions
-        self._by_name = actions.by_name()
-        self._inbox = inbox
-        self._delivery = delivery
         self._tools = tools
+        self._replies = replies
+        self._idle_since = 0.0
+        self._drawn_at = 0.0
+        self._put_off: asyncio.TimerHandle | None = None  # the drawing of a burst of moves
 
     async def start(self) -> None:
         async with self._handling():
@@ -49,15 +51,22 @@ class ReviewController:
     async def press(self, key: str) -> None:
         """`key` is the character that it types, if any, and otherwise its name."""
         session = self._session
-        async with self._handling():
-            if pane := session.in_place.pane:
+        action = action_of(line_for(session.keymap, key) or "")
+        moving = action in ("down", "up") and session.mode in (Mode.LIST, Mode.READ)
+        async with self._handling(may_put_off=moving):
+            if session.departure.action:
+                await self._while_leaving(key, action)
+            elif pane := session.in_place.pane:
                 # It was on its way here already when Enter handed the keys over.
-                typed = key.encode() if len(key) == 1 else encode_key_name(key, pane.terminal.modes)
-                pane.write(typed, "user")
+                _type_into(pane, key)
             elif session.in_place.pausing:
                 session.in_place.heard(enter=key == "enter")
             elif session.helping:
                 self._in_help(line_for(session.keymap, key) or "")
+            elif question := session.question:
+                session.question = None
+                if key in question.choices:
+                    await question.choices[key][1]()
             elif session.composer and session.opened:
                 await self._write(session.composer, session.opened, key)
             elif session.search:
@@ -72,13 +81,13 @@ class ReviewController:
             if session.mode is Mode.HELP:
                 self._in_help(line)
             elif not (self._take_keys_back() or session.in_place.pausing):
-                session.composer = session.search = None
+                session.composer = session.search = session.question = None
                 await self._run(line)
 
     async def paste(self, text: str) -> None:
         session = self._session
         async with self._handling():
-            if pane := session.in_place.pane:
+            if pane := session.in_place.pane or self._leave_now():
                 pane.write(encode_paste(text.encode(), pane.terminal.modes), "user")
             elif session.composer:
                 session.composer.insert(text)
@@ -101,14 +110,25 @@ class ReviewController:
             self._to_list()
             session.listing.select(key)
             if again:
-                await self._actions.enter()
+                await self._actions["open"]()
 
-    async def click_body(self, y: int) -> None:
+    async def click_body(self, y: int, *, in_tree: bool) -> None:
+        """In a diff, a second click on a row folds or unfolds it."""
         session = self._session
         async with self._handling():
-            if session.opened and session.mode in (Mode.LIST, Mode.READ):
-                session.opened.page.viewport.point_at(y)
-                await self._actions.enter()
+            if not (session.opened and session.mode in (Mode.LIST, Mode.READ)):
+                return
+            reader = session.reader
+            if reader is None:
+                await session.opened.body.point_at(y)
+                await self._actions["open"]()
+            elif not in_tree:
+                before = reader.cursor
+                await reader.point_at(y)
+                if reader.cursor == before:
+                    await reader.toggle_fold()
+            elif (index := reader.document.tree.file_at(y)) is not None:
+                await reader.go_to_file(index)
 
     async def wheel(self, direction: int, *, over_list: bool) -> None:
         session = self._session
@@ -119,31 +139,65 @@ class ReviewController:
             elif session.live_pane:
                 session.dialog_scroll -= direction * WHEEL_ROWS
             elif session.opened:
-                (await session.opened.page.ready()).scroll(direction * WHEEL_ROWS)
+                await (await session.opened.ready()).scroll(direction * WHEEL_ROWS)
 
     @asynccontextmanager
-    async def _handling(self) -> AsyncIterator[None]:
-        session = self._session
+    async def _handling(self, *, may_put_off: bool = False) -> AsyncIterator[None]:
+        """Of moves that come faster than they can be drawn, only the last is."""
+        session, loop = self._session, asyncio.get_running_loop()
+        now = loop.time()
+        in_burst = now - self._idle_since < BURST_SECONDS
+        put_off = may_put_off and in_burst and now - self._drawn_at < LONGEST_UNDRAWN_SECONDS
         async with session.lock:
             session.message = ""
             try:
+                if self._put_off:
+                    self._put_off.cancel()
+                    self._put_off = None
+                    if not may_put_off:
+                        await session.catch_up()
                 yield
-                await session.catch_up()
+                if not put_off:
+                    await session.catch_up()
             except VibeLinkError as error:
                 session.view.tell(str(error), "warning")
             except Exception as error:
                 report_failure("handling input in Review", error)
-            session.host.repaint()
+            self._idle_since = loop.time()
+            if put_off:
+                self._put_off = loop.call_later(BURST_SECONDS, session.update_soon)
+            else:
+                self._drawn_at = self._idle_since
+                session.host.repaint()
 
     async def _run(self, line: str) -> None:
         session, action = self._session, action_of(line)
         if action != "open":
             session.in_place.forget_typing()
-        if action in self._by_name:
-            await self._by_name[action]()
+        if action and action in self._actions:
+            await self._actions[action]()
         else:
-            self._tools.run(line)
+            await self._tools.run(line)
         session.last_action = action or ""
+
+    async def _while_leaving(self, key: str, action: str | None) -> None:
+        departure = self._session.departure
+        if action != departure.action:
+            if pane := self._leave_now():
+                _type_into(pane, key)
+        elif action == "go-to-pane":
+            departure.cancel()
+            await self._run(line_of("start"))
+        else:
+            await self._run(line_of("back"))
+
+    def _leave_now(self) -> Pane | None:
+        """If Review was about to close: the pane that has the keys from now on."""
+        if not self._session.departure.action:
+            return None
+        self._session.departure.finish()
+        pane = self._session.view.pane
+        return pane if pane and pane.alive else None
 
     def _in_help(self, line: str) -> None:
         rows = HELP_SCROLLING.get(action_of(line) or "", 0)
@@ -163,7 +217,8 @@ class ReviewController:
         session.in_place.stop()
         session.in_place.forget_typing()
         session.stop_writing()
-        session.search, session.reading, session.last_action = None, False, ""
+        session.search = session.question = None
+        session.reading, session.last_action = False, ""
 
     async def _write(self, composer: Composer, opened: Opened, key: str) -> None:
         if key in NEWLINE_KEYS:
@@ -183,22 +238,21 @@ class ReviewController:
             self._session.host.repaint()
 
     async def _send(self, opened: Opened) -> None:
-        entry = opened.entry
         if opened.draft:
-            pane = self._inbox.pane_to_reply_to(entry.pane_id, entry.agent)
-            # The draft goes only once the queue has its text on disk.
-            text = opened.draft.as_prompt()
-            async with self._delivery.submit(pane, text, wants_answer=False) as ticket:
-                opened.keep(Draft())
-                self._session.sent.add(ticket.prompt.id)
-            await self._inbox.drafts.flush()
-            self._session.reading = False
+            await self._replies.send_draft(opened)
         self._session.in_place.heard(enter=True)
         self._session.stop_writing()
 
     async def _search(self, field: TextField, key: str) -> None:
         session = self._session
-        if key in ("up", "down"):
+        if reader := session.reader:
+            if key in ("enter", "escape", "ctrl+c"):
+                session.search, words = None, field.text * (key == "enter")
+                if not await reader.search(words) and words:
+                    session.message = "Not found in this diff."
+            else:
+                field.press(key)
+        elif key in ("up", "down"):
             await session.listing.move(1 if key == "down" else -1)
         elif key == "enter":
             session.search = None
@@ -211,5 +265,9 @@ class ReviewController:
 
     async def _run_search(self, field: TextField) -> None:
         query = replace(self._session.listing.query, words=field.text.strip())
-        if query != self._session.listing.query:
+        if query != self._session.listing.query and not self._session.reader:
             await self._session.listing.filter(query)
+
+
+def _type_into(pane: Pane, key: str) -> None:
+    pane.write(key.encode() if len(key) == 1 else encode_key_name(key, pane.terminal.modes), "user")

@@ -1,14 +1,20 @@
 """The rows of the queue. A waiting agent, an answer and an unsent reply all look alike here."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from typing import NamedTuple
 
+from vibelink_tui.adapters.state import State
 from vibelink_tui.panes.agent_status import AgentStatus
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.panes.panes import Panes
 from vibelink_tui.panes.workspaces import Workspaces
 from vibelink_tui.prompts.queue import Prompt, PromptStatus
-from vibelink_tui.review.items import Item, Kind, Status, summarise
+from vibelink_tui.review.items import Item, Kind, Status, as_written, summarise
+from vibelink_tui.tasks.service import Tasks
+from vibelink_tui.tasks.survey import Surveyor
+from vibelink_tui.tasks.task import Task
+from vibelink_tui.ui.review.subject import DiffSubject, task_subject
 from vibelink_tui.worktrees.branches import Branches
 
 
@@ -18,11 +24,35 @@ class Section(StrEnum):
     WAITING = "NEEDS YOU"
     UNREAD = "UNREAD"
     OUTBOX = "OUTBOX"
+    WORKING = "WORKING"
     EARLIER = "EARLIER"
     DONE = "DONE"
 
 
 SECTIONS = {Status.UNREAD: Section.UNREAD, Status.READ: Section.EARLIER, Status.DONE: Section.DONE}
+
+
+class ItemTab(StrEnum):
+    ANSWER = "Answer"  # or the live screen of an agent that has yet to answer
+    DIFF = "Diff"
+    SINCE_DONE = "Since done"
+    TASK = "Task"
+    CHECK = "Check"
+    PROMPT = "Prompt"
+
+    @property
+    def action(self) -> str:
+        """The one that shows it."""
+        return self.lower().replace(" ", "-")
+
+    @property
+    def is_diff(self) -> bool:
+        return self in (ItemTab.DIFF, ItemTab.SINCE_DONE, ItemTab.TASK)
+
+
+class CheckReport(NamedTuple):
+    state: str | None  # running, passed, failed or stale
+    text: str
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -40,6 +70,27 @@ class QueueEntry:
     took: float | None = None
     item: Item | None = None
     outgoing: Prompt | None = None
+    turn_id: str | None = None  # of an agent that waits or works
+    task: Task | None = None
+    subject: DiffSubject | None = None  # the task's whole diff. Its title is the headline
+    check: CheckReport | None = None
+    alone: bool = False  # it is only its subject, which another screen has opened
+
+    @property
+    def live(self) -> bool:
+        return self.section in (Section.WAITING, Section.WORKING) and not self.alone
+
+    @property
+    def tabs(self) -> list[ItemTab]:
+        has = {
+            ItemTab.ANSWER: self.item or self.live,
+            ItemTab.DIFF: self.item or self.live,
+            ItemTab.SINCE_DONE: self.item,
+            ItemTab.TASK: self.subject and not self.outgoing,
+            ItemTab.CHECK: self.check and not self.outgoing,
+            ItemTab.PROMPT: not self.alone,
+        }
+        return [tab for tab in ItemTab if has[tab]]
 
     @property
     def waiting(self) -> bool:
@@ -59,14 +110,23 @@ def waiting_key(pane_id: str) -> str:
 
 
 class EntryMaker:
-    def __init__(self, panes: Panes, workspaces: Workspaces, branches: Branches) -> None:
+    def __init__(
+        self,
+        panes: Panes,
+        workspaces: Workspaces,
+        branches: Branches,
+        tasks: Tasks,
+        surveyor: Surveyor,
+    ) -> None:
+        self._tasks = tasks
+        self._surveyor = surveyor
         self._panes = panes
         self._workspaces = workspaces
         self._branches = branches
 
     def of_item(self, item: Item, section: Section) -> QueueEntry:
         workspace = self._workspaces.get(item.workspace_id)
-        return QueueEntry(
+        entry = QueueEntry(
             key=item.id,
             section=section,
             pane_id=item.pane_id,
@@ -80,20 +140,52 @@ class EntryMaker:
             took=item.duration,
             item=item,
         )
+        return self._with_task(entry, self._tasks.of_folder(item.cwd) if item.cwd else None)
 
-    def of_waiting(self, pane: Pane, status: AgentStatus) -> QueueEntry:
-        workspace = self._workspaces.get(pane.workspace_id)
-        return QueueEntry(
+    def of_busy(self, pane: Pane, status: AgentStatus) -> QueueEntry:
+        workspace, waiting = self._workspaces.get(pane.workspace_id), status.state is State.WAITING
+        prompt = as_written(pane.turn.prompt) if pane.turn else ""
+        entry = QueueEntry(
             key=waiting_key(pane.id),
-            section=Section.WAITING,
+            section=Section.WAITING if waiting else Section.WORKING,
             pane_id=pane.id,
             agent=status.agent,
             workspace_id=pane.workspace_id,
             workspace=workspace.name if workspace else "",
             branch=self._branches.of(pane.cwd),
-            summary=status.detail or "waiting for you",
-            prompt=pane.turn.prompt if pane.turn else "",
+            summary=(status.detail or "waiting for you")
+            if waiting
+            else summarise(prompt) or "working",
+            prompt=prompt,
+            turn_id=pane.turn.id if pane.turn else None,
             time=status.since,
+        )
+        return self._with_task(entry, self._tasks.of_pane(pane))
+
+    def of_all_busy(self) -> list[QueueEntry]:
+        alive = (pane for pane in self._panes if pane.alive)
+        return [
+            self.of_busy(pane, pane.status) for pane in alive if pane.status and pane.status.busy
+        ]
+
+    def of_subject(self, subject: DiffSubject) -> QueueEntry:
+        pane = self._panes.get(subject.pane_id)
+        workspace = self._workspaces.get(pane.workspace_id) if pane else None
+        task = self._tasks.get(subject.task_id or "")
+        return QueueEntry(
+            key=subject.key,
+            section=Section.EARLIER,
+            pane_id=subject.pane_id,
+            agent=pane.status.agent if pane and pane.status else "",
+            workspace_id=workspace.id if workspace else "",
+            workspace=workspace.name if workspace else "",
+            branch=self._branches.of(pane.cwd) if pane else None,
+            summary=subject.title,
+            time=0,
+            subject=subject,
+            task=task,
+            check=_check_of(task) if task else None,
+            alone=True,
         )
 
     def of_outgoing(self, prompt: Prompt) -> QueueEntry:
@@ -110,6 +202,21 @@ class EntryMaker:
             time=prompt.created_at,
             outgoing=prompt,
         )
+
+    def _with_task(self, entry: QueueEntry, task: Task | None) -> QueueEntry:
+        # An earlier task may have had the same folder.
+        if task is None or (entry.item and entry.time < task.created_at and not task.guessed):
+            return entry
+        subject = task_subject(task, entry.pane_id, self._surveyor)
+        return replace(entry, task=task, subject=subject, check=_check_of(task))
+
+
+def _check_of(task: Task) -> CheckReport:
+    parts = [task.setback.summary] if task.setback else []
+    if run := task.check:
+        stale = ", but the files have changed since" * (task.check_state == "stale")
+        parts += [f"$ {run.command}\n{run.summary}{stale}", run.output]
+    return CheckReport(task.check_state, "\n\n".join(parts) or "No check has run yet.")
 
 
 def standing(prompt: Prompt) -> str:

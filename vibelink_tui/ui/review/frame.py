@@ -9,9 +9,13 @@ from textual.strip import Strip
 from vibelink_tui.base.notices import Notice
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.review.items import Status
+from vibelink_tui.ui.document.diff.reader import DiffReader
+from vibelink_tui.ui.document.diff.tints import Tints
+from vibelink_tui.ui.document.page import LazyPage
 from vibelink_tui.ui.document.pieces import shown, wrap
 from vibelink_tui.ui.document.wording import spread
 from vibelink_tui.ui.review import detail_view
+from vibelink_tui.ui.review.diff_view import draw_diff
 from vibelink_tui.ui.review.help_page import help_rows
 from vibelink_tui.ui.review.hints import hint_line, prefix_line
 from vibelink_tui.ui.review.keys import Mode, line_of
@@ -38,6 +42,7 @@ class Frame:
     cursor: Offset | None = None
     top: int = 1  # the first screen row under the title
     list_width: int = 0
+    tree_width: int = 0  # of a diff's list of files
     left: int = 0  # the first screen column of the text
     entries: dict[int, str] = field(default_factory=dict)  # their keys, by screen row
     body: range = range(0)  # the screen rows of the text or the live pane
@@ -49,9 +54,17 @@ class FramePainter:
         self._queue = QueueView()
 
     def paint(
-        self, width: int, height: int, now: float, notice: Notice | None, *, prefixed: bool
+        self,
+        width: int,
+        height: int,
+        now: float,
+        notice: Notice | None,
+        *,
+        prefixed: bool,
+        dark: bool,
     ) -> Frame:
         session, frame = self._session, Frame()
+        self._tints = Tints.on(session.colours, dark=dark)
         news = notice.text if notice and notice.level == "info" else ""
         frame.list_width = 0 if session.mode is Mode.HELP else self._list_width(width)
         top = [self._title(frame, width, news)]
@@ -78,7 +91,12 @@ class FramePainter:
     def _list_width(self, width: int) -> int:
         session = self._session
         absorbed = session.reading or session.mode in (Mode.ANSWER, Mode.SETTLE)
-        if not session.listing.entries or (absorbed and width < WIDE):
+        if (
+            not session.listing.entries
+            or (absorbed and width < WIDE)
+            or session.reader
+            or session.listing.subject
+        ):
             return 0
         if width < NARROW:
             return 0 if session.composer else width
@@ -87,6 +105,7 @@ class FramePainter:
     def _title(self, frame: Frame, width: int, news: str) -> Text:
         session, query = self._session, self._session.listing.query
         summary = counts(session.listing, session.listing.unread_count)
+        summary = Text() if session.listing.subject else summary
         left = Text.assemble((" Review", "bold"), "   ", summary, "   ", (short(news), "italic"))
         statuses = "" if query.statuses == tuple(Status) else query.statuses[0]
         filters = {
@@ -107,7 +126,8 @@ class FramePainter:
             )
             frame.cursor = Offset(width - columns - 1 + x, 0)
         else:
-            words = Text(short(query.words)) if query.words else Text("search", "dim")
+            sought = session.reader.document.sought if session.reader else query.words
+            words = Text(short(sought)) if sought else Text("search", "dim")
             words.truncate(SEARCH_COLUMNS, overflow="ellipsis")
             box = clickable(Text.assemble(("/ ", "bold"), words), line_of("search"))
         return spread(left, Text.assemble(" ", *chips, box, " "), width)
@@ -130,6 +150,7 @@ class FramePainter:
         if width < MARGIN * 4:
             return _fitted([], outer_width, height)
         marked: set[int] = set()
+        diff: list[Strip] = []
         if (opened := session.opened) is None:
             rows = _fitted(self._nothing_selected(width, height), width, height)
         else:
@@ -140,8 +161,11 @@ class FramePainter:
             frame.body = range(start, start + room)
             if pane := session.live_pane:
                 body, hidden = self._dialog(frame, pane, width)
+            elif isinstance(text := opened.body, LazyPage):
+                body, hidden = self._text(frame, text, width, marked), (0, 0)
             else:
-                body, hidden = self._text(frame, opened, width, marked), (0, 0)
+                body = diff = self._diff(frame, text, outer_width)
+                hidden = (0, 0)
             top.append(detail_view.divider(opened, session.mode, width, hidden, session.keymap))
             rows = (
                 [strip_of_text(row, width) for row in top]
@@ -151,7 +175,19 @@ class FramePainter:
         plain = strip_of_text(Text("│" if frame.list_width else "", "dim"), MARGIN).crop(0, margin)
         bar = strip_of_text(Text("┃", theme.KEY), MARGIN)
         edges = (bar if y in marked else plain for y in range(frame.top, frame.top + height))
-        return [Strip.join(halves) for halves in zip(edges, rows, strict=False)]
+        return [
+            row if diff and y in frame.body else Strip.join([edge, row])
+            for y, (edge, row) in enumerate(zip(edges, rows, strict=False), frame.top)
+        ]
+
+    def _diff(self, frame: Frame, reader: DiffReader, width: int) -> list[Strip]:
+        session, height = self._session, len(frame.body)
+        commenting = bool(session.composer and session.composer.place)
+        picture = draw_diff(
+            reader, width, height, self._tints, active=session.reading, commenting=commenting
+        )
+        frame.tree_width = picture.tree_width
+        return _fitted(picture.rows, width, height)
 
     def _nothing_selected(self, width: int, height: int) -> list[Text]:
         if self._session.listing.filtered:
@@ -176,9 +212,8 @@ class FramePainter:
             rows.append(detail_view.draft_row(opened, width))
         return [detail_view.rule(Text(), Text(), width), *rows] if rows else []
 
-    def _text(self, frame: Frame, opened: Opened, width: int, marked: set[int]) -> list[Strip]:
-        session, page = self._session, opened.page
-        viewport = page.viewport
+    def _text(self, frame: Frame, page: LazyPage, width: int, marked: set[int]) -> list[Strip]:
+        session, viewport = self._session, page.viewport
         viewport.resize(width, len(frame.body))
         if session.composer and session.composer.place:
             viewport.show_end_of_target()

@@ -26,7 +26,7 @@ def help_rows(keymap: Keymap, width: int) -> list[Text]:
         for title, actions in ACTIONS.items()
     }
     sections["While writing"] = _WHILE_WRITING
-    sections["Yours"] = [(label(key), line) for key, line in keymap.items() if not action_of(line)]
+    sections["Yours"] = [(label(key), line) for key, line in keymap.items() if _is_custom(line)]
     blocks = [_block(title, rows) for title, rows in sections.items() if rows]
     columns: list[list[Text]] = [[] for _ in range(max(1, width // COLUMN))]
     for block in blocks:
@@ -35,6 +35,10 @@ def help_rows(keymap: Keymap, width: int) -> list[Text]:
         Text().join(spread(cell, Text(), COLUMN) for cell in cells)
         for cells in zip_longest(*columns, fillvalue=Text())
     ]
+
+
+def _is_custom(line: str) -> bool:
+    return not action_of(line) or len(line.split()) > len(("group", "action"))
 
 
 def _block(title: str, rows: list[tuple[str, str]]) -> list[Text]:

@@ -4,9 +4,11 @@ from rich.text import Text
 
 from vibelink_tui.prompts.queue import PromptStatus
 from vibelink_tui.review.items import Status
+from vibelink_tui.ui.document.diff.reader import DiffReader
 from vibelink_tui.ui.document.wording import counted
+from vibelink_tui.ui.review.entries import ItemTab
 from vibelink_tui.ui.review.keys import EDITOR_KEY, Keymap, Mode, first_key, label, line_of
-from vibelink_tui.ui.review.opened import ItemTab, Opened
+from vibelink_tui.ui.review.opened import Opened
 from vibelink_tui.ui.review.session import ReviewSession
 from vibelink_tui.ui.widgets import theme
 from vibelink_tui.ui.widgets.bindings import key_label
@@ -26,6 +28,12 @@ _GO = ("go-to-pane", "go to pane")
 
 def hint_line(session: ReviewSession, width: int) -> Text:
     """As many hints as fit. The ways to get help and to get out always do."""
+    if question := session.question:
+        choices = [_fixed(key, words) for key, (words, _) in question.choices.items()]
+        keys = Text("  ").join([*choices, _fixed("escape", question.declining)])
+        asked = Text(f" {question.text}", "bold")
+        asked.truncate(max(0, width - keys.cell_len - 2), overflow="ellipsis")
+        return Text.assemble(asked, "  ", keys)
     optional, always = _hints(session)
     line = Text.assemble(" ", (f"{session.message}  " if session.message else "", "bold"))
     end = Text("  ").join(always)
@@ -64,12 +72,19 @@ def _hints(session: ReviewSession) -> tuple[list[Text], list[Text]]:
     mode, keymap = session.mode, session.keymap
     if mode in (Mode.LIST, Mode.READ):
         leaving = "list" if session.reading else "clear" if session.listing.filtered else "back"
+        reader = session.reader
+        if session.listing.subject or (
+            reader and (reader.in_tree or reader.selecting_from or reader.document.pattern)
+        ):
+            leaving = "back"
         always = [("help", "keys"), ("back", leaving)]
         return _bound(keymap, _browsing(session)), _bound(keymap, always)
     if session.composer and mode is Mode.WRITE:
         finish = _fixed("enter", "save comment" if session.composer.place else "send")
         others = [_fixed("ctrl+j", "new line"), _fixed(EDITOR_KEY, "editor")]
         return [finish, *others, _fixed("ctrl+z", "undo")], [_fixed("escape", "keep as draft")]
+    if session.reader and mode is Mode.SEARCH:
+        return [], [_fixed("enter", "find in the diff"), _fixed("escape", "cancel")]
     prefix = key_label(session.settings.prefix)
     return [], {
         Mode.SEARCH: [
@@ -90,26 +105,46 @@ def _browsing(session: ReviewSession) -> list[Hint]:
     if (opened := session.opened) is None:
         return [_MOVE, *_FILTERS] if session.listing.entries or session.listing.filtered else []
     entry, copy, comment = opened.entry, ("copy", "copy"), ("comment", "comment")
-    if entry.waiting:
-        return [("open", "answer"), _MOVE, *_outgoing(session), _GO, ("reply", "reply"), *_FILTERS]
-    if entry.item is None:
-        return [*_outgoing(session), _MOVE, copy, _GO, *_FILTERS]
     comments = len(opened.draft.comments)
     reply = ("reply", f"send {counted(comments, 'comment')}" if comments else "reply")
+    if reader := session.reader:
+        return [*_outgoing(session), *_in_diff(reader, opened, reply)]
+    if entry.live:
+        answer = [("open", "answer")] * entry.waiting
+        return [*answer, _MOVE, *_outgoing(session), ("diff", "diff"), _GO, reply, *_FILTERS]
+    if entry.item is None:
+        return [*_outgoing(session), _MOVE, copy, _GO, *_FILTERS]
     clear = ("unread", "unread") if entry.item.status is Status.DONE else ("done", "done")
     if session.reading:
-        return [_MOVE, comment, reply, clear, *_reading(opened), _GO]
+        looking = [("diff", "diff"), copy, ("copy-block", "copy block")]
+        return [*_outgoing(session), _MOVE, comment, reply, clear, *looking, _GO]
     opening = [*_outgoing(session), _MOVE, ("open", "read"), reply, ("diff", "diff"), clear]
     return [*opening, _GO, comment, copy, *_FILTERS]
 
 
-def _reading(opened: Opened) -> list[Hint]:
-    files, copy = ("next-file/previous-file", "file"), ("copy", "copy")
-    if opened.tab is ItemTab.DIFF:
-        return [("diff", "answer"), files, ("since-done", "since done"), copy]
-    if opened.tab is ItemTab.SINCE_DONE:
-        return [("since-done", "answer"), files, ("diff", "this turn"), copy]
-    return [("diff", "diff"), copy, ("copy-block", "copy block")]
+def _in_diff(reader: DiffReader, opened: Opened, reply: Hint) -> list[Hint]:
+    viewed, comment = ("viewed", "viewed"), ("comment", "comment")
+    revert = [("revert", "take back")] * (opened.tab is ItemTab.DIFF and bool(opened.entry.item))
+    if reader.in_tree:
+        return [_MOVE, ("open", "read"), viewed, comment, *revert]
+    if reader.selecting_from:
+        return [("down/up", "extend"), comment, ("copy-block", "copy"), *revert]
+    return [
+        *[("next-match/previous-match", "match")] * bool(reader.document.pattern),
+        *[("open", "unfold")] * reader.can_unfold,
+        comment,
+        reply,
+        ("next-hunk/previous-hunk", "hunk"),
+        ("files", "files"),
+        viewed,
+        *revert,
+        ("next-file/previous-file", "file"),
+        ("select", "select"),
+        ("edit", "editor"),
+        *[("done", "done")] * bool(opened.entry.item),
+        ("whole-file", "whole file"),
+        ("side-by-side", "columns"),
+    ]
 
 
 def _outgoing(session: ReviewSession) -> list[Hint]:

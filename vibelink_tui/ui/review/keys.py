@@ -8,7 +8,7 @@ from vibelink_tui.terminal import InputParser, Key, latin_equivalent
 NEWLINE_KEYS = ("shift+enter", "alt+enter", "ctrl+enter", "ctrl+j")
 EDITOR_KEY = "ctrl+g"
 
-_OWN_GROUP = "inbox "
+_OWN_GROUP = "inbox"
 
 Keymap = Mapping[str, str]  # command lines, by key
 
@@ -21,6 +21,7 @@ class Mode(Enum):
     ANSWER = auto()  # a waiting agent has the keys
     SETTLE = auto()  # it has stopped waiting, and keys are dropped until the typing stops
     HELP = auto()
+    ASK = auto()  # the next key answers a question
 
 
 def line_for(keymap: Keymap, key: str) -> str | None:
@@ -32,17 +33,17 @@ def line_for(keymap: Keymap, key: str) -> str | None:
 
 
 def line_of(action: str) -> str:
-    return _OWN_GROUP + action
+    return f"{_OWN_GROUP} {action}"
 
 
 def action_of(line: str) -> str | None:
     """None for a command that is not one of Review's own."""
-    words = " ".join(line.split())
-    return words.removeprefix(_OWN_GROUP) if words.startswith(_OWN_GROUP) else None
+    group, action, *_ = [*line.split(), "", ""]
+    return action if group == _OWN_GROUP else None
 
 
 def keys_for(keymap: Keymap, action: str) -> list[str]:
-    return [key for key, line in keymap.items() if action_of(line) == action]
+    return [key for key, line in keymap.items() if line.split() == [_OWN_GROUP, action]]
 
 
 def label(key: str) -> str:

@@ -13,14 +13,20 @@ from vibelink_tui.ui.review.entries import (
     QueueEntry,
     Section,
 )
+from vibelink_tui.ui.review.subject import DiffSubject
 
 PAGE = 60  # items of one status. More are fetched as the selection nears the last of them.
 
+_NEED_NOBODY = (Section.WORKING, Section.DONE)
 _ORDER = {section: rank for rank, section in enumerate(Section)}
 
 
 class Listing:
-    def __init__(self, inbox: Inbox, delivery: Delivery, make: EntryMaker) -> None:
+    def __init__(
+        self, inbox: Inbox, delivery: Delivery, make: EntryMaker, subject: DiffSubject | None
+    ) -> None:
+        """With a `subject`, that is the only entry."""
+        self.subject = subject
         self._inbox = inbox
         self._delivery = delivery
         self._make = make
@@ -76,12 +82,12 @@ class Listing:
 
     def arrange(self) -> None:
         """Merge the fetched items with the live panes and prompts, keeping the selection."""
-        before = self.index
-        live = [
-            self._make.of_waiting(pane, pane.status)
-            for pane in self._inbox.waiting()
-            if pane.status and not (self.held and self.held.pane_id == pane.id)
-        ]
+        before, held = self.index, self.held
+        if self.subject:
+            self.entries = [self._make.of_subject(self.subject)]
+            self.selected = self.entries[0]
+            return
+        live = [entry for entry in self._make.of_all_busy() if not (held and held.key == entry.key)]
         live += [self._make.of_outgoing(prompt) for prompt in self._delivery.pending()]
         entries = [entry for entry in live if self._admits(entry)]
         entries += [self.held] if self.held else []
@@ -117,6 +123,10 @@ class Listing:
             self._limits.update({status: self._limits[status] + PAGE for status in running_out})
             await self.fetch()
 
+    def drop(self, item_id: str) -> None:
+        self._items = [item for item in self._items if item.id != item_id]
+        self.arrange()
+
     def keep_in_place(self, item_id: str) -> None:
         self._read_here.add(item_id)
 
@@ -140,14 +150,14 @@ class Listing:
         return max(index for index, entry in enumerate(self.entries) if entry.section is section)
 
     def _first_open(self, start: int, besides: QueueEntry | None = None) -> QueueEntry | None:
-        """The nearest entry of the most urgent kind. Done ones count only when searched for."""
+        """The nearest entry of the most urgent kind. Those that need nobody count in a search."""
         start = max(0, start)
         nearest = self.entries[start:] + self.entries[:start][::-1]
         return min(
             (
                 entry
                 for entry in nearest
-                if entry is not besides and (self.filtered or entry.section is not Section.DONE)
+                if entry is not besides and (self.filtered or entry.section not in _NEED_NOBODY)
             ),
             key=lambda entry: _urgency(entry, besides),
             default=None,

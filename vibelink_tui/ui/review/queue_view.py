@@ -29,6 +29,8 @@ def short(text: str) -> str:
 def glyph(entry: QueueEntry) -> Text:
     if entry.waiting:
         return Text(theme.WAITING.glyph, theme.WAITING.style)
+    if entry.live:
+        return Text(theme.WORKING.glyph, theme.WORKING.style)
     if entry.outgoing:
         return Text("!", "bold red") if is_stuck(entry.outgoing) else Text("→", "cyan")
     if entry.failed:
@@ -67,7 +69,7 @@ class QueueView:
         if self._short_queue is None:
             sections = {entry.section for entry in listing.entries}
             self._short_queue = 2 * (len(listing.entries) + len(sections)) <= height
-        roomy = tall or self._short_queue
+        roomy = tall or self._short_queue or width < ROOMY_COLUMNS
         rows: list[Row | str] = []
         for section, entries in groupby(listing.entries, lambda entry: entry.section):
             rows += ["", section] if roomy and rows else [section]
@@ -109,12 +111,19 @@ def _row(entry: QueueEntry, agent_columns: int, width: int, now: float, *, selec
     style = theme.KEY if selected else theme.DIM if done else theme.PLAIN
     gap = "  " if width >= ROOMY_COLUMNS else " "
     words = Text.assemble(agent, gap, short(entry.summary), style=style)
+    if entry.subject:
+        title = Text(short(entry.subject.title), agent.style)
+        words = Text.assemble(title, gap, (short(entry.agent), "dim"), style=style)
     draft = "✎ " if entry.item and entry.item.has_draft else ""
     age = Text.assemble(" ", (draft, theme.ACCENT), (f"{duration(now - entry.time):>3} ", "dim"))
     return spread(Text.assemble(glyph(entry), " ", words), age, width)
 
 
 def _second_row(entry: QueueEntry, width: int) -> Text:
+    if entry.subject or width < ROOMY_COLUMNS:  # what tells entries apart, before where they are
+        said = entry.summary if entry.subject else entry.prompt
+        text = joined(Text(short(said), "italic"), *whereabouts(entry))
+        return spread(Text.assemble("  ", text, style="dim"), Text(" "), width)
     text = joined(*whereabouts(entry))
     if text.cell_len + SHORTEST_PROMPT < width:
         text = joined(text, Text(short(entry.prompt), "italic"))

@@ -17,7 +17,9 @@ from vibelink_tui.base.background import report_failure, spawn
 from vibelink_tui.base.notices import Notice
 from vibelink_tui.commands.engine.dispatcher import Dispatcher
 from vibelink_tui.config.configuration import Configuration, SettingsChanged
+from vibelink_tui.diffs.service import Diffs
 from vibelink_tui.panes.events import FocusChanged
+from vibelink_tui.panes.pane import Pane
 from vibelink_tui.panes.panes import Panes
 from vibelink_tui.panes.workspaces import Workspaces
 from vibelink_tui.prompts.delivery import Delivery
@@ -25,16 +27,19 @@ from vibelink_tui.review.events import ReviewActionAsked
 from vibelink_tui.review.inbox import Inbox
 from vibelink_tui.ui.review.actions import ReviewActions
 from vibelink_tui.ui.review.controller import ReviewController
+from vibelink_tui.ui.review.diff_actions import DiffActions
+from vibelink_tui.ui.review.diff_tabs import DiffTabs
 from vibelink_tui.ui.review.entries import EntryMaker
 from vibelink_tui.ui.review.frame import Frame, FramePainter
 from vibelink_tui.ui.review.keys import line_of
 from vibelink_tui.ui.review.listing import Listing
+from vibelink_tui.ui.review.replies import Replies
 from vibelink_tui.ui.review.session import ReviewSession
+from vibelink_tui.ui.review.subject import DiffSubject
 from vibelink_tui.ui.review.tool_actions import ToolActions
 from vibelink_tui.ui.widgets import theme
 from vibelink_tui.ui.widgets.private import context_of, paint_now
 from vibelink_tui.ui.widgets.screen import FullScreen
-from vibelink_tui.worktrees.branches import Branches
 
 FRAME_SECONDS = 1 / 50
 AGES_SECONDS = 1.0
@@ -65,19 +70,28 @@ class ReviewScreen(FullScreen):
         inbox: Inbox,
         panes: Panes,
         workspaces: Workspaces,
-        branches: Branches,
+        entries: EntryMaker,
         delivery: Delivery,
         configuration: Configuration,
+        diffs: Diffs,
         dispatcher: Dispatcher,
+        subject: DiffSubject | None = None,
     ) -> None:
+        """With a `subject`, it shows that diff alone."""
         super().__init__()
         self._sheet = Sheet()
-        listing = Listing(inbox, delivery, EntryMaker(panes, workspaces, branches))
-        session = ReviewSession(self, self.view, listing, inbox, panes, delivery, configuration)
-        actions = ReviewActions(session, inbox, panes, workspaces, delivery)
+        listing = Listing(inbox, delivery, entries, subject)
+        session = self._session = ReviewSession(
+            self, self.view, listing, inbox, DiffTabs(inbox, diffs), panes, delivery, configuration
+        )
+        replies = Replies(session, inbox, delivery)
         tools = ToolActions(session, panes, workspaces, dispatcher)
-        self._session = session
-        self._controller = ReviewController(session, actions, tools, inbox, delivery)
+        actions = {
+            **ReviewActions(session, inbox, panes, workspaces, delivery).by_name(),
+            **DiffActions(session, inbox, diffs.reverts, replies).by_name(),
+            "edit": tools.edit,
+        }
+        self._controller = ReviewController(session, actions, tools, replies)
         self._painter = FramePainter(self._session)
         self._next_frame: asyncio.TimerHandle | None = None
         self._painted_at = 0.0
@@ -99,6 +113,7 @@ class ReviewScreen(FullScreen):
 
     def on_screen_suspend(self) -> None:
         self._session.in_place.stop()
+        self._session.departure.cancel()
 
     def on_resize(self, event: events.Resize) -> None:
         self.repaint()
@@ -123,7 +138,7 @@ class ReviewScreen(FullScreen):
         elif x < frame.list_width and y in frame.entries:
             await self._controller.click_entry(frame.entries[y])
         elif x >= frame.list_width and y in frame.body:
-            await self._controller.click_body(y - frame.body.start)
+            await self._controller.click_body(y - frame.body.start, in_tree=x < frame.tree_width)
 
     async def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
         await self._controller.wheel(1, over_list=event.screen_x < self._sheet.frame.list_width)
@@ -135,13 +150,20 @@ class ReviewScreen(FullScreen):
         if asked.view is self.view:
             asked.work = spawn(self._controller.run(line_of(asked.action)))
 
-    def leave(self) -> None:
-        if self.is_active:
-            self.app.pop_screen()
+    def leave(self, for_pane: Pane | None = None) -> None:
+        if not (self.is_attached and self.is_active):
+            return
+        with context_of(self):  # a timer may be the caller
+            app = self.app
+            if for_pane:
+                self.view.go_to(for_pane)
+            app.pop_screen()
+            while for_pane and len(app.screen_stack) > 1:  # the screen that opened this one
+                app.pop_screen()
 
     def repaint(self) -> None:
         """Draw soon: at once after a lull, and then at the frame rate."""
-        if self._next_frame is None and self.view.attached:
+        if self._next_frame is None and self._session.view.attached:
             loop = asyncio.get_running_loop()
             self._next_frame = loop.call_at(self._painted_at + FRAME_SECONDS, self._paint_due)
 
@@ -159,7 +181,11 @@ class ReviewScreen(FullScreen):
         view = self.view
         try:
             frame = self._painter.paint(
-                *view.size, time.time(), view.notice, prefixed=view.prefix_pending
+                *view.size,
+                time.time(),
+                view.notice,
+                prefixed=view.prefix_pending,
+                dark=self.app.current_theme.dark,
             )
         except Exception as error:
             report_failure("drawing Review", error)

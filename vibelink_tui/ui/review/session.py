@@ -12,14 +12,20 @@ from vibelink_tui.panes.pane import Pane, PaneInput, PaneOutput, StatusChanged
 from vibelink_tui.panes.panes import Panes
 from vibelink_tui.prompts.delivery import Delivery, QueueChanged
 from vibelink_tui.prompts.queue import Prompt, PromptStatus
-from vibelink_tui.review.events import ItemsChanged
+from vibelink_tui.review.events import DraftChanged, ItemsChanged
 from vibelink_tui.review.inbox import Inbox
+from vibelink_tui.tasks.task import TaskChanged
+from vibelink_tui.terminal.colours import Colours
+from vibelink_tui.ui.document.diff.reader import DiffReader
 from vibelink_tui.ui.review.composer import Composer
-from vibelink_tui.ui.review.entries import QueueEntry
+from vibelink_tui.ui.review.departure import Departure
+from vibelink_tui.ui.review.diff_tabs import DiffTabs
+from vibelink_tui.ui.review.entries import ItemTab, QueueEntry
 from vibelink_tui.ui.review.in_place import InPlace
 from vibelink_tui.ui.review.keys import Keymap, Mode, first_key, line_of
 from vibelink_tui.ui.review.listing import Listing
 from vibelink_tui.ui.review.opened import Opened
+from vibelink_tui.ui.review.question import Question
 from vibelink_tui.ui.review.text_field import TextField
 from vibelink_tui.ui.widgets.screen import ScreenHost
 
@@ -32,7 +38,7 @@ class SessionScreen(Protocol):
     """The screen that shows a session."""
 
     def repaint(self) -> None: ...
-    def leave(self) -> None: ...
+    def leave(self, for_pane: Pane | None = None) -> None: ...
 
 
 class ReviewSession:
@@ -42,12 +48,14 @@ class ReviewSession:
         view: ScreenHost,
         listing: Listing,
         inbox: Inbox,
+        diff_tabs: DiffTabs,
         panes: Panes,
         delivery: Delivery,
         configuration: Configuration,
     ) -> None:
         self._configuration = configuration
         self._inbox = inbox
+        self._diff_tabs = diff_tabs
         self._panes = panes
         self._delivery = delivery
         self.host = host
@@ -57,7 +65,9 @@ class ReviewSession:
         self.opened: Opened | None = None
         self.composer: Composer | None = None
         self.search: TextField | None = None
-        self.reading = False
+        self.question: Question | None = None
+        self.departure = Departure()
+        self.reading = listing.subject is not None
         self.helping = False
         self.help_scroll = 0
         self.workspace_name = ""  # of the filter
@@ -72,17 +82,20 @@ class ReviewSession:
         self._closed = False
         subscribe = view.events.subscribe
         self._subscriptions = [
+            subscribe(DraftChanged, self._on_draft_changed),
+            subscribe(TaskChanged, self.update_soon),
             subscribe(ItemsChanged, self._on_items_changed),
             subscribe(StatusChanged, self._on_pane_changed),
             subscribe(PaneExited, self._on_pane_changed),
             subscribe(QueueChanged, self._on_queue_changed),
-            subscribe(LayoutChanged, self._update_soon),
+            subscribe(LayoutChanged, self.update_soon),
             subscribe(PaneOutput, self._on_output),
             subscribe(PaneInput, self._on_input),
         ]
 
     def close(self) -> None:
         self._closed = True
+        self.departure.cancel()
         self.in_place.stop()
         while self._subscriptions:
             self._subscriptions.pop()()
@@ -106,6 +119,7 @@ class ReviewSession:
             Mode.ANSWER: self.in_place.pane,
             Mode.SETTLE: self.in_place.pausing,
             Mode.HELP: self.helping,
+            Mode.ASK: self.question,
             Mode.WRITE: self.composer,
             Mode.SEARCH: self.search,
             Mode.READ: self.reading,
@@ -118,8 +132,19 @@ class ReviewSession:
 
     @property
     def live_pane(self) -> Pane | None:
-        entry = self.entry
-        return self._panes.get(entry.pane_id) if entry and entry.waiting else None
+        """The pane whose screen is shown."""
+        opened = self.opened
+        shown = opened and opened.entry.live and opened.tab is ItemTab.ANSWER
+        return self._panes.get(opened.entry.pane_id) if opened and shown else None
+
+    @property
+    def reader(self) -> DiffReader | None:
+        """The diff that is being read."""
+        return self.opened.reader if self.opened and self.reading else None
+
+    @property
+    def colours(self) -> Colours:
+        return self._panes.colours
 
     @property
     def outgoing(self) -> list[Prompt]:
@@ -130,20 +155,28 @@ class ReviewSession:
 
     async def open_selected(self) -> None:
         entry = self.listing.selected
-        if self.opened and entry and self.opened.entry.key == entry.key:
-            self.opened.entry = entry
+        before = self.entry
+        if (
+            self.opened
+            and before
+            and entry
+            and (before.key, before.turn_id) == (entry.key, entry.turn_id)
+        ):
+            self.opened.update(entry)
             return
         opened = None
         if entry:
             draft = await self._inbox.drafts.get(entry.key)
-            opened = Opened(self._inbox, entry, draft, self.host.repaint)
-            await opened.page.ready(BLINK_SECONDS)
+            opened = Opened(
+                self._inbox, self._diff_tabs, entry, draft, self.lock, self.host.repaint
+            )
+            await opened.ready(BLINK_SECONDS)
         if self.opened:
             self.opened.close()
         if opened and self._closed:
             opened.close()
-        self.opened, self.composer, self.dialog_scroll = opened, None, 0
-        self.reading = self.reading and entry is not None and not entry.waiting
+        self.opened, self.composer, self.question, self.dialog_scroll = opened, None, None, 0
+        self.reading = self.reading and entry is not None and not entry.live
 
     def stop_writing(self) -> None:
         self.composer = None
@@ -151,7 +184,18 @@ class ReviewSession:
 
     def refresh(self) -> None:
         self._stale = True
-        self._update_soon()
+        self.update_soon()
+
+    def _on_draft_changed(self, event: DraftChanged) -> None:
+        """Another terminal may have Review open too."""
+        opened = self.opened
+        if opened is None or opened.entry.key != event.subject:
+            self.refresh()  # the list marks the items that have drafts
+        elif opened.draft is not event.draft:
+            opened.take(event.draft)
+            if self.composer:
+                self.composer.reread()
+            self.refresh()
 
     def _on_items_changed(self, _: ItemsChanged) -> None:
         self.refresh()
@@ -160,17 +204,24 @@ class ReviewSession:
         prompt = event.prompt
         if prompt.status is PromptStatus.DELIVERED and prompt.id in self.sent and not self.composer:
             self.message = f"{one_line(prompt.agent) or 'The agent'} took your reply."
-        self._update_soon()
+        self.update_soon()
 
     def _on_pane_changed(self, event: StatusChanged | PaneExited) -> None:
         # This cannot wait for the lock: the very next key must not go to the pane.
-        over = isinstance(event, PaneExited) or event.pane not in self._inbox.waiting()
-        if over and event.pane is self.live_pane:
-            self.listing.held = self.entry
-            if self.mode in (Mode.LIST, Mode.ANSWER):
-                self.in_place.pause()
+        entry, pane = self.entry, event.pane
+        if entry and entry.live and entry.pane_id == pane.id:
+            busy = not isinstance(event, PaneExited) and pane.status and pane.status.busy
+            waiting = busy and pane in self._inbox.waiting()
+            if entry.waiting and not waiting and not self.reading:
+                self.listing.held = entry
+                if self.mode in (Mode.LIST, Mode.ANSWER):
+                    self.in_place.pause()
+            elif not busy and (self.reading or self.composer):
+                self.listing.held = entry
+            elif waiting and not entry.waiting:
+                self.in_place.heard(enter=True)  # an Enter just now was not meant for a dialog
             self.host.repaint()
-        self._update_soon()
+        self.update_soon()
 
     def _on_output(self, event: PaneOutput) -> None:
         if event.pane is self.live_pane:
@@ -181,10 +232,10 @@ class ReviewSession:
             self.in_place.heard(enter=event.data.endswith(_ENTER_ENDINGS))
 
     def _after_pause(self) -> None:
-        self._update_soon()
+        self.update_soon()
         self.host.repaint()
 
-    def _update_soon(self, _: object = None) -> None:
+    def update_soon(self, _: object = None) -> None:
         if not (self._updating or self._closed):
             self._updating = True
             spawn(self._update())
@@ -197,7 +248,7 @@ class ReviewSession:
 
     async def catch_up(self) -> None:
         listing = self.listing
-        if listing.held and not (self.in_place.pausing or self.composer):
+        if listing.held and not (self.in_place.pausing or self.composer or self.reading):
             moving_on = self.entry is not None and self.entry.key == listing.held.key
             listing.held = None
             listing.arrange()
@@ -205,6 +256,7 @@ class ReviewSession:
                 listing.select_first_open()
         if self._stale:
             self._stale = False
+            await self._inbox.drafts.flush()
             await listing.fetch()
         else:
             listing.arrange()
