@@ -9,7 +9,7 @@ from tests.support.fake_agent import install_stand_in, logged
 
 
 @pytest.fixture
-def server(home, project):
+def server(home, project, git_identity):
     install_stand_in(home, "claude")
     home.configure("[tasks]\nmax_at_work = 1\nmax_unread = 2\n")
     return home.start()
@@ -132,3 +132,13 @@ def test_a_newer_queue_is_refused_and_left_alone(server):
     assert "newer" in server.start().error("task", "add", "--prompt", "x")["message"]
     server.json("server", "stop")
     assert stored.read_text() == '{"version": 99}'
+
+
+def test_a_script_waits_for_a_task_that_is_still_queued(server):
+    add(server, "one", "One\n!hold")
+    add(server, "two", "Two\n!say Finished")
+    assert server.error("task", "wait", "two", "--timeout", 0.3)["code"] == "timeout"
+    waiting = server.spawn("--json", "task", "wait", "two")
+    (server.root / "go").touch()
+    result = json.loads(waiting.communicate(timeout=60)[0])["result"]
+    assert (result["state"], result["answer"]) == ("idle", "Finished")

@@ -1,15 +1,23 @@
-"""`task add` and `task start`: tasks that begin when their turn comes."""
+"""`task add`, `start` and `wait`: tasks that begin when their turn comes."""
 
+import asyncio
+from contextlib import ExitStack
 from typing import Annotated, Any
 
+from vibelink_tui.adapters.state import State
+from vibelink_tui.base.events import EventBus
 from vibelink_tui.commands.engine.call import Call
 from vibelink_tui.commands.engine.table import Flag, Json, command
 from vibelink_tui.commands.engine.targets import Targets
 from vibelink_tui.commands.task import BranchWord, TaskTargets, task_json
 from vibelink_tui.commands.terminal import WorkspaceFlag
+from vibelink_tui.panes.events import PaneClosed, PaneExited, TurnEnded
+from vibelink_tui.panes.pane import Pane, StatusChanged
+from vibelink_tui.review.inbox import Inbox
+from vibelink_tui.review.items import Query
 from vibelink_tui.tasks.queue import TaskQueue
 from vibelink_tui.tasks.service import Tasks
-from vibelink_tui.tasks.task import Task, TaskStatus
+from vibelink_tui.tasks.task import Task, TaskChanged, TaskStatus
 from vibelink_tui.wire.errors import Conflict
 
 
@@ -75,3 +83,48 @@ async def start(
     task = await which.task(branch, workspace)
     await queue.start_now(task)
     return _json(task, tasks, queue)
+
+
+@command(
+    "task wait",
+    examples=["task wait paginate --timeout 900"],
+    render=lambda task: task["answer"] or task["state"],
+    timeout=None,
+)
+async def wait(
+    which: TaskTargets,
+    tasks: Tasks,
+    queue: TaskQueue,
+    inbox: Inbox,
+    events: EventBus,
+    branch: BranchWord = None,
+    workspace: WorkspaceFlag = None,
+) -> Json:
+    """Wait until a task has started and its agent has stopped working, and give its answer."""
+    task = await which.task(branch, workspace)
+    if task is which.own:
+        raise Conflict("That is the task of this pane, so the wait would never end.")
+    news = asyncio.Event()
+    with ExitStack() as subscriptions:
+        for cue in (TaskChanged, StatusChanged, TurnEnded, PaneExited, PaneClosed):
+            subscriptions.callback(events.subscribe(cue, lambda _: news.set()))
+        while queue.is_pending(task) or _is_working(tasks.agent_pane(task)):
+            await news.wait()
+            news.clear()
+    if (queued := queue.entry_of(task)) is not None:
+        raise Conflict(f"{task.branch} {queue.reason_to_wait(queued)}")
+    pane = tasks.agent_pane(task)
+    items = await inbox.store.find(Query(pane_id=pane.id), 1) if pane else []
+    item = await inbox.store.get(items[0].id) if items else None
+    result = {"state": _state(pane), "itemId": item and item.id, "answer": item and item.text}
+    return {**task_json(task, tasks), **result}
+
+
+def _is_working(pane: Pane | None) -> bool:
+    if pane is None or pane.status is None or pane.status.state is State.WAITING:
+        return False
+    return pane.status.busy or pane.turn is not None  # it stays open until its answer is filed
+
+
+def _state(pane: Pane | None) -> str:
+    return pane.status.label.split()[0] if pane and pane.status else "stopped"

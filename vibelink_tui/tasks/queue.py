@@ -82,6 +82,13 @@ class TaskQueue:
     def entry_of(self, task: Task) -> QueuedTask | None:
         return self._queued.get(task.id)
 
+    def is_pending(self, task: Task) -> bool:
+        """Whether its first turn is still to come, with no need of the user's help."""
+        if queued := self.entry_of(task):
+            return not queued.problem
+        panes = (pane for pane in self._tasks.panes_of(task) if pane.id in self._starting)
+        return any(not (pane.status and pane.status.busy) for pane in panes)
+
     def reason_to_wait(self, queued: QueuedTask) -> str:
         settings = self._configuration.settings.tasks
         busy = {p.id for p in self._panes if p.turn or (p.status and p.status.busy)}
