@@ -204,10 +204,19 @@ async def rename(
 
 
 @command("terminal restart", examples=["terminal restart --pane web"], render=silent)
-async def restart(call: Call, targets: Targets, panes: Panes, pane: PaneFlag = None) -> Json:
-    """Run a pane's program again, as a new instance."""
+async def restart(
+    call: Call,
+    targets: Targets,
+    panes: Panes,
+    pane: PaneFlag = None,
+    new: Annotated[bool, Flag("Start a new conversation")] = False,
+) -> Json:
+    """Run a pane's program again, as a new instance.
+
+    An agent that was killed, or that failed to resume, gets its conversation back.
+    """
     restarted = targets.pane(pane)
-    panes.restart(restarted, call.caller_env)
+    panes.restart(restarted, call.caller_env, new=new)
     return pane_json(restarted)
 
 
