@@ -16,6 +16,8 @@ OPENERS = {
     "messages": "\x02m",
     "new-agent": "\x02a",
     "palette": "\x02:",
+    "board": "\x02t",
+    "new-task": "\x02tn",
     "review": "\x02r",
     "search-all": "\x02f",
     "skills": "\x02S",

@@ -9,6 +9,7 @@ from vibelink_tui.wire.errors import Unavailable
 VIEWS = (
     ("new-agent", "Start an agent", "agent"),
     ("review", "Open Review", "review"),
+    ("board", "Open the board of tasks", "tasks"),
     ("next", "Next pane that needs me", "next"),
     ("rename", "Rename the tab", ""),
     ("move-tab", "Move the tab", ""),

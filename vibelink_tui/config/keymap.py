@@ -8,6 +8,7 @@ _LAYOUTS = ("even-horizontal", "even-vertical", "main-horizontal", "main-vertica
 DEFAULT_KEYS: dict[str, str] = {
     "a": "view new-agent",
     "r": "view review",
+    "t": "view board",
     "o": "view next",
     "c": "terminal create",
     "n": "tab next",

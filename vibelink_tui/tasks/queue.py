@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Mapping
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import TypeAlias, get_args
 
 from vibelink_tui.agents.limits import LimitsChanged, UsageLimits
 from vibelink_tui.base.background import spawn
@@ -34,7 +35,7 @@ MAX_QUEUED = 1000
 MAX_PROMPT_BYTES = 1024 * 1024
 
 _CUES = (StatusChanged, ItemsChanged, SettingsChanged, LimitsChanged)
-_NO_LONGER_STARTING = (TurnStarted, TurnEnded, PaneExited, PaneClosed)
+_UnderWay: TypeAlias = TurnStarted | TurnEnded | PaneExited | PaneClosed
 
 
 class TaskQueue:
@@ -70,7 +71,7 @@ class TaskQueue:
         await self._load()
         for cue in _CUES:
             self._events.subscribe(cue, self._look_soon)
-        for kind in _NO_LONGER_STARTING:
+        for kind in get_args(_UnderWay):
             self._events.subscribe(kind, self._on_under_way)
         self._events.subscribe(TaskChanged, self._on_task_changed)
         self._look_soon()
@@ -97,7 +98,7 @@ class TaskQueue:
         profile = self._configuration.settings.profiles.get(queued.agent)
         limit = self._limits.of_agent((profile and profile.agent) or queued.agent)
         return reason_to_wait(
-            queued, self._tasks.get(queued.after or ""), limit and limit.label, load
+            queued, self._tasks.get(queued.after or ""), limit.label if limit else None, load
         )
 
     async def add(
@@ -161,7 +162,7 @@ class TaskQueue:
         if len(self._queued) >= MAX_QUEUED:
             raise Conflict(f"{MAX_QUEUED} tasks are queued already. Discard some first.")
 
-    def _on_under_way(self, event: TurnStarted | TurnEnded | PaneExited | PaneClosed) -> None:
+    def _on_under_way(self, event: _UnderWay) -> None:
         self._starting.discard(event.pane.id)
         self._look_soon()
 

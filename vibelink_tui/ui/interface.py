@@ -13,6 +13,7 @@ from vibelink_tui.panes.workspace_service import WorkspaceService
 from vibelink_tui.panes.workspaces import Workspaces
 from vibelink_tui.review.inbox import Inbox
 from vibelink_tui.tasks.service import Tasks
+from vibelink_tui.ui.board.catalog import BoardCatalog
 from vibelink_tui.ui.catalog import ScreenCatalog
 from vibelink_tui.ui.client.arrival import Arrival
 from vibelink_tui.ui.client.clipboard import Clipboard
@@ -39,7 +40,10 @@ class Interface:
             panes, workspaces, services[Inbox], services[Branches], services[Tasks]
         )
         catalog = ScreenCatalog(services, summaries)
-        self._shared = SharedParts(catalog, summaries, Messages(configuration), Clipboard(), Echo())
+        board_catalog = BoardCatalog(services, catalog.new_agent, catalog.diff)
+        self._shared = SharedParts(
+            catalog, board_catalog, summaries, Messages(configuration), Clipboard(), Echo()
+        )
         self._arrival = Arrival(
             panes, workspaces, services[WorkspaceService], services[Environment], configuration
         )
@@ -83,7 +87,8 @@ class Interface:
             self._unseen_error = notice
 
     def _leave_if_empty(self, _: PaneClosed) -> None:
-        if not self._panes:
+        # A landing or a discard that closes it is not the user leaving.
+        if not self._panes and not any(task.busy for task in self._services[Tasks]):
             self._dismiss_all("The last pane has closed.")
 
     def _dismiss_all(self, farewell: str) -> None:

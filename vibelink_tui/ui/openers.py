@@ -17,6 +17,7 @@ def openers(
     return {
         "new-agent": lambda: push(catalog.new_agent()),
         "review": lambda: push(catalog.review()),
+        "board": lambda: push(shared.board_catalog.board()),
         "rename": tools.rename,
         "move-tab": lambda: tools.move_tab(actions),
         "links": links.offer,

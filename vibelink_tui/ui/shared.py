@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from vibelink_tui.ui.board.catalog import BoardCatalog
 from vibelink_tui.ui.catalog import ScreenCatalog
 from vibelink_tui.ui.client.clipboard import Clipboard
 from vibelink_tui.ui.client.painter import Echo
@@ -12,6 +13,7 @@ from vibelink_tui.ui.widgets.summary import Summaries
 @dataclass(frozen=True, slots=True)
 class SharedParts:
     catalog: ScreenCatalog
+    board_catalog: BoardCatalog
     summaries: Summaries
     messages: Messages
     clipboard: Clipboard

@@ -1,0 +1,1 @@
+"""The board: every task and agent in flight, most urgent first."""

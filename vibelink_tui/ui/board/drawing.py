@@ -1,0 +1,111 @@
+"""A card as a row of the board, and as the paragraphs below the list."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from rich.style import Style
+from rich.text import Text
+
+from vibelink_tui.base.text import one_line, printable
+from vibelink_tui.tasks.task import Task
+from vibelink_tui.ui.board.cards import Card, Stage
+from vibelink_tui.ui.widgets import theme
+from vibelink_tui.ui.widgets.row_list import ListRow
+
+WIDE, NARROW = 100, 60  # columns of the terminal
+MAX_STATE = 30
+CHECK_LINES = 12
+NAMED_FILES = 5
+MAX_TEXT = 4000  # characters of an answer or a prompt
+
+GLYPHS: dict[Stage, tuple[str, Style]] = {
+    Stage.WAITING: (theme.WAITING.glyph, theme.WAITING.style),
+    Stage.FAILED: (theme.FAILED.glyph, theme.BAD),
+    Stage.READY: (theme.UNREAD.glyph, theme.GOOD),
+    Stage.LANDING: ("↓", theme.WORKING.style),
+    Stage.WORKING: (theme.WORKING.glyph, theme.WORKING.style),
+    Stage.LIMITED: ("◔", theme.DIM),
+    Stage.IDLE: (theme.IDLE.glyph, theme.DIM),
+    Stage.QUEUED: ("…", theme.DIM),
+    Stage.LANDED: ("■", theme.DIM),
+    Stage.DISCARDED: ("×", theme.DIM),
+}
+_CHECKS = {
+    "running": ("check ◐", theme.WORKING.style),
+    "passed": ("check ✓", theme.GOOD),
+    "failed": ("check ✗", theme.BAD),
+    "stale": ("check stale", theme.DIM),
+}
+
+
+def tally(cards: Sequence[Card]) -> Text:
+    counts = Counter(card.stage for card in cards if card.stage < Stage.LANDED)
+    parts = (Text(f"{n} {stage.name.lower()}", GLYPHS[stage][1]) for stage, n in counts.items())
+    return Text(" · ", theme.DIM).join(parts)
+
+
+def row(card: Card, columns: int) -> ListRow[str]:
+    glyph, style = GLYPHS[card.stage]
+    over = card.stage >= Stage.LANDED
+    task = None if over else card.task
+    title = Text.assemble((glyph, style), " ", (card.title, theme.DIM if over else theme.PLAIN))
+    state = Text(one_line(card.state, MAX_STATE), style)
+    cells = [title, state]
+    if columns >= NARROW:
+        cells = [title, Text(card.agent, theme.DIM), state, Text(card.age, theme.DIM)]
+        cells += [size(task, with_files=columns >= WIDE), check(task), _remark(task, columns)]
+    return ListRow(card.key, cells, f"{card.agent} {card.task.branch if card.task else ''}")
+
+
+def size(task: Task | None, *, with_files: bool = True) -> Text:
+    if task is None or not (progress := task.progress) or not progress.files:
+        return Text()
+    files = f"{progress.files} file{'s' * (progress.files != 1)} " if with_files else ""
+    added, deleted = f"+{progress.additions}", f"−{progress.deletions}"
+    return Text.assemble((files, theme.DIM), (added, theme.GOOD), " ", (deleted, theme.BAD))
+
+
+def check(task: Task | None) -> Text:
+    return Text(*_CHECKS[task.check_state]) if task and task.check_state else Text()
+
+
+def facts(task: Task) -> Text:
+    """The branch, where it will land, and how far apart they are."""
+    words = [f"{task.branch} → {task.base}{' (a guess)' * task.guessed}"]
+    if task.has_worktree and (progress := task.progress):
+        counts = ((progress.ahead, "ahead"), (progress.behind, "behind"))
+        words += [f"{count} {word}" for count, word in counts if count]
+    words += filter(None, (f"port {task.port}" if task.port else None, task.url))
+    return Text(one_line(" · ".join(words)), theme.ACCENT)
+
+
+def troubles(task: Task) -> Text:
+    lines = [Text(printable(task.note), theme.DIM)] if task.note else []
+    if task.setback:
+        lines.append(Text(printable(task.setback.summary), theme.BAD))
+    for clash in task.conflicts:
+        files = ", ".join(clash.files[:NAMED_FILES])
+        if (more := len(clash.files) - NAMED_FILES) > 0:
+            files += f" and {more} more"
+        clashes = (one_line(f"Clashes with {clash.other}:"), theme.ATTENTION)
+        lines.append(Text.assemble(clashes, " ", one_line(files)))
+    if task.check and task.check_state == "failed":
+        lines.append(Text(one_line(f"$ {task.check.command}  ({task.check.summary})"), theme.BAD))
+        lines += map(Text, printable(task.check.output).splitlines()[-CHECK_LINES:])
+    return Text("\n").join(lines)
+
+
+def excerpt(text: str) -> Text:
+    return Text(printable(text[:MAX_TEXT]).strip() + "…" * (len(text) > MAX_TEXT))
+
+
+def _remark(task: Task | None, columns: int) -> Text:
+    if task and task.conflicts:
+        others = [clash.other for clash in task.conflicts]
+        whom = others[0] if len(others) == 1 else len(others)
+        return Text(
+            one_line(f"clashes with {whom}") if columns >= WIDE else "clashes", theme.ATTENTION
+        )
+    if task and task.progress and task.progress.behind and columns >= WIDE:
+        return Text(one_line(f"{task.progress.behind} behind {task.base}"), theme.DIM)
+    return Text()
