@@ -176,12 +176,6 @@ def test_a_built_in_name_is_not_for_taking(desk):
         desk.apply()
 
 
-def test_a_script_is_copied_as_text_only(desk):
-    desk.write("mine/scripts/webhook.sh", "#!/bin/sh\n").chmod(0o755)
-    assert "scripts/webhook.sh" in desk.apply().note
-    assert not (desk.claude / "scripts/webhook.sh").stat().st_mode & 0o111
-
-
 def test_a_skill_saved_on_windows_is_read(desk):
     text = "\ufeff---\nname: notes\ndescription: >\n  Keep\n  notes.\n---\nHello!`x`\n"
     desk.write("mine/SKILL.md", text.replace("\n", "\r\n"))
@@ -215,3 +209,20 @@ def test_links_and_special_files_are_refused(desk, make):
     make(desk.source / "odd")
     with pytest.raises(InvalidArguments, match="odd is a link or a special file"):
         desk.apply()
+
+
+def test_a_script_stays_executable_and_a_copy_that_lost_that_is_renewed(desk):
+    desk.write("mine/scripts/count.sh", "#!/bin/sh\necho 3\n").chmod(0o755)
+    desk.apply()
+    script = desk.claude / "scripts/count.sh"
+    assert os.access(script, os.X_OK)
+    assert not os.access(desk.claude / "SKILL.md", os.X_OK)
+    script.chmod(0o644)
+    desk.apply()
+    assert os.access(script, os.X_OK)
+
+
+def test_a_skill_with_no_name_takes_its_folders(desk):
+    desk.write("mine/SKILL.md", HEADER.replace("name: notes\n", ""))
+    desk.apply()
+    assert (desk.claude.with_name("mine") / "SKILL.md").exists()

@@ -44,7 +44,7 @@ def _render_skill(skill: dict[str, Any]) -> str:
 
 def _render_applied(result: dict[str, Any]) -> str:
     lines = [f"Installed {path}" for path in result["changed"]] or ["It is up to date."]
-    return "\n".join([*lines, result["note"] or ""])
+    return "\n".join(lines)
 
 
 def _render_deleted(result: dict[str, Any]) -> str:
@@ -189,5 +189,5 @@ def _outcome_json(outcome: SkillOutcome) -> dict[str, object]:
         **_entry_json(outcome.entry),
         "scope": outcome.scope.value,
         "changed": [str(path) for path in outcome.changed],
-        "note": outcome.note or None,
+        "note": None,  # scripts may still read it
     }

@@ -75,7 +75,11 @@ def state_of(path: Path, skill: Skill | None) -> CopyState:
             return CopyState.EDITED
     except InvalidSkill:
         return CopyState.EDITED
-    return CopyState.STALE if skill and digest(skill.files) != receipt.digest else CopyState.CURRENT
+    if skill is None:
+        return CopyState.CURRENT
+    is_same = digest(skill.files) == receipt.digest
+    runs = is_same and all(os.access(path / program, os.X_OK) for program in skill.programs)
+    return CopyState.CURRENT if runs else CopyState.STALE
 
 
 def write_copy(skill: Skill, copy: SkillCopy) -> None:
@@ -90,6 +94,7 @@ def write_copy(skill: Skill, copy: SkillCopy) -> None:
         new, old = Path(scratch, "new"), Path(scratch, "old")
         for name, content in files.items():
             (new / name).parent.mkdir(parents=True, exist_ok=True)
+            (new / name).touch(0o777 if name in skill.programs else 0o666)
             (new / name).write_bytes(content)
         if copy.is_untouched:
             copy.path.rename(old)

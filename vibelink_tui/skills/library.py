@@ -66,7 +66,6 @@ class SkillOutcome:
     entry: Entry
     scope: Scope
     changed: tuple[Path, ...]
-    note: str = ""
 
 
 @dataclass(frozen=True)
@@ -114,12 +113,7 @@ class Library:
         copies = [copy for copy in entry.copies if copy.place in places or copy in renewable]
         due = [copy for copy in copies if copy.state in (CopyState.MISSING, CopyState.STALE)]
         _change(due, lambda copy: write_copy(skill, copy), "Installed", copies)
-        note = ""
-        if due and skill.programs:
-            note = f"Copied without permission to execute: {', '.join(skill.programs)}."
-        return SkillOutcome(
-            self._entry(entry.id, skill, scope), scope, tuple(c.path for c in due), note
-        )
+        return SkillOutcome(self._entry(entry.id, skill, scope), scope, tuple(c.path for c in due))
 
     def delete(self, skill_id: str, scope: Scope | None = None) -> SkillOutcome:
         """Remove our copies from `scope`, by default from the one scope that has any."""

@@ -37,7 +37,7 @@ class InvalidSkill(InvalidArguments):
 
 @dataclass(frozen=True)
 class Skill:
-    """`programs` are the files that could be executed. Copies of them cannot."""
+    """`programs` are the files that may be executed."""
 
     id: str
     description: str
@@ -54,7 +54,7 @@ class Skill:
         try:
             text = _text(files)
             header = _header(text)
-            skill = cls(_name(header), _description(header), folder, files, programs)
+            skill = cls(_name(header, folder), _description(header), folder, files, programs)
             _refuse_hooks(skill, header)
         except ValueError as problem:
             raise InvalidSkill(folder, str(problem)) from None
@@ -133,12 +133,13 @@ def _header(text: str) -> dict[str, Any]:
             "put a value that holds a colon in quotes"
         ) from None
     if not isinstance(header, dict):
-        raise ValueError(f"{MANIFEST} must begin with name: and description: between two --- lines")
+        raise ValueError(f"{MANIFEST} must begin with description: between two --- lines")
     return header
 
 
-def _name(header: Mapping[str, Any]) -> str:
-    name = header.get("name")
+def _name(header: Mapping[str, Any], folder: Path) -> str:
+    """Agents take the folder's name for a skill that gives none."""
+    name = Path(os.path.abspath(folder)).name if header.get("name") is None else header["name"]
     if not isinstance(name, str) or not SKILL_ID.fullmatch(name):
         raise ValueError("it needs a name of up to 64 lower-case letters, digits and hyphens")
     return name

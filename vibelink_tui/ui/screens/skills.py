@@ -87,7 +87,7 @@ class SkillsScreen(ListDetailScreen[str]):
     async def _change(self, change: Callable[[Library], SkillOutcome], done: str) -> None:
         try:
             outcome = await asyncio.to_thread(lambda: change(self._library()))
-            said = f"{done} {outcome.note}" if outcome.changed else "It is up to date."
+            said = done if outcome.changed else "It is up to date."
             self._message = Text(self.tidy(said), theme.GOOD)
         except VibeLinkError as error:
             self._message = Text(self.tidy(error), theme.BAD)
