@@ -66,6 +66,10 @@ PINS = {
         Pin("pi", "pi", "npm", "@earendil-works/pi-coding-agent", "1.10.0"),
         Pin("omp", "omp", "npm", "@oh-my-pi/pi-coding-agent", "18.2.3", extras=("bun@1.5.0",)),
         Pin("hermes", "hermes", "pypi", "hermes-agent", "0.19.0"),
+        Pin("qwen", "qwen", "npm", "@qwen-code/qwen-code", "0.24.4"),
+        Pin("copilot", "copilot", "npm", "@github/copilot", "1.0.102"),
+        Pin("kilo", "kilo", "npm", "@kilocode/cli", "7.7.7"),
+        Pin("cline", "cline", "npm", "cline", "3.0.76"),
     )
 }
 

@@ -1,6 +1,7 @@
 // Installed by VibeLink (`vibelink hooks install`), which replaces this file when it is updated.
 //
-// Reports OpenCode 1's turns to the VibeLink pane it runs in. For OpenCode 2, see vibelink/tui.js.
+// Reports the turns of OpenCode 1, or of Kilo, to the VibeLink pane it runs in. For OpenCode 2, see
+// vibelink/tui.js.
 
 import {
   INTERRUPTED,
@@ -16,7 +17,7 @@ import {
 // These serve clients in other terminals, so their turns are not this pane's.
 const SHARED_SERVER_COMMANDS = ["serve", "web", "acp"];
 
-const pane = new Pane("opencode");
+const pane = new Pane(/kilo[^/]*$/.test(process.execPath) ? "kilo" : "opencode");
 
 async function server({ client }) {
   if (!insidePane() || SHARED_SERVER_COMMANDS.includes(process.argv[2])) return {};

@@ -4,7 +4,21 @@ import pytest
 
 from vibelink_tui.adapters.catalog import Adapters
 
-NINE = {"claude", "codex", "cursor", "gemini", "hermes", "kimi", "omp", "opencode", "pi"}
+IDS = {
+    "cline",
+    "copilot",
+    "kilo",
+    "qwen",
+    "claude",
+    "codex",
+    "cursor",
+    "gemini",
+    "hermes",
+    "kimi",
+    "omp",
+    "opencode",
+    "pi",
+}
 SCREENS = Path(__file__).parents[1] / "terminal/recordings/agents"
 BUNDLED = Adapters.load(Path("/nonexistent"))
 
@@ -17,7 +31,7 @@ def with_own(tmp_path, text, name="acme"):
 
 
 def test_the_bundled_adapters_load():
-    assert ({adapter.id for adapter in BUNDLED}, BUNDLED.problems) == (NINE, ())
+    assert ({adapter.id for adapter in BUNDLED}, BUNDLED.problems) == (IDS, ())
 
 
 def test_a_version_is_all_that_an_adapter_needs(tmp_path):
@@ -67,7 +81,7 @@ def test_a_broken_adapter_is_named_and_harms_no_other(tmp_path, text, complaint)
     (problem,) = adapters.problems
     assert "acme/adapter.toml" in problem
     assert complaint in problem
-    assert {adapter.id for adapter in adapters} == NINE
+    assert {adapter.id for adapter in adapters} == IDS
 
 
 @pytest.mark.parametrize(

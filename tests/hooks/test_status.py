@@ -64,3 +64,16 @@ def test_a_setting_that_turns_hooks_off_is_named(machine, agent, text, reason):
     assert reason in machine.install(agent).note
     assert machine.status(agent).state == "disabled"
     assert reason in machine.status(agent).fix
+
+
+def test_codex_with_its_hooks_feature_off_is_not_called_untrusted(machine):
+    machine.write(".codex/config.toml", "[features]\nhooks = false\n")
+    machine.install("codex")
+    status = machine.status("codex")
+    assert (status.state, "`hooks = false` under [features]" in status.fix) == ("disabled", True)
+
+
+def test_hooks_that_codex_already_has_in_its_config_are_mentioned(machine):
+    own = '[[hooks.Stop]]\n[[hooks.Stop.hooks]]\ntype = "command"\ncommand = "true"\n'
+    machine.write(".codex/config.toml", own)
+    assert "config.toml has hooks too" in machine.install("codex").note

@@ -48,6 +48,7 @@ class Agent:
     args: tuple[str, ...] = ()
     new_conversation: str = "/new"
     leave: str = "/exit"
+    counts_tokens: bool = True
     # A pattern that new hooks bring up, then the keys to pass it.
     trust_dialog: tuple[str, ...] = ()
 
@@ -130,7 +131,7 @@ max_context_size = 200000
     return {"KIMI_DISABLE_TELEMETRY": "1", "KIMI_CODE_NO_AUTO_UPDATE": "1"}
 
 
-def configure_opencode(site):
+def configure_opencode(site, name="opencode", package="@opencode-ai/plugin"):
     provider = {
         "npm": "@ai-sdk/openai-compatible",
         "options": {"baseURL": f"{site.url}/v1", "apiKey": KEY},
@@ -145,15 +146,15 @@ def configure_opencode(site):
         "permission": {"bash": {"*": "allow", "rm *": "ask"}},
         "provider": {"mock": provider},
     }
-    site.write(".config/opencode/opencode.json", settings)
+    site.write(f".config/{name}/{name}.json", settings)
     # OpenCode 1 spends a minute trying to fetch this package unless it believes it is there.
-    package = {"dependencies": {"@opencode-ai/plugin": PINS["opencode"].version}}
-    site.write(".config/opencode/package.json", package)
+    package = {"dependencies": {package: PINS[name].version}}
+    site.write(f".config/{name}/package.json", package)
     lock = {"lockfileVersion": 3, "packages": {"": package}}
-    site.write(".config/opencode/package-lock.json", lock)
-    site.write(".config/opencode/node_modules/.keep", "")
+    site.write(f".config/{name}/package-lock.json", lock)
+    site.write(f".config/{name}/node_modules/.keep", "")
     switches = ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD")
-    return {f"OPENCODE_DISABLE_{switch}": "1" for switch in switches}
+    return {f"{name.upper()}_DISABLE_{switch}": "1" for switch in switches}
 
 
 def pi_models(site):
@@ -201,6 +202,41 @@ security: {{tirith_enabled: false, allow_lazy_installs: false}}
 """
     site.write(".hermes/config.yaml", settings)
     return {}
+
+
+def configure_qwen(site):
+    settings = {
+        "security": {"auth": {"selectedType": "openai"}},
+        "general": {"enableAutoUpdate": False},
+        "privacy": {"usageStatisticsEnabled": False},
+        "tools": {"approvalMode": "default"},
+        "memory": {"enableManagedAutoMemory": False},
+    }
+    site.write(".qwen/settings.json", settings)
+    return {"OPENAI_BASE_URL": f"{site.url}/v1", "OPENAI_API_KEY": KEY, "OPENAI_MODEL": "mock"}
+
+
+def configure_copilot(site):
+    site.write(".copilot/config.json", {"trustedFolders": [str(site.project)]})
+    return {
+        "COPILOT_PROVIDER_BASE_URL": f"{site.url}/v1",
+        "COPILOT_MODEL": "mock",
+        "COPILOT_OFFLINE": "true",
+        "COPILOT_AUTO_UPDATE": "false",
+    }
+
+
+def configure_cline(site):
+    name = "openai-compatible"
+    settings = {"provider": name, "apiKey": KEY, "model": "mock", "baseUrl": f"{site.url}/v1"}
+    provider = {
+        "settings": settings,
+        "updatedAt": "2026-01-01T00:00:00.000Z",
+        "tokenSource": "manual",
+    }
+    providers = {"version": 1, "lastUsedProvider": name, "providers": {name: provider}}
+    site.write(".cline/data/settings/providers.json", providers)
+    return {"CLINE_NO_AUTO_UPDATE": "1", "CLINE_DISABLE_CLINE_PASS_NOTICE": "1"}
 
 
 def delegate(tool, **arguments):
@@ -318,6 +354,47 @@ AGENTS = {
             question=Call("clarify", {"question": QUESTION, "choices": ["Red", "Blue"]}),
             subagent=lambda prompt: Call("delegate_task", {"goal": prompt}),
             new_conversation="/new now",
+        ),
+        Agent(
+            "qwen",
+            "qwen",
+            configure_qwen,
+            ready="Type your message",
+            shell=lambda command: Call("run_shell_command", {"command": command}),
+            dialog="Allow execution of",
+            new_conversation="/clear",
+            leave="/quit",
+        ),
+        Agent(
+            "copilot",
+            "copilot",
+            configure_copilot,
+            ready="/ commands",
+            shell=lambda command: Call("bash", {"command": command, "description": "Run it"}),
+            dialog="Do you want to run this command",
+            interrupt=("ctrl+c",),
+        ),
+        Agent(
+            "cline",
+            "cline",
+            configure_cline,
+            ready="Plan . Act",
+            shell=lambda command: Call("run_commands", {"commands": [command]}),
+            dialog="Approve tool call",
+            approve=("y",),
+            deny=("n",),
+            denial_ends_turn=False,
+            args=("--auto-approve", "false"),
+            new_conversation="/clear",
+            leave="/quit",
+            counts_tokens=False,
+        ),
+        replace(
+            OPENCODE,
+            name="kilo",
+            id="kilo",
+            configure=lambda site: configure_opencode(site, "kilo", "@kilocode/plugin"),
+            ready=r"Code.*Mock",
         ),
     )
 }

@@ -214,7 +214,7 @@ class Tracker:
         self.input_mode(rows)  # to learn how the ordinary prompt looks
         box = adapter.input_box
         takes_keys = box and (not box.is_ruled_out(rows) if occupant.loading else box.matches(rows))
-        if occupant.started_up or rule or not takes_keys:
+        if occupant.started_up or (rule and rule.state is not State.IDLE) or not takes_keys:
             occupant.ready_at = None
             return
         occupant.ready_at = occupant.ready_at or now + adapter.input_box_seconds

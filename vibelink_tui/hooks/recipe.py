@@ -9,6 +9,7 @@ from typing import Any
 
 from vibelink_tui.adapters.catalog import Adapter
 from vibelink_tui.base.schema import SchemaError, TomlTable, convert, hint
+from vibelink_tui.hooks.codex_trust import word_on_other_hooks
 from vibelink_tui.hooks.command import hook_command
 from vibelink_tui.hooks.json_hooks import Entry, JsonHooks
 from vibelink_tui.hooks.targets import DropIn, SharedFile, Target
@@ -122,7 +123,7 @@ class TomlHookRules(HookRules, frozen=True):
 
 
 class DropInRules(InstallRules, frozen=True, kw_only=True):
-    files: Mapping[str, str] = {}
+    files: Mapping[str, str | tuple[str, ...]] = {}
 
     def targets(self, adapter: Adapter, home: Path) -> tuple[Target, ...]:
         if not self.files:
@@ -131,10 +132,12 @@ class DropInRules(InstallRules, frozen=True, kw_only=True):
         for name, destination in self.files.items():
             source = Path(os.path.normpath(adapter.folder / name))
             try:
-                copies.append(DropIn(home / destination, source, source.read_bytes()))
+                content = source.read_bytes()
             except OSError as error:
                 complaint = f"cannot be read ({error.strerror})."
                 raise SchemaError(complaint, "install", "files", name) from None
+            places = [destination] if isinstance(destination, str) else destination
+            copies += [DropIn(home / place, source, content) for place in places]
         return tuple(copies)
 
 
@@ -166,4 +169,7 @@ def recipe_of(adapter: Adapter, env: Mapping[str, str]) -> Recipe:
         targets = rules.targets(adapter, home)
     except SchemaError as mistake:
         raise InvalidArguments(f"In {adapter.folder / 'adapter.toml'}: {mistake}") from None
-    return Recipe(targets, rules.note, home / rules.trust_file if rules.trust_file else None)
+    if not rules.trust_file:
+        return Recipe(targets, rules.note, None)
+    trust_file = home / rules.trust_file
+    return Recipe(targets, word_on_other_hooks(trust_file) + rules.note, trust_file)

@@ -6,7 +6,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from vibelink_tui.adapters.catalog import Adapter
-from vibelink_tui.hooks.codex_trust import all_trusted
+from vibelink_tui.hooks.codex_trust import all_trusted, switched_off
 from vibelink_tui.hooks.config_file import decode, read_file
 from vibelink_tui.hooks.editing import Uneditable
 from vibelink_tui.hooks.json_hooks import JsonHooks
@@ -96,6 +96,8 @@ def _obstacle(
         return HookState.DISABLED, f"In {target.path}: {reason}"
     if not (text and recipe.trust_file and isinstance(target.editor, JsonHooks)):
         return None
+    if reason := switched_off(recipe.trust_file):
+        return HookState.DISABLED, reason
     # An event proves trust, also after Codex has changed the way in which it records it.
     if last_event_at and last_event_at > target.path.stat().st_mtime:
         return None

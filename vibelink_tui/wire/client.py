@@ -1,6 +1,7 @@
 """A blocking connection to the server."""
 
 import _socket  # `socket` would import `enum` and `selectors`, and double a hook's run time
+import errno
 import os
 import time
 
@@ -10,6 +11,11 @@ from vibelink_tui.wire.errors import TimedOut, Unavailable
 
 _MAX_ADDRESS = 100  # sun_path holds 104 bytes on macOS and 108 on Linux
 _RETRY_SECONDS = 0.01
+IN_A_SANDBOX = (
+    "A sandbox keeps this command from VibeLink's socket. Ask to run it outside the sandbox. "
+    "To allow that for good in Codex, put this line in ~/.codex/rules/vibelink.rules: "
+    'prefix_rule(pattern = ["vibelink"], decision = "allow")'
+)
 
 
 class NoServer(Unavailable):
@@ -80,6 +86,8 @@ class Connection:
             except (FileNotFoundError, ConnectionRefusedError, NotADirectoryError):
                 raise NoServer from None
             except OSError as error:
+                if error.errno == errno.EPERM:  # a file's mode would give EACCES
+                    raise Unavailable(IN_A_SANDBOX) from None
                 raise Unavailable(f"Cannot reach the server at {path}: {error}.") from None
 
     def fileno(self) -> int:
