@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import signal
 import socket
 import subprocess
 from contextlib import suppress
@@ -146,6 +147,15 @@ class AgentPane:
     def press(self, *keys):
         for key in keys:
             self.home.json("terminal", "send", "--pane", self.id, "--key", key)
+
+    def suspend(self):
+        """Ctrl+Z, for an agent that was typed into a shell."""
+        if self.agent.id == "gemini":  # it ignores that key during a turn
+            job = psutil.Process(self.home.pane(self.id)["pid"]).children()[0]
+            os.killpg(job.pid, signal.SIGTSTP)
+        else:
+            self.press("ctrl+z")
+        self.wait(lambda: self.state is None, "the shell")
 
     def answer_dialog(self, pattern, *keys):
         self.wait_screen(pattern)

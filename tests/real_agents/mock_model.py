@@ -19,6 +19,7 @@ __all__ = ["ERROR_MESSAGE", "Call", "Fail", "Hold", "Limit", "MockModel", "Say"]
 ERROR_MESSAGE = "the mock model refused"
 # Titles and the like are asked for without tools. Codex wants this shape; the others take any text.
 SIDE_ANSWER = Say('{"title":"Mock"}')
+MAX_HOLDS = 100  # in one script
 UNSCRIPTED_ANSWER = Say("Nothing was scripted for this.")
 
 
@@ -60,7 +61,7 @@ class Script:
     def __init__(self, steps):
         self._steps = list(steps)
         self._lock = threading.Lock()
-        self._gate = threading.Event()
+        self._gate = threading.Semaphore(0)
         self.requests = []
         self.holding = False
 
@@ -74,11 +75,16 @@ class Script:
 
     def hold(self):
         self.holding = True
-        self._gate.wait()
+        self._gate.acquire()
         self.holding = False
 
     def release(self):
-        self._gate.set()
+        self._gate.release(MAX_HOLDS)
+
+    def release_one(self):
+        """Let the held step go on, but not a later one."""
+        self.holding = False
+        self._gate.release()
 
 
 class MockModel(ThreadingHTTPServer):

@@ -1,15 +1,13 @@
 """Where the real agents' evidence misleads: modes, typing ahead, subagents, jobs and limits."""
 
 import json
-import os
-import signal
+import re
 import time
 
-import psutil
 import pytest
 
 from tests.real_agents.harness import only
-from tests.real_agents.mock_model import Hold, Limit, Say
+from tests.real_agents.mock_model import Call, Hold, Limit, Say
 
 pytestmark = pytest.mark.real_agent
 
@@ -131,11 +129,7 @@ def test_answers_and_dialogs_beside_background_subagents(pane):
 def test_a_suspended_turn_goes_on_after_fg(rig):
     pane = rig.install_hooks().start_in_shell()
     script = pane.begin("Write an essay", Say("Written."))
-    if rig.agent.id == "gemini":  # it ignores Ctrl+Z during a turn
-        os.killpg(psutil.Process(rig.home.pane(pane.id)["pid"]).children()[0].pid, signal.SIGTSTP)
-    else:
-        pane.press("ctrl+z")
-    pane.wait(lambda: pane.state is None, "the shell")
+    pane.suspend()
     rig.home.send(pane.id, "sleep 2.5; fg")  # longer than any grace for a turn's end
     pane.wait_state("working")
     rig.model.script("Carry on", Say("Carried on."))
@@ -189,3 +183,19 @@ def test_the_queue_waits_out_a_usage_limit(rig):
     assert agent["limitedUntil"] == pane.whole_items[1]["resetsAt"]
     pane.wait(lambda: ("answer", "Carry on", "Carried on.") in pane.items, "the queue to go on")
     assert time.time() > reset
+
+
+@only("codex")
+def test_the_setting_that_a_sandboxed_command_names_lets_it_through(rig):
+    def status_as_a_tool():
+        pane = rig.start()
+        call = Call("exec_command", {"cmd": "vibelink --json status", "login": False})
+        script = pane.prompt(f"Look from {pane.id}", call, Say("Looked."))
+        pane.wait_items(1)
+        return script.requests[-1]["input"][-1]["output"]
+
+    rig.home.env["PATH"] += f":{rig.home.executable.parent}"
+    rig.install_hooks()
+    rule = re.search(r"prefix_rule\(.*\)", status_as_a_tool())[0].replace("\\", "")
+    rig.site.write(".codex/rules/vibelink.rules", rule)
+    assert '"running"' in status_as_a_tool()

@@ -45,9 +45,10 @@ def test_background_subagent(pane):
         pane.answer_dialog(pane.agent.dialog, *pane.agent.approve)
     pane.wait_screen("It has begun")
     pane.wait(lambda: child.holding, "the subagent to start")
-    assert (pane.state, pane.items) == ("working", [])
+    early = [("answer", "Get help", "It has begun.")] if pane.agent.id == "claude" else []
+    pane.wait(lambda: (pane.state, pane.items) == ("working", early), "its first answer")
     child.release()
-    assert pane.wait_items(1) == [("answer", "Get help", "Done.")]
+    assert pane.wait_items(len(early) + 1) == [*early, ("answer", "Get help", "Done.")]
 
 
 @only("hermes")

@@ -39,7 +39,8 @@ def test_plain_turn(pane):
         usage = pane.whole_items[0]["usage"] or {}
         return usage.get("model") and (usage["inputTokens"], usage["outputTokens"])
 
-    pane.wait(lambda: tokens() == (10, 5), "the tokens that the mock model reported")
+    if pane.agent.counts_tokens:
+        pane.wait(lambda: tokens() == (10, 5), "the tokens that the mock model reported")
 
 
 def test_approve(pane):
