@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from vibelink_tui.agents.payload import Payload
 from vibelink_tui.panes.pane import Pane
 
 
@@ -9,3 +10,5 @@ from vibelink_tui.panes.pane import Pane
 class ReportReceived:
     pane: Pane
     agent: str
+    state: str | None  # None for a completion
+    payload: Payload

@@ -156,7 +156,7 @@ class Agents:
         if watch is None:
             completion = Completion(report, request, stamp)
             return await _file(self._completions_of_retired(instance), completion)
-        self._events.publish(ReportReceived(watch.pane, agent))
+        self._events.publish(ReportReceived(watch.pane, agent, state, payload))
         if not self._admit(watch, report, ancestry, stamp):
             return None
         if ancestry.inside:

@@ -210,7 +210,7 @@ class Pane:
             signals = []
         self._act_on(signals)
         asked = any(isinstance(raised, QueryResponse) for raised in signals)
-        self._events.publish(PaneOutput(self, None if asked else output))
+        self._events.publish(PaneOutput(self, None if asked else output, output))
         self._check_foreground_soon()
 
     def clear_for_new_instance(self) -> None:
@@ -293,6 +293,7 @@ class PaneOutput:
     # What changed it, if another terminal could be shown the same bytes. One must not see a
     # query, or the program would get two answers.
     data: bytes | None = None
+    written: bytes = b""  # by the program, queries and all
 
 
 @dataclass(frozen=True, slots=True)
