@@ -160,4 +160,4 @@ class AgentProcess:
 def _job_under_pty_wrapper(ancestry: Ancestry) -> int | None:
     """The reporter's job, if that runs on another terminal than the pane's."""
     inner = (p for p in ancestry.ancestors if not (p.on_terminal or p.is_interactive_shell))
-    return next((p.pid for p in inner if process_tree.foreground_group_of(p.pid) == p.pid), None)
+    return next((p.pid for p in inner if processes.foreground_group_of(p.pid) == p.pid), None)

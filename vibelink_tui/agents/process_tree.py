@@ -2,8 +2,6 @@
 
 import os
 import re
-import subprocess
-import sys
 
 import psutil
 
@@ -11,9 +9,6 @@ from vibelink_tui.agents.speaker import Ancestry, Process
 from vibelink_tui.ptys import processes
 
 MAX_ANCESTORS = 32
-# On macOS psutil raises SystemError for a process that exits while it is being read.
-_LOOKUP_ERRORS = (psutil.Error, OSError, SystemError)
-_FOREGROUND_FIELD = 5  # of /proc/PID/stat, counted after the command's name
 _NOT_AT_WORK = (psutil.STATUS_ZOMBIE, psutil.STATUS_STOPPED, psutil.STATUS_DEAD)
 # These run a terminal in one window of several, so keys may well go elsewhere.
 _WINDOWED = re.compile(r"n?vim?(\.\w+)?|emacs.*|mc|hx|kak|micro|tmux.*|screen|zellij|dvtm", re.I)
@@ -22,7 +17,7 @@ _WINDOWED = re.compile(r"n?vim?(\.\w+)?|emacs.*|mc|hx|kak|micro|tmux.*|screen|ze
 def describe(pid: int | None) -> Process | None:
     try:
         return Process(pid, tuple(psutil.Process(pid).cmdline())) if pid else None
-    except _LOOKUP_ERRORS:
+    except processes.LOOKUP_ERRORS:
         return None
 
 
@@ -30,7 +25,7 @@ def environment_of(pid: int) -> dict[str, str]:
     """As it was when the process started."""
     try:
         return dict(psutil.Process(pid).environ())
-    except _LOOKUP_ERRORS:
+    except processes.LOOKUP_ERRORS:
         return {}
 
 
@@ -44,7 +39,7 @@ def ancestry_of(reporter: int, pane_pid: int | None) -> Ancestry:
             ancestors.append(Process(process.pid, tuple(process.cmdline()), on_terminal))
             if process.pid == pane_pid:
                 return Ancestry(tuple(ancestors), inside=True)
-    except _LOOKUP_ERRORS:
+    except processes.LOOKUP_ERRORS:
         pass  # an ancestor has just exited, or is another user's
     return Ancestry(tuple(ancestors))
 
@@ -53,7 +48,7 @@ def descendants(pid: int) -> list[Process]:
     """Nearest first. This reads the whole process table, so ask rarely."""
     try:
         children = psutil.Process(pid).children(recursive=True)
-    except _LOOKUP_ERRORS:
+    except processes.LOOKUP_ERRORS:
         return []
     return [found for child in children if (found := describe(child.pid))]
 
@@ -68,14 +63,14 @@ def has_reporter_below(pid: int, max_age: float) -> bool:
 def is_at_work(pid: int) -> bool:
     try:
         return psutil.Process(pid).status() not in _NOT_AT_WORK
-    except _LOOKUP_ERRORS:
+    except processes.LOOKUP_ERRORS:
         return False
 
 
 def is_suspended(pid: int) -> bool:
     try:
         return psutil.Process(pid).status() == psutil.STATUS_STOPPED
-    except _LOOKUP_ERRORS:
+    except processes.LOOKUP_ERRORS:
         return False
 
 
@@ -85,26 +80,15 @@ def gets_keys(pid: int, foreground: int) -> bool:
         for _ in range(MAX_ANCESTORS):
             if (group := os.getpgid(pid)) == foreground:
                 return True
-            if foreground_group_of(pid) != group:
+            if processes.foreground_group_of(pid) != group:
                 return False
             wrapper = psutil.Process(psutil.Process(os.getsid(pid)).ppid())
             if wrapper.pid in (1, os.getpid()) or _WINDOWED.fullmatch(wrapper.name()):
                 return False
             pid = wrapper.pid
-    except _LOOKUP_ERRORS:
+    except processes.LOOKUP_ERRORS:
         pass
     return False
-
-
-def foreground_group_of(pid: int) -> int | None:
-    """The job that has the terminal of `pid`, which need not be one of ours."""
-    try:
-        if sys.platform == "linux":
-            with open(f"/proc/{pid}/stat", "rb") as file:
-                return int(file.read().rpartition(b")")[2].split()[_FOREGROUND_FIELD])
-        return int(subprocess.check_output(["/bin/ps", "-o", "tpgid=", "-p", str(pid)]))
-    except (OSError, IndexError, ValueError, subprocess.CalledProcessError):
-        return None
 
 
 def group_of(pid: int) -> int | None:

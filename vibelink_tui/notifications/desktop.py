@@ -1,6 +1,7 @@
 """The escape sequence that makes a terminal raise a desktop notification. They do not agree."""
 
 import re
+import secrets
 from collections.abc import Mapping
 
 from vibelink_tui.base.text import one_line
@@ -14,7 +15,8 @@ def desktop_notification(title: str, body: str, env: Mapping[str, str]) -> str:
     title, body = one_line(title), one_line(body)
     term, program = env.get("TERM", ""), env.get("TERM_PROGRAM", "").lower()
     if "kitty" in term or "KITTY_WINDOW_ID" in env:
-        return f"\x1b]99;i=vibelink:d=0;{title}\x1b\\\x1b]99;i=vibelink:p=body;{body}\x1b\\"
+        name = f"vibelink-{secrets.token_hex(4)}"  # a notification replaces one of the same id
+        return f"\x1b]99;i={name}:d=0;{title}\x1b\\\x1b]99;i={name}:p=body;{body}\x1b\\"
     if term.startswith(_OSC_777_TERMS) or program in _OSC_777_PROGRAMS or "VTE_VERSION" in env:
         return f"\x1b]777;notify;{title.replace(';', ',')};{body}\x1b\\"
     # Some terminals read "9;4;..." and the like as commands, so the text never starts with a digit.

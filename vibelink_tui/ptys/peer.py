@@ -5,6 +5,7 @@ import struct
 import sys
 
 _SOL_LOCAL, _LOCAL_PEERPID, _LOCAL_PEERCRED = 0, 2, 1  # <sys/un.h> on macOS
+GONE = 2**31 - 1  # stands for a pid that is no longer known; no process has it
 
 
 def pid_and_uid(connection: socket.socket) -> tuple[int, int]:
@@ -13,4 +14,7 @@ def pid_and_uid(connection: socket.socket) -> tuple[int, int]:
         pid, uid, _ = struct.unpack("iII", credentials)
         return pid, uid
     _, uid = struct.unpack_from("II", connection.getsockopt(_SOL_LOCAL, _LOCAL_PEERCRED, 76))
-    return connection.getsockopt(_SOL_LOCAL, _LOCAL_PEERPID), uid
+    try:
+        return connection.getsockopt(_SOL_LOCAL, _LOCAL_PEERPID), uid
+    except OSError:  # a hook that has left still has its report in the socket
+        return GONE, uid

@@ -3,6 +3,7 @@
 import fcntl
 import os
 import struct
+import subprocess
 import sys
 import time
 from contextlib import suppress
@@ -10,8 +11,10 @@ from contextlib import suppress
 import psutil
 
 _TICKS_PER_SECOND = os.sysconf("SC_CLK_TCK")
-_START_TIME_FIELD = 19  # of /proc/PID/stat, counted after the command's name
+_FOREGROUND_FIELD, _START_TIME_FIELD = 5, 19  # of /proc/PID/stat, after the command's name
 _TIOCGPTN, _TIOCPTYGNAME = 0x80045430, 0x40807453  # Linux, macOS
+# On macOS psutil raises SystemError for a process that exits while it is being read.
+LOOKUP_ERRORS = (psutil.Error, OSError, SystemError)
 
 
 def clock() -> float:
@@ -29,11 +32,9 @@ def started_at(pid: int) -> float | None:
     """When a process began, to 10 ms on Linux, or None if it is gone."""
     try:
         if sys.platform == "linux":
-            with open(f"/proc/{pid}/stat", "rb") as file:
-                fields = file.read().rpartition(b")")[2].split()
-            return int(fields[_START_TIME_FIELD]) / _TICKS_PER_SECOND
+            return _stat_field(pid, _START_TIME_FIELD) / _TICKS_PER_SECOND
         return psutil.Process(pid).create_time()
-    except (OSError, IndexError, psutil.Error):
+    except (IndexError, *LOOKUP_ERRORS):
         return None
 
 
@@ -41,8 +42,23 @@ def runs(pid: int, started: float) -> bool:
     """Whether the process that began at `started` is still there."""
     try:
         return started_at(pid) == started and is_running(psutil.Process(pid))
-    except psutil.Error:
+    except LOOKUP_ERRORS:
         return False
+
+
+def foreground_group_of(pid: int) -> int | None:
+    """The job that has the terminal of `pid`, which need not be one of ours."""
+    try:
+        if sys.platform == "linux":
+            return _stat_field(pid, _FOREGROUND_FIELD)
+        return int(subprocess.check_output(["/bin/ps", "-o", "tpgid=", "-p", str(pid)]))
+    except (OSError, IndexError, ValueError, subprocess.CalledProcessError):
+        return None
+
+
+def _stat_field(pid: int, index: int) -> int:
+    with open(f"/proc/{pid}/stat", "rb") as file:
+        return int(file.read().rpartition(b")")[2].split()[index])
 
 
 def terminal_path(master: int) -> str:
@@ -56,7 +72,7 @@ def name_and_folder(pid: int) -> tuple[str, str] | None:
     try:
         process = psutil.Process(pid)
         return process.name(), process.cwd()
-    except psutil.Error:
+    except LOOKUP_ERRORS:
         return None
 
 
@@ -64,7 +80,7 @@ def session_members(session: int) -> list[psutil.Process]:
     """Each remembers when it began, so signalling it later cannot hit a reuse of its pid."""
     members = []
     for pid in psutil.pids():
-        with suppress(OSError, psutil.Error):
+        with suppress(*LOOKUP_ERRORS):
             if os.getsid(pid) == session:
                 members.append(psutil.Process(pid))
     return members
@@ -73,5 +89,5 @@ def session_members(session: int) -> list[psutil.Process]:
 def is_running(process: psutil.Process) -> bool:
     try:
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    except psutil.Error:
+    except LOOKUP_ERRORS:
         return False

@@ -1,6 +1,7 @@
 """Private directories, and writes that a crash cannot leave half done."""
 
 import os
+import sys
 import time
 
 StrPath = str | os.PathLike[str]
@@ -23,7 +24,7 @@ def write_atomically(path: StrPath, data: bytes, mode: int = 0o600) -> None:
             file.write(data)
             file.flush()
             os.fchmod(descriptor, mode)
-            os.fsync(descriptor)
+            _sync(descriptor)
         os.replace(temporary, path)
     except BaseException:
         os.unlink(temporary)
@@ -33,6 +34,19 @@ def write_atomically(path: StrPath, data: bytes, mode: int = 0o600) -> None:
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
+
+
+def _sync(descriptor: int) -> None:
+    """On macOS `fsync` stops at the drive's cache. Some file systems there can do no better."""
+    if sys.platform == "darwin":
+        import fcntl
+
+        try:
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+        except OSError:
+            os.fsync(descriptor)
+    else:
+        os.fsync(descriptor)
 
 
 def set_aside(path: StrPath) -> str:

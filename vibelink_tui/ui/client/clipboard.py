@@ -57,7 +57,8 @@ async def _send(client: Client, text: str) -> str:
 
 def _run_program(text: str, env: Mapping[str, str]) -> bool:
     for argv in _installed(env):
-        encoding = "utf-16" if argv[0].endswith(".exe") else "utf-8"
+        # clip.exe would copy a byte order mark as part of the text.
+        encoding = "utf-16-le" if argv[0].endswith(".exe") else "utf-8"
         try:
             subprocess.run(
                 argv,
