@@ -17,6 +17,7 @@ from weakref import WeakSet
 from vibelink_tui import __version__
 from vibelink_tui.agents.filer import ItemFiler
 from vibelink_tui.agents.limits import UsageLimits
+from vibelink_tui.agents.open_turns import OpenTurns
 from vibelink_tui.agents.service import Agents
 from vibelink_tui.base.background import report_failure, spawn
 from vibelink_tui.base.events import EventBus
@@ -98,6 +99,7 @@ START_ORDER: tuple[type[Service], ...] = (
     Diffs,
     UsageLimits,
     Agents,
+    OpenTurns,
     HookMonitor,
     Delivery,
     Notifier,
@@ -148,6 +150,7 @@ def build_services(paths: Paths) -> Services:
     limits = keep(UsageLimits(data_dir, events))
     filer = keep(ItemFiler(events, inbox, panes, workspaces, diffs, limits, delivered_prompt))
     agents = keep(Agents(data_dir, events, workspaces, filer, limits, diffs, adapters, environment))
+    keep(OpenTurns(data_dir, events, panes, workspaces, inbox))
     delivery = keep(Delivery(data_dir, events, panes, agents, adapters, diffs, configuration))
     keep(HookMonitor(data_dir, events, panes, adapters, environment))
     starter = keep(
@@ -199,6 +202,7 @@ async def serve(paths: Paths) -> None:
             await services[kind].start()
         await spool.drain()
         services[Adoption].go_live()
+        await services[OpenTurns].file_those_cut_off()
         await listener.serve(new_peer)
         _settle()
         housekeeping = spawn(_keep_house(listener, spool, watched))

@@ -17,12 +17,14 @@ class AlertKind(StrEnum):
 
     WAITING = "waiting"
     FAILED = "failed"
+    LIMITED = "limited"
     FINISHED = "finished"
 
 
 _HEADLINES = {
     AlertKind.WAITING: "{agent} is waiting in {workspace}",
     AlertKind.FAILED: "{agent} failed in {workspace}",
+    AlertKind.LIMITED: "{agent} has reached its usage limit",
     AlertKind.FINISHED: "{agent} finished in {workspace}",
 }
 

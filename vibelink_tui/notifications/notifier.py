@@ -16,7 +16,7 @@ from vibelink_tui.base.text import one_line
 from vibelink_tui.config.configuration import Configuration, SettingsChanged
 from vibelink_tui.notifications.alerts import Alert, AlertKind, Message, merge, window_title
 from vibelink_tui.notifications.desktop import desktop_notification
-from vibelink_tui.panes.agent_status import Outcome
+from vibelink_tui.panes.agent_status import Outcome, UsageLimit
 from vibelink_tui.panes.audience import Audience
 from vibelink_tui.panes.environment import Environment
 from vibelink_tui.panes.events import TurnEnded
@@ -24,6 +24,7 @@ from vibelink_tui.panes.pane import Pane, StatusChanged
 from vibelink_tui.panes.workspaces import Workspaces
 from vibelink_tui.review.events import ItemFiled, ItemsChanged
 from vibelink_tui.review.inbox import Inbox
+from vibelink_tui.review.items import Reason
 
 # The first alert of a burst waits this long, for its detail and for others close behind it.
 GATHER_SECONDS = 0.25
@@ -55,6 +56,7 @@ class Notifier:
         self._commands: set[asyncio.Task[None]] = set()
         self._subscriptions: list[Callable[[], None]] = []
         self._title: str | None = None
+        self._told_limits: set[tuple[str, float | None]] = set()
 
     async def start(self) -> None:
         subscribe = self._events.subscribe
@@ -89,9 +91,19 @@ class Notifier:
 
     async def _on_item(self, event: ItemFiled) -> None:
         item = await self._inbox.store.get(event.item_id)
-        kind = AlertKind.FAILED if item.kind == "error" else AlertKind.FINISHED
+        if item.reason in (Reason.DENIED, Reason.INTERRUPTED):
+            return  # the user's own doing
+        kind, detail = AlertKind.FAILED if item.reason else AlertKind.FINISHED, item.summary
+        if item.reason is None:
+            self._told_limits.discard((item.agent, None))  # the next one is news again
+        elif item.reason is Reason.LIMIT:
+            # All panes of an account run into the same limit, with the same reset.
+            if (limit := (item.agent, item.resets_at)) in self._told_limits:
+                return
+            self._told_limits.add(limit)
+            kind, detail = AlertKind.LIMITED, UsageLimit(item.resets_at).label
         where = (item.workspace_id, item.workspace_name)
-        self._raise(Alert(kind, item.pane_id, item.agent, *where, item.summary, item.id))
+        self._raise(Alert(kind, item.pane_id, item.agent, *where, detail, item.id))
 
     def _about(self, pane: Pane, kind: AlertKind, detail: str = "") -> Alert:
         workspace = self._workspaces.get(pane.workspace_id)

@@ -13,6 +13,7 @@ In TEXT, \\n is a newline.
     !show TEXT           print this; \\e is Esc
     !say TEXT            answer this instead
     !fail TEXT           end the turn with an error
+    !limit TIME          end the turn at a usage limit, which resets at this Unix time
     !report STATE JSON   send a report of its own; the state `complete` files the payload
     !restore             as Claude Code after an early Esc: stop, and put the prompt back in the box
     !exit                exit in the middle of the turn
@@ -235,6 +236,9 @@ class StandInAgent:
                     answer = text
                 case "fail":
                     raise TurnStopped(vibelinkError=text)
+                case "limit":
+                    limit = {"vibelinkReason": "limit", "vibelinkResetsAt": int(text)}
+                    raise TurnStopped(vibelinkError="The usage limit is reached.", **limit)
                 case "report":
                     self._report(first, json.loads(rest.removeprefix(first) or "{}"))
                 case "restore":
