@@ -3,6 +3,7 @@
 import pytest
 
 from tests.agents.bench import append
+from vibelink_tui.adapters.catalog import Adapters
 from vibelink_tui.agents.answers import NO_ANSWER, NO_REASON
 from vibelink_tui.review.items import Query
 
@@ -95,3 +96,12 @@ async def test_claudes_hooks_run_by_another_agent_are_not_claude(cursor, payload
         "working",
         [],
     )
+
+
+@pytest.mark.parametrize("launcher", ["/bin/cursor-agent", "/bin/agent"])
+def test_its_launcher_is_known_and_resumes_without_the_arguments_for_node(tmp_path, launcher):
+    script = "/share/cursor-agent/versions/1/index.js"
+    adapter, command = Adapters.load(tmp_path).recognise(
+        [launcher, "--use-system-ca", script, "-f"]
+    )
+    assert (adapter.id, command) == ("cursor", (launcher, "-f"))

@@ -6,9 +6,10 @@ import pytest
 
 from vibelink_tui.adapters.evidence import Meaning, Stamp
 from vibelink_tui.adapters.state import State
+from vibelink_tui.agents.hook_work import Hook
 from vibelink_tui.agents.key_watch import KeyKind
 from vibelink_tui.agents.program_status import Activity, Record
-from vibelink_tui.agents.state_machine import Hook, Machine
+from vibelink_tui.agents.state_machine import Machine
 from vibelink_tui.agents.turns import Ended, Failed
 from vibelink_tui.panes.agent_status import Outcome
 

@@ -35,7 +35,7 @@ def test_a_reply_is_never_a_shell_command(pane):
 def test_nor_is_one_that_starts_with_the_shell_sign(pane):
     pane.converse("Warm up", "Warm.")
     pane.send("!touch ran")
-    pane.wait(lambda: len(pane.items) == 2 or pane.queue[0]["status"] == "unconfirmed", "an end")
+    pane.wait(lambda: len(pane.items) == 2 or "unconfirmed" in str(pane.queue), "an end")
     assert not (pane.home.project / "ran").exists()
 
 

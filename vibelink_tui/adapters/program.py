@@ -27,6 +27,8 @@ class Program(TomlTable, frozen=True):
 
     def command_in(self, argv: Sequence[str]) -> tuple[str, ...] | None:
         """The agent's own command within a process's arguments, without any interpreter."""
+        if _is_renamed_node(argv) and any(part in argv[2] for part in self.paths):
+            return (argv[0], *argv[3:])
         start = _script_index(argv)
         if start is None:
             return None
@@ -42,6 +44,11 @@ class Program(TomlTable, frozen=True):
 
     def is_shared_server(self, command: Sequence[str]) -> bool:
         return any(word.partition("=")[0] in self.shared_server for word in command[1:])
+
+
+def _is_renamed_node(argv: Sequence[str]) -> bool:
+    """Cursor's launcher runs Node under its own name, with a flag for Node and then the script."""
+    return len(argv) > 2 and argv[1] == "--use-system-ca" and not _script_index(argv)
 
 
 def _script_index(argv: Sequence[str]) -> int | None:

@@ -15,6 +15,7 @@ from dataclasses import dataclass, replace
 
 from vibelink_tui.adapters.evidence import Evidence, Meaning, Source, Stamp
 from vibelink_tui.adapters.state import State
+from vibelink_tui.agents.hook_work import ECHO_SECONDS, Hook, work_on
 from vibelink_tui.agents.key_watch import INTERRUPT_SECONDS, REDRAW_SECONDS, KeyKind, KeyWatch
 from vibelink_tui.agents.program_status import Activity, Record
 from vibelink_tui.agents.turns import Ending, Turn, Turns
@@ -23,7 +24,6 @@ from vibelink_tui.panes.agent_status import Outcome
 ANSWER_GRACE_SECONDS = 2.0  # an idle may overtake its completion by this much
 ERROR_GRACE_SECONDS = 1.0  # a failure hook, if the agent has one, tells more than the status
 NEAR_TIE_SECONDS = 0.1  # output is read a little after it was written
-ECHO_SECONDS = 1.0  # a hook can trail the event that it reports by this much
 DOUBT_SECONDS = 1.0
 COMMAND_SECONDS = 2.0  # an agent may say `working` for this long over a command such as /clear
 DENIAL_SECONDS = 2.0  # a turn that stops this soon after its dialog was refused there
@@ -49,21 +49,6 @@ _STATE_OF_MEANING = {
     Meaning.INTERRUPTED: State.IDLE,
     Meaning.ENDED: State.IDLE,
 }
-
-
-@dataclass(frozen=True, slots=True)
-class Hook:
-    """A hook's report, other than a completion."""
-
-    meaning: Meaning
-    stamp: Stamp
-    label: str = ""
-    prompt: str = ""
-    agent_turn: str | None = None
-    detail: str = ""
-    child: str = ""  # the subagent that it is about
-    may_wait: bool = False  # the agent may hold this prompt back for its next turn
-    reason: str | None = None  # as `Report.stated_reason`
 
 
 @dataclass(frozen=True, slots=True)
@@ -135,7 +120,7 @@ class Machine:
         if hook.meaning is Meaning.RESOLVED and not self.turns.running:
             state = State.IDLE  # a subagent asked after its parent had answered
         if state is State.WORKING:
-            self._work(hook)
+            work_on(self.turns, hook)
             if hook.meaning is not Meaning.RESOLVED and self._dialog_stands:
                 self.note(Source.HOOK, saw, "a dialog still stands", hook.stamp.time)
                 return
@@ -318,33 +303,9 @@ class Machine:
                 self._move(State.WORKING, Source.HOOK, "a prompt that was typed ahead", just_after)
         elif is_new and (self.turns.running if current else self.state is State.WAITING):
             if not (current and current.prompt) or named:
-                self._work(hook)
+                work_on(self.turns, hook)
         elif (turn := current if is_new else self.turn_at(hook.stamp)) and not turn.prompt:
             self.turns.describe(turn, hook.stamp, hook.prompt, hook.agent_turn)
-
-    def _work(self, hook: Hook) -> None:
-        turns, turn = self.turns, self.turns.current
-        if hook.meaning is Meaning.WAKE:
-            turn = self._wake(hook)
-        elif turn and turns.running and _is_typed_ahead(hook, turn):
-            turn.typed_ahead.append(hook.prompt)
-        else:
-            turn = turns.work(hook.stamp, hook.prompt, hook.agent_turn)
-            if hook.meaning is Meaning.PROGRESS:
-                turns.take_in_typed_ahead(hook.stamp)
-        turn.hooked = True
-        turn.asked |= hook.meaning is Meaning.WORKING
-
-    def _wake(self, hook: Hook) -> Turn:
-        """Background work has ended. The hook's prompt, if it has one, is what set that off."""
-        turns, turn = self.turns, self.turns.current
-        prompt = hook.prompt or (turn and turn.prompt) or turns.last_prompt
-        if turn and turns.running and _is_typed_ahead(replace(hook, prompt=prompt), turn):
-            turn.typed_ahead.append(prompt)
-            return turn
-        turn = turns.work(hook.stamp, prompt)
-        turn.agent_turn, turn.early_item_id = hook.agent_turn, None
-        return turn
 
     def _interrupt(self, hook: Hook) -> None:
         time = self._cut_short_at = hook.stamp.time
@@ -418,12 +379,3 @@ class Machine:
         if state is State.WAITING:
             told_in_band = self._status is not None and self._status.message == self.detail != ""
             self.detail = self.detail if told_in_band else detail or self.detail
-
-
-def _is_typed_ahead(hook: Hook, turn: Turn) -> bool:
-    """Whether a prompt came under the id of a turn that already has one, and is no mere echo."""
-    if not (hook.may_wait and hook.prompt and turn.prompt) or turn.early_item_id:
-        return False
-    is_echo = turn.start is not None and hook.stamp.time - turn.start.time < ECHO_SECONDS
-    same_turn = hook.agent_turn is not None and turn.agent_turn in (None, hook.agent_turn)
-    return same_turn and not (is_echo and hook.prompt == turn.prompt)

@@ -9,11 +9,12 @@ from vibelink_tui.adapters.evidence import Meaning, Source, Stamp
 from vibelink_tui.adapters.input_rules import ModeRule
 from vibelink_tui.adapters.state import State
 from vibelink_tui.agents import program_status
+from vibelink_tui.agents.hook_work import Hook
 from vibelink_tui.agents.limits import Account
 from vibelink_tui.agents.program_status import Activity, Record, StatusBoard
 from vibelink_tui.agents.reports import Report
 from vibelink_tui.agents.speaker import Ancestry, Run, why_not_the_panes_agent
-from vibelink_tui.agents.state_machine import Hook, Machine
+from vibelink_tui.agents.state_machine import Machine
 from vibelink_tui.base.text import one_line
 from vibelink_tui.panes.agent_status import AgentStatus, Outcome
 from vibelink_tui.panes.launch import with_variables

@@ -10,6 +10,7 @@ DEFAULT_KEYS: dict[str, str] = {
     "r": "view review",
     "t": "view board",
     "o": "view next",
+    "C": "agent continue",
     "c": "terminal create",
     "n": "tab next",
     "p": "tab previous",

@@ -40,6 +40,7 @@ FOLLOWED_BYTES = 256
 KEPT_BYTES = 4096
 # The bytes that a terminal in line mode keeps of one line.
 MAX_CANONICAL_LINE = 4095 if sys.platform == "linux" else 1023
+INSERT_KEYS = frozenset("iIaA")  # in vim's normal mode these type nothing
 
 MODE_HOLDS = {
     InputMode.SHELL: Hold.SHELL,
@@ -195,6 +196,8 @@ class PromptWriter:
             text = _text_of(event)
             if at_dialog:
                 self.draft.type_at_dialog(text)
+            elif text in INSERT_KEYS and self._leaves_vim_normal_mode():
+                pass
             elif text:
                 self.draft.type(text)
             elif isinstance(event, Key):
@@ -257,6 +260,10 @@ class PromptWriter:
     def _input_rules(self) -> InputRules:
         adapter = self.pane.status and self._adapters.get(self.pane.status.agent)
         return adapter.input if adapter else InputRules()
+
+    def _leaves_vim_normal_mode(self) -> bool:
+        mode = None if self.draft.text else self._agents.input_mode(self.pane)
+        return mode is not None and mode.name is InputMode.VIM
 
     def _shows_other_mode(self) -> bool:
         """A paste that starts with `!`, for one, turns the box into a shell."""

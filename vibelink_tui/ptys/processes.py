@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from typing import Any
 
 import psutil
 
@@ -33,7 +34,9 @@ def started_at(pid: int) -> float | None:
     try:
         if sys.platform == "linux":
             return _stat_field(pid, _START_TIME_FIELD) / _TICKS_PER_SECOND
-        return psutil.Process(pid).create_time()
+        # The public method shifts its answer when the clock is set, and we know a process by it.
+        process: Any = psutil.Process(pid)
+        return float(process._proc.create_time(monotonic=True))
     except (IndexError, *LOOKUP_ERRORS):
         return None
 
