@@ -26,9 +26,9 @@ BUSY_DOCBOT = replace(
 )
 # These fill the inbox from a second workspace, and have left by the time of the pictures.
 EXTRAS = (
-    Role("lintbot", "", "Sort the imports.", (step("Sort", 2),), "Sorted the imports."),
-    Role("perfbot", "", "Why is it slow?", (step("Time", 3),), "The kettle is boiled twice."),
-    Role("testbot", "", "Test the checkout.", (step("Run", 4),), "All 14 tests pass now."),
+    Role("lintbot", "", "", "Sort the imports.", (step("Sort", 2),), "Sorted the imports."),
+    Role("perfbot", "", "", "Why is it slow?", (step("Time", 3),), "The kettle is boiled twice."),
+    Role("testbot", "", "", "Test the checkout.", (step("Run", 4),), "All 14 tests pass now."),
 )
 
 
@@ -71,11 +71,13 @@ def set_the_scene(scene: Sandbox, theme: str) -> None:
     for extra in [scene.open(role.command, shop, workspace=shop.name) for role in EXTRAS]:
         wait(extra, "--text", INPUT_BOX)
         wait(extra, "--state", "idle")
-    bugbot, tidybot, _ = (
-        scene.open(role.command, scene.root / role.branch, *PANE_SIZE)
-        for role in (story.BUGBOT, story.TIDYBOT, BUSY_DOCBOT)
+    worktree = scene.make_task(story.BUGBOT)
+    bugbot = scene.open(story.BUGBOT.command, worktree, *PANE_SIZE)
+    tidybot, _ = (
+        scene.open(role.command, scene.make_task(role), *PANE_SIZE)
+        for role in (story.TIDYBOT, BUSY_DOCBOT)
     )
-    worktree = scene.root / story.BUGBOT.branch
+    scene.queue_tip()
     shell = scene.open(["bash"], worktree, "--pane", bugbot, action="split")
     scene.vibelink("workspace", "delete", "--workspace", shop.name)
     wait(tidybot, "--state", "waiting")
@@ -94,6 +96,10 @@ def take_pictures(theme: str) -> None:
         camera = Camera(outer, scene)
         camera.press(until="Review 4")
         camera.shoot(f"panes{suffix}", light=light)
+        if not light:
+            camera.press("ctrl+b", "t", until="check ✓")
+            camera.press("j", until="black tea")
+            camera.shoot("board")
         camera.press("ctrl+b", "r", until="May I run this?")
         if not light:
             camera.shoot("dialog")

@@ -47,8 +47,16 @@ def test_the_guide_leads_through_the_whole_loop(demo, home):
     demo.type("r")
     demo.wait_for("Reply to bugbot")
     demo.type("Add jasmine\r")
-    notes = next(home.temporary.iterdir()) / "fix-tea" / "NOTES.md"
-    demo.wait_until(lambda: notes.exists() and "Add jasmine" in notes.read_text())
+    demo.prefix("t")
+    demo.wait_for("n new task")
+    demo.type("/Fix the bitter\r")
+    demo.wait_for("Noted!")
+    demo.wait_for("check ✓")
+    demo.type("L")
+    demo.wait_for("Landed Fix the bitter tea")
+    assert "Add jasmine" in (next(home.temporary.iterdir()) / "teapot/NOTES.md").read_text()
+    demo.type("/\x15tip\r")
+    demo.wait_for("The README now says")
     demo.prefix("d")
     assert demo.wait_exit() == 0
     assert "has removed itself" in demo.text

@@ -21,7 +21,7 @@ from vibelink_tui.review.inbox import Inbox
 from vibelink_tui.starting.starter import Starter, StartOrder
 from vibelink_tui.tasks.queue_rules import Load, QueuedTask, reason_to_wait
 from vibelink_tui.tasks.service import Tasks
-from vibelink_tui.tasks.task import Task, TaskChanged, TaskStatus
+from vibelink_tui.tasks.task import Task, TaskChanged, TaskStatus, title_from
 from vibelink_tui.wire.errors import (
     Conflict,
     InvalidArguments,
@@ -121,7 +121,7 @@ class TaskQueue:
         task = await self._tasks.reserve(
             folder,
             branch,
-            title=title or prompt,
+            title=title_from(title or prompt),
             base=base or (after.base if after else None),
             workspace_id=workspace.id,
         )

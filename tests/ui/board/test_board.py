@@ -68,9 +68,7 @@ def test_a_ready_task_lands_in_three_keys(server, project):
 def test_the_message_can_be_edited(server, project):
     finish(server, "notes", "Add the notes\n!write notes.txt hello")
     terminal = open_board(server)
-    terminal.type("M")
-    terminal.wait_for("Land as")
-    terminal.type(", at last\r")
+    terminal.type("M, at last\r")
     terminal.wait_for("Landed")
     assert project.git("log", "-1", "--format=%s").strip() == "Add the notes, at last"
 
@@ -121,6 +119,7 @@ def test_a_task_is_renamed_found_and_gone_to(server):
     terminal.wait_for("Fix the login race")
     assert not row_of(terminal, "Add the notes")
     terminal.type("\r")
+    terminal.wait_gone("n new task")
     terminal.wait_for("echo: Fix the login")
     assert "Fix the login race" in terminal.lines[0]
 
@@ -128,10 +127,8 @@ def test_a_task_is_renamed_found_and_gone_to(server):
 def test_a_reply_and_a_shell(server):
     finish(server, "notes", "Add the notes")
     terminal = open_board(server)
-    terminal.type("r")
-    terminal.wait_for("Reply")
-    terminal.type("More, please\r")
-    terminal.wait_for("echo: More, please")
+    terminal.type("rLess, please\r")  # typed ahead, its L must not land the task
+    terminal.wait_for("echo: Less, please")
     terminal.type("!")
     terminal.wait_gone("n new task")
     terminal.type("echo port $VIBELINK_TASK_PORT\r")
@@ -143,16 +140,18 @@ def test_the_winner_of_a_race_lands_and_the_rest_are_discarded(server, project):
     server.json("agent", "start", "claude", "codex", "--worktree", "fast", "--prompt", prompt)
     wait_until(lambda: len(server.json("review", "list")) == 2)
     terminal = open_board(server)
-    terminal.type("/codex\r")
-    terminal.wait_for("v compare")
+    terminal.wait_for("2 ready")
+    assert "clashes" not in terminal.text
     terminal.type("v")
+    terminal.wait_for("L land this one")
     terminal.wait_until(lambda: terminal.text.count("1 file +1 −0") == 2)
     assert "claude" in terminal.lines[2]
     assert "codex" in terminal.lines[2]
+    terminal.click(*terminal.find("codex"))
     terminal.type("L")
     terminal.wait_for("Pick the winner")
     terminal.type("y")
-    wait_until(lambda: status(server, "fast-claude") == "discarded")
+    terminal.wait_until(lambda: status(server, "fast-claude") == "discarded")
     assert status(server, "fast-codex") == "landed"
     assert "codex" in (project.path / "winner.txt").read_text()
 

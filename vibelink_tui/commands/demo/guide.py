@@ -16,7 +16,7 @@ from rich.table import Table
 from rich.text import Text
 from rich.theme import Theme
 
-from vibelink_tui.commands.demo.story import ROLES
+from vibelink_tui.commands.demo.story import ROLES, TIPBOT
 
 MAX_WIDTH = 76
 HIDE_CURSOR, CLEAR = "\x1b[?25l", "\x1b[H\x1b[J"
@@ -37,7 +37,7 @@ class Goal(Enum):
     WATCH = auto()
     APPROVE = auto()
     REPLY = auto()
-    CLEAR = auto()
+    LAND = auto()
     LEAVE = auto()
 
 
@@ -47,7 +47,8 @@ STEPS = {
     "[key]Enter[/] to take its dialog, and [key]y[/] to allow it.",
     Goal.REPLY: "Go to bugbot's answer with [key]j[/] and [key]k[/]. "
     "[key]d[/] shows its diff; [key]r[/] replies.",
-    Goal.CLEAR: "Press [key]e[/] on what you have dealt with, and [key]Esc[/] to come back here.",
+    Goal.LAND: "[key]Ctrl+B[/] then [key]t[/] opens the board. Choose the tea fix and press "
+    "[key]L[/] to land it on main. The queued task then starts.",
     Goal.LEAVE: "Look around ([key]Ctrl+B[/] then [key]?[/] lists the keys), or leave with "
     "[key]Ctrl+B[/] then [key]d[/]. The demo removes itself.",
 }
@@ -68,7 +69,7 @@ def draw(reached: set[Goal], nested: bool) -> None:
     page = Group(heading, steps, *(["", NESTED_NOTE] if nested else []))
     sys.stdout.write(HIDE_CURSOR + CLEAR)
     margin = max(0, (console.width - MAX_WIDTH) // 2)
-    console.print(Padding(page, (max(0, (console.height - 19) // 3), margin, 0, margin)))
+    console.print(Padding(page, (max(0, (console.height - 20) // 3), margin, 0, margin)))
 
 
 def _ask(*words: str) -> Any:
@@ -80,14 +81,14 @@ def _ask(*words: str) -> Any:
 
 def goals_reached() -> set[Goal]:
     panes, items = _ask("terminal", "list") or [], _ask("review", "list") or []
-    first_prompts = {role.prompt for role in ROLES.values()}
+    first_prompts = {role.prompt for role in (*ROLES.values(), TIPBOT)}
     waiting = any(pane["state"] == "waiting" for pane in panes)
     approved = any(item["agent"] == "tidybot" for item in items)
     reached = {
         Goal.WATCH: waiting or approved,
         Goal.APPROVE: approved,
         Goal.REPLY: any(item["prompt"] not in first_prompts for item in items),
-        Goal.CLEAR: any(item["status"] == "done" for item in items),
+        Goal.LAND: any(task["status"] == "landed" for task in _ask("task", "list") or []),
     }
     return {goal for goal, is_reached in reached.items() if is_reached}
 

@@ -12,13 +12,19 @@ from pathlib import Path
 from typing import Any
 
 from vibelink_tui.commands.demo import story
+from vibelink_tui.git.checkout import Checkout
 from vibelink_tui.wire.errors import Unavailable
+from vibelink_tui.worktrees.project_file import APPROVALS, ProjectCommand
 
 WORKSPACE = "demo"
 CLI = (sys.executable, "-P", "-c", "from vibelink_tui.cli import main; raise SystemExit(main())")
 CONFIG = "[notifications]\nbell = false\ndesktop = false\n"
 # All that is taken from the user's environment: what describes the terminal and finds programs.
 _INHERITED = ("PATH", "PYTHONPATH", "TERM", "TERMINFO", "COLORTERM", "NO_COLOR", "LANG", "LC_ALL")
+_QUEUED_PROFILE = (
+    f"[profiles.{story.TIPBOT.name}]\n"
+    f"command = {json.dumps(story.TIPBOT.program, ensure_ascii=False)}\n"
+)
 _GIT_CONFIG = "[user]\nname = Scripted demo\nemail = demo@example.invalid\n"
 
 
@@ -50,7 +56,7 @@ class Sandbox:
 
     def start(self, config: str = CONFIG) -> None:
         self.data_dir.mkdir(0o700)
-        (self.data_dir / "config.toml").write_text(config)
+        (self.data_dir / "config.toml").write_text(config + _QUEUED_PROFILE)
         self._make_project()
         self.vibelink("server", "start")
         self.vibelink("workspace", "create", "--name", WORKSPACE, "--folder", str(self.project))
@@ -59,8 +65,21 @@ class Sandbox:
         guide = [*_module("guide"), *(["--nested"] if nested else [])]
         guide_id = self.open(guide, self.project, "--title", "guide")
         for role in story.ROLES.values():
-            self.open(role.command, self.root / role.branch)
+            self.open(role.command, self.make_task(role))
+        self.queue_tip()
         self.vibelink("terminal", "focus", "--pane", guide_id)
+
+    def make_task(self, role: story.Role) -> Path:
+        flags = ("--workspace", WORKSPACE, "--branch", role.branch, "--title", role.title)
+        return Path(self.vibelink("worktree", "create", *flags)["path"])
+
+    def queue_tip(self) -> None:
+        role = story.TIPBOT
+        self.vibelink(
+            *("task", "add", "--workspace", WORKSPACE, "--after", story.BUGBOT.branch),
+            *("--agent", role.name, "--branch", role.branch),
+            *("--title", role.title, "--prompt", role.prompt),
+        )
 
     def open(
         self,
@@ -85,8 +104,9 @@ class Sandbox:
         self._run("git", "init", "--initial-branch=main")
         self._run("git", "add", ".")
         self._run("git", "commit", "--message=Put the kettle on")
-        for role in story.ROLES.values():
-            self._run("git", "worktree", "add", "-b", role.branch, str(self.root / role.branch))
+        checkout = Checkout.at(self.project)
+        if check := checkout and ProjectCommand.of(checkout, "check", self.data_dir / APPROVALS):
+            check.approve()  # it is our own
 
     def _run(self, *argv: str) -> str:
         assert self._janitor.stdin is not None

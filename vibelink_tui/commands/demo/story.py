@@ -42,6 +42,8 @@ MENU = """\
 """
 PROJECT = {
     "README.md": "# teapot\n\nTells you how to brew a cup of tea.\n",
+    ".vibelink.toml": '[worktree]\ncheck = "sh check.sh"\n',
+    "check.sh": "grep -q 'def brew' teapot/brew.py && echo 'The kettle works.'\n",
     "teapot/__init__.py": "",
     "teapot/brew.py": BREW,
     "dist/teapot-0.1.txt": "An old build.\n",
@@ -58,7 +60,7 @@ Noted! Your reply reached me, and it is now in `{NOTES}`.
 
 A real agent would act on it. I am scripted, so I only wrote it down: press `d` to see.
 
-> That is the whole loop. Press `e` to mark this as done, and `Ctrl+B` `d` to leave.
+> When you are content, `Ctrl+B` `t` opens the board, and `L` lands the task.
 """
 
 
@@ -78,13 +80,18 @@ def _write(path: str, content: str) -> str:
 class Role:
     name: str
     branch: str
+    title: str
     prompt: str
     steps: tuple[str, ...]  # directives of the stand-in agent
     answer: str
 
     @property
     def command(self) -> list[str]:
-        """Runs the stand-in agent in this role. It only takes a note of any later prompt."""
+        return [*self.program, "--prompt", self.prompt]
+
+    @property
+    def program(self) -> list[str]:
+        """Runs the stand-in agent in this role. It only takes a note of any other prompt."""
         note = (step(f"Write {NOTES}", 1.5), _directive(f"append {NOTES}", "{prompt}\n"))
         script = {
             self.prompt: "\n".join((*self.steps, _directive("say", self.answer))),
@@ -92,13 +99,14 @@ class Role:
         }
         return [
             *(sys.executable, "-P", agent.__file__, "--styled", "--suggestion=Say something"),
-            *("--agent-id", self.name, "--prompt", self.prompt, "--script", json.dumps(script)),
+            *("--agent-id", self.name, "--script", json.dumps(script)),
         ]
 
 
 BUGBOT = Role(
     "bugbot",
     "fix-tea",
+    "Fix the bitter tea",
     "Green tea comes out bitter. Find out why, and fix it.",
     (
         step("Read teapot/brew.py", 1.2),
@@ -128,6 +136,7 @@ def brew(kind: str) -> str:
 TIDYBOT = Role(
     "tidybot",
     "tidy",
+    "Clear old builds",
     "Clear out the old builds.",
     (
         step("List dist/", 2.0),
@@ -147,6 +156,7 @@ Removed two old builds, and git now ignores `dist/`.
 DOCBOT = Role(
     "docbot",
     "menu",
+    "Write a menu",
     "Write a menu in English, Korean and Japanese.",
     (
         step("Read teapot/brew.py", 4.0),
@@ -160,6 +170,23 @@ The menu is ready, in `MENU.md`.
 
 {MENU}
 > I am scripted. `c` comments on a block of this answer.
+""",
+)
+# It waits in the queue until the fix has landed.
+TIPBOT = Role(
+    "tipbot",
+    "tip",
+    "Add a brewing tip",
+    "Say in the README how to brew green tea.",
+    (
+        step("Read teapot/brew.py", 1.5),
+        step("Edit README.md", 1.0),
+        _directive("append README.md", "\nGreen tea takes 2 minutes at 80 °C.\n"),
+    ),
+    """\
+The README now says how to brew green tea.
+
+> I am scripted. I waited in the queue, and started from the fix that you landed.
 """,
 )
 ROLES = {role.name: role for role in (BUGBOT, TIDYBOT, DOCBOT)}

@@ -63,10 +63,11 @@ class TaskActions:
         return f"Landed {task.title} on {task.base}."
 
     async def land_with_message(self, screen: FullScreen, task: Task) -> str:
-        """The subject is asked for in place. `task land --message` takes a whole message."""
-        subject, gap, body = (await self.landings.message_for(task)).partition("\n")
-        chosen = await ask(screen, TextQuestion("Land as", subject))
-        return await self.land(screen, task, chosen + gap + body) if chosen else ""
+        """It asks before git does anything, or what is typed meanwhile would be taken for keys."""
+        if not (subject := await ask(screen, TextQuestion("Land as", task.title))):
+            return ""
+        _, gap, body = (await self.landings.message_for(task)).partition("\n")
+        return await self.land(screen, task, subject + gap + body)
 
     async def pick_winner(self, screen: FullScreen, task: Task, rivals: Sequence[Task]) -> str:
         names = ", ".join(rival.branch for rival in rivals)

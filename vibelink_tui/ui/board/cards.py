@@ -11,7 +11,7 @@ from vibelink_tui.panes.pane import Pane
 from vibelink_tui.panes.panes import Panes
 from vibelink_tui.tasks.queue import TaskQueue
 from vibelink_tui.tasks.service import Tasks
-from vibelink_tui.tasks.task import Task, TaskStatus
+from vibelink_tui.tasks.task import Clash, Task, TaskStatus
 
 MAX_ENDED = 8  # tasks that have landed or were discarded; `task list` has the rest
 MAX_TITLE = 80
@@ -42,6 +42,7 @@ class Card:
     since: float
     task: Task | None
     pane: Pane | None
+    clashes: tuple[Clash, ...] = ()
 
     @property
     def age(self) -> str:
@@ -77,6 +78,9 @@ class Cards:
             card = replace(_of_agent(pane), key=task.id, title=task.title, task=task)
         else:
             card = Card(task.id, task.title, "", Stage.IDLE, "idle", task.created_at, task, None)
+        # Only one task of a race will land.
+        rivals = {each.branch for each in self._tasks if task.race and each.race == task.race}
+        card = replace(card, clashes=tuple(c for c in task.conflicts if c.other not in rivals))
         if queued := self._queue.entry_of(task):
             stage = Stage.FAILED if queued.problem else Stage.QUEUED
             state = one_line(self._queue.reason_to_wait(queued)) or "starting"

@@ -7,7 +7,7 @@ from rich.style import Style
 from rich.text import Text
 
 from vibelink_tui.base.text import one_line, printable
-from vibelink_tui.tasks.task import Task
+from vibelink_tui.tasks.task import Clash, Task
 from vibelink_tui.ui.board.cards import Card, Stage
 from vibelink_tui.ui.widgets import theme
 from vibelink_tui.ui.widgets.row_list import ListRow
@@ -41,7 +41,7 @@ _CHECKS = {
 def tally(cards: Sequence[Card]) -> Text:
     counts = Counter(card.stage for card in cards if card.stage < Stage.LANDED)
     parts = (Text(f"{n} {stage.name.lower()}", GLYPHS[stage][1]) for stage, n in counts.items())
-    return Text(" · ", theme.DIM).join(parts)
+    return Text.assemble((" · ", theme.DIM)).join(parts)
 
 
 def row(card: Card, columns: int) -> ListRow[str]:
@@ -53,7 +53,7 @@ def row(card: Card, columns: int) -> ListRow[str]:
     cells = [title, state]
     if columns >= NARROW:
         cells = [title, Text(card.agent, theme.DIM), state, Text(card.age, theme.DIM)]
-        cells += [size(task, with_files=columns >= WIDE), check(task), _remark(task, columns)]
+        cells += [size(task, with_files=columns >= WIDE), check(task), _remark(card, columns)]
     return ListRow(card.key, cells, f"{card.agent} {card.task.branch if card.task else ''}")
 
 
@@ -79,16 +79,16 @@ def facts(task: Task) -> Text:
     return Text(one_line(" · ".join(words)), theme.ACCENT)
 
 
-def troubles(task: Task) -> Text:
+def troubles(task: Task, clashes: Sequence[Clash]) -> Text:
     lines = [Text(printable(task.note), theme.DIM)] if task.note else []
     if task.setback:
         lines.append(Text(printable(task.setback.summary), theme.BAD))
-    for clash in task.conflicts:
+    for clash in clashes:
         files = ", ".join(clash.files[:NAMED_FILES])
         if (more := len(clash.files) - NAMED_FILES) > 0:
             files += f" and {more} more"
-        clashes = (one_line(f"Clashes with {clash.other}:"), theme.ATTENTION)
-        lines.append(Text.assemble(clashes, " ", one_line(files)))
+        lead = (one_line(f"Clashes with {clash.other}:"), theme.ATTENTION)
+        lines.append(Text.assemble(lead, " ", one_line(files)))
     if task.check and task.check_state == "failed":
         lines.append(Text(one_line(f"$ {task.check.command}  ({task.check.summary})"), theme.BAD))
         lines += map(Text, printable(task.check.output).splitlines()[-CHECK_LINES:])
@@ -99,9 +99,9 @@ def excerpt(text: str) -> Text:
     return Text(printable(text[:MAX_TEXT]).strip() + "…" * (len(text) > MAX_TEXT))
 
 
-def _remark(task: Task | None, columns: int) -> Text:
-    if task and task.conflicts:
-        others = [clash.other for clash in task.conflicts]
+def _remark(card: Card, columns: int) -> Text:
+    task = card.task if card.stage < Stage.LANDED else None
+    if others := [clash.other for clash in card.clashes]:
         whom = others[0] if len(others) == 1 else len(others)
         return Text(
             one_line(f"clashes with {whom}") if columns >= WIDE else "clashes", theme.ATTENTION

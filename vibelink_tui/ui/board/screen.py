@@ -56,7 +56,7 @@ class BoardScreen(ListDetailScreen[str]):
         Binding("exclamation_mark", "press('!')"),
         *(Binding(key, f"press({key!r})") for key in "adnrsvACFLMPRSUX"),
     ]
-    hint_rows = 2
+    hint_rows = 3  # all keys can be clicked, even at 80 columns
 
     def __init__(
         self,
@@ -106,7 +106,7 @@ class BoardScreen(ListDetailScreen[str]):
             return
         paragraphs = []
         if task := card.task:
-            lines = [drawing.facts(task), drawing.troubles(task)]
+            lines = [drawing.facts(task), drawing.troubles(task, card.clashes)]
             if results.usage:
                 lines.insert(1, Text(self.tidy(results.usage.line), theme.DIM))
             paragraphs.append(Text("\n").join(filter(None, lines)))

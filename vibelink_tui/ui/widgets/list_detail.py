@@ -128,4 +128,4 @@ class ListDetailScreen(FullScreen, Generic[Value]):
             if len(rows) < height and key_hints([*rows[-1], hint]).cell_len > width:
                 rows.append([])
             rows[-1].append(hint)
-        return [key_hints(row, width) for row in rows]
+        return [Text()] * (height - len(rows)) + [key_hints(row, width) for row in rows]
