@@ -28,6 +28,7 @@ _INNER_CONTROL = re.compile(r"[\x00-\x1a\x1c-\x1f\x7f]")
 _NOTHING = OutputStep()
 
 _FIXED: dict[str, OutputStep] = {
+    "\r\n": CallMethod(Device.next_line),
     "\x07": CallMethod(Device.ring),
     "\x08": CallHandler(Device.cursor_back, 1),
     "\t": CallHandler(Device.tab_forward, 1),

@@ -24,6 +24,7 @@ MAX_HELD = 131_072  # reached only when nothing can be skipped, as with very lon
 PAUSE_AFTER_REFUSAL = 3  # chunks; what one holds, the next are likely to hold too
 
 _ERASE = "\x1b[K"  # grep and compilers send it after each colour; on a new row it does nothing
+_QUICKLY_SEEN = ("\t", "\x1b]", "\x1b[?", "\x1b[2K", "\x1b[H")  # each rules styled text out
 _STYLING = re.compile(rf"\x1b({SGR_BODY})")
 _MAY_SET_BACKGROUND = re.compile(
     r"\[((?!38;2;\d++;\d++;\d++m)(?:[0-9;:]*;)?0*(?:4[0-8]|10[0-7])(?:[;:][0-9;:]*)?)m"
@@ -131,7 +132,7 @@ def _without_styling(text: str) -> str | None:
     """`text` without SGR and erasing, or None if its styling needs drawing."""
     if "\x1b" not in text:
         return text
-    if "\t" in text:
+    if any(other in text for other in _QUICKLY_SEEN):
         return None
     parts = _STYLING.split(text)
     if any(map(sets_background, _MAY_SET_BACKGROUND.findall("".join(set(parts[1::2]))))):

@@ -1,10 +1,11 @@
 """Runs output on a device.
 
 Programs repeat their sequences endlessly, so each is parsed once and looked up from then on.
-Making a string costs more than anything else here, so a short sequence is looked up by a number
-that holds its characters.
+Uncompiled, one pattern cuts the output up. Compiled, making a string costs more than anything
+else, so the output is read in place and a short sequence is looked up by a number that spells it.
 """
 
+from types import FunctionType
 from typing import Final
 
 from vibelink_tui.terminal.cache_budget import CacheBudget
@@ -13,6 +14,7 @@ from vibelink_tui.terminal.device import Device
 from vibelink_tui.terminal.steps import OutputStep
 from vibelink_tui.terminal.tokenizer import MAX_SEQUENCE_LENGTH, sequence_end, split_at_controls
 
+_IS_COMPILED: Final = not isinstance(step_for, FunctionType)
 _ESC: Final = 0x1B
 _LINE_FEED: Final = 0x0A
 _CSI: Final = 0x5B
@@ -33,6 +35,30 @@ _steps: Final[dict[str, OutputStep]] = {}
 
 def interpret(device: Device, text: str) -> None:
     """Apply output that does not end inside a sequence."""
+    if _IS_COMPILED:
+        _run_in_place(device, text)
+    else:
+        _run_by_pattern(device, text)
+
+
+def _run_by_pattern(device: Device, text: str) -> None:
+    tokens = iter(split_at_controls(text))
+    device.draw_text(next(tokens))
+    for control, run in zip(tokens, tokens, strict=True):
+        (_steps.get(control) or _new_step(control)).run(device)
+        if run:
+            device.draw_text(run)
+
+
+def _new_step(control: str) -> OutputStep:
+    step = step_for(control)
+    if len(control) <= MAX_SEQUENCE_LENGTH:
+        _budget.charge(_steps, _STEP_BYTES + 2 * len(control))
+        _steps[control] = step
+    return step
+
+
+def _run_in_place(device: Device, text: str) -> None:
     start, length = 0, len(text)
     while start < length:
         if ord(text[start]) == _ESC:
@@ -96,18 +122,9 @@ def _run_known_sgr(device: Device, text: str, start: int) -> int:
 
 def _run_any_sequence(device: Device, text: str, start: int) -> int:
     end = sequence_end(text, start)
-    _run_control(device, text[start:end])
+    sequence = text[start:end]
+    (_steps.get(sequence) or _new_step(sequence)).run(device)
     return end
-
-
-def _run_control(device: Device, control: str) -> None:
-    step = _steps.get(control)
-    if step is None:
-        step = step_for(control)
-        if len(control) <= MAX_SEQUENCE_LENGTH:
-            _budget.charge(_steps, _STEP_BYTES + 2 * len(control))
-            _steps[control] = step
-    step.run(device)
 
 
 def _run_lines(device: Device, text: str) -> None:
@@ -128,11 +145,5 @@ def _run_lines(device: Device, text: str) -> None:
 def _run_line(device: Device, line: str) -> None:
     if line.isprintable():
         device.draw_text(line)
-        return
-    is_control = False
-    for token in split_at_controls(line):
-        if is_control:
-            _run_control(device, token)
-        elif token:
-            device.draw_text(token)
-        is_control = not is_control
+    else:
+        _run_by_pattern(device, line)

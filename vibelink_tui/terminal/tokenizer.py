@@ -21,13 +21,10 @@ _ESCAPE = rf"[ -/{_INNER}]*+"
 _OSC = r"\][^\x07\x18\x1a\x1b]*+"
 _STRING = r"[PX^_][^\x18\x1a\x1b]*+"
 
-_SEQUENCE: Final = re.compile(
-    rf"""\x1b (?:
-        {_CSI} [@-~]? | {_OSC} (?:\x07|\x1b\\)? | {_STRING} (?:\x1b\\)? | {_ESCAPE} [0-~]?
-    )""",
-    re.VERBOSE,
-)
-_CONTROL: Final = re.compile(r"([\x00-\x1f\x7f-\x9f])")
+_AFTER_ESC = rf"{_CSI}[@-~]?|{_OSC}(?:\x07|\x1b\\)?|{_STRING}(?:\x1b\\)?|{_ESCAPE}[0-~]?"
+_SEQUENCE: Final = re.compile(rf"\x1b(?:{_AFTER_ESC})")
+# Starting with one character class lets `re` skip through text at full speed.
+_CONTROL: Final = re.compile(rf"([\x00-\x1f\x7f-\x9f](?:(?<=\x1b)(?:{_AFTER_ESC})|(?<=\r)\n|))")
 _UNFINISHED_SEQUENCE = re.compile(rf"\x1b(?:{_CSI}|{_ESCAPE})")
 _UNFINISHED_STRING = re.compile(rf"\x1b(?:{_OSC}|{_STRING})\x1b?")
 _MAY_END_STRING = re.compile(r"[\x07\x18\x1a\x1b]")
@@ -40,7 +37,10 @@ def sequence_end(text: str, start: int) -> int:
 
 
 def split_at_controls(text: str) -> list[str]:
-    """Gives text, control, text, control, ..., text. Any text may be empty."""
+    """Gives text, control, text, control, ..., text. Any text may be empty.
+
+    A control is a character, CR LF, a sequence or a string.
+    """
     return _CONTROL.split(text)
 
 
