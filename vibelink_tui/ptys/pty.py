@@ -20,8 +20,8 @@ from vibelink_tui.wire.errors import Conflict, InvalidArguments, NotFound
 
 MAX_UNSENT_BYTES = 64 * 1024 * 1024
 LAST_OUTPUT_BYTES = 256 * 1024
-# A read this full means that more is coming. The emulator is far faster on large pieces, and a
-# Linux pty hands out 4 KB at a time, so such output is gathered for a moment.
+# The emulator is far faster on large pieces, and a Linux pty hands out 4 KB at a time. So output
+# is gathered for a moment when it is streaming: a read this full, hard on the heels of another.
 STREAMING_BYTES = 1024
 GATHER_SECONDS = 0.004
 ESCALATION = ((signal.SIGHUP, 1.0), (signal.SIGTERM, 1.0), (signal.SIGKILL, 2.0))
@@ -48,6 +48,7 @@ class Pty:
         self._ended_long_ago = program.status is not None  # so its pid may be another's by now
         self._gathered = bytearray()
         self._gather_timer: asyncio.TimerHandle | None = None
+        self._handed_over_at = 0.0
         self._unsent = bytearray()
         self._left_behind: list[psutil.Process] = []
         self._loop = asyncio.get_running_loop()
@@ -173,9 +174,11 @@ class Pty:
     def _on_readable(self) -> None:
         budget = self._read_budget()
         self._read(budget)
-        if not STREAMING_BYTES <= len(self._gathered) < budget:
+        gathering = self._gather_timer is not None
+        streaming = gathering or self._loop.time() - self._handed_over_at < GATHER_SECONDS
+        if not (streaming and STREAMING_BYTES <= len(self._gathered) < budget):
             self.hand_over()
-        elif self._gather_timer is None:
+        elif not gathering:
             self._gather_timer = self._loop.call_later(GATHER_SECONDS, self.hand_over)
 
     def _read(self, budget: int) -> None:
@@ -202,6 +205,7 @@ class Pty:
             data = bytes(self._gathered)
             self._gathered.clear()
             self._on_output(data)
+            self._handed_over_at = self._loop.time()
 
     def _on_writable(self, fd: int) -> None:
         if self._send(fd):
