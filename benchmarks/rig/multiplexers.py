@@ -242,6 +242,6 @@ def _kdl_tabs(tabs: Sequence[Sequence[str]]) -> str:
         text += f'tab split_direction="vertical"{focus(number == len(tabs))} {{\n'
         for index, script in enumerate(scripts, 1):
             text += f'pane name="sh" command="sh"{focus(index == len(scripts))} {{\n'
-            text += f'args "-c" {json.dumps(script)}\n}}\n'
+            text += f'args "-c" {json.dumps(script, ensure_ascii=False)}\n}}\n'
         text += "}\n"
     return text
