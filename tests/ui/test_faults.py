@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from contextlib import suppress
 
 import pytest
 
@@ -58,6 +59,35 @@ def test_an_injected_exception(home, place, keys):
         terminal.wait_for("Twice sends it")
         assert home.pane(agent)["state"] == "working"
         assert (home.pid, "secret answer" in home.log) == (server.pid, False)
+    finally:
+        server.terminate()
+        server.wait(30)
+
+
+def test_a_view_that_fails_again_and_again_is_closed_and_the_others_live_on(home):
+    home.expects_failures = True
+    trigger = home.root / "trigger"
+    arguments = ["vibelink_tui.ui.widgets.dialogs", "Picker", "compose", trigger, home.data]
+    server = subprocess.Popen([sys.executable, "-c", FAULTY_SERVER, *arguments], env=home.env)
+    try:
+        wait_until(lambda: home.run("status").returncode == 0)
+        sound, failing = home.attach(), home.attach(80, 24)
+        sound.prefix("?")
+        sound.wait_for("Twice sends it")
+
+        def has_left():
+            trigger.touch()
+            with suppress(OSError):
+                failing.prefix(":")
+            return not failing.process.isalive()
+
+        wait_until(has_left)
+        assert failing.wait_exit() == 1
+        assert "this view, so it was closed" in failing.text
+        assert "Twice sends it" in sound.text
+        sound.escape()
+        sound.type("echo usable-$((4+5))\r")
+        sound.wait_for("usable-9")
     finally:
         server.terminate()
         server.wait(30)

@@ -94,7 +94,7 @@ def test_a_pane_has_the_size_of_its_last_typist_and_is_cropped_or_padded_elsewhe
     rows = [f"{number:02}" + "한" * 29 for number in range(18, 31)]
     narrow.wait_until(lambda: narrow.lines[1:15] == [*rows, "$"])
     narrow.wait_until(lambda: (narrow.cursor.x, narrow.cursor.y) == (2, 14))
-    narrow.wait_for("140x38")
+    narrow.wait_for("140x38 until you type here")
     narrow.type("clear; stty size\r")
     wide.wait_until(lambda: wide.lines[1:39] == ["14 60", "$", *[""] * 36])
     wide.prefix("c\x02p")

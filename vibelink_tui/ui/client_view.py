@@ -50,7 +50,7 @@ from vibelink_tui.ui.openers import openers
 from vibelink_tui.ui.pane_tools import PaneTools
 from vibelink_tui.ui.shared import SharedParts
 from vibelink_tui.ui.widgets.alarm import LAZY_REDRAW_SECONDS, Alarm
-from vibelink_tui.wire.errors import Unavailable
+from vibelink_tui.wire.errors import Conflict, Unavailable
 from vibelink_tui.wire.paths import Paths
 
 START_SECONDS = 30.0
@@ -260,6 +260,8 @@ class ClientView:
                 self.tell("No other pane needs you.")
 
     def _toggle_sidebar(self) -> None:
+        if not self._floorplan.has_room_for_sidebar:
+            raise Conflict("No room for the sidebar.")
         self._floorplan.toggle_sidebar()
         self._arrange()
 

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from typing import ClassVar
 
 from rich.console import Console
 from textual.message_pump import MessagePump
@@ -10,7 +11,7 @@ from textual.screen import Screen
 from vibelink_tui.ui.client.driver import driver_class
 from vibelink_tui.ui.main.screen import MainScreen
 from vibelink_tui.ui.widgets.private import task_of
-from vibelink_tui.ui.widgets.screen import HostApp, ScreenHost
+from vibelink_tui.ui.widgets.screen import NARROW_COLUMNS, SHORT_ROWS, HostApp, ScreenHost
 from vibelink_tui.ui.widgets.theme import textual_theme
 
 SETTLE_SECONDS = 0.5
@@ -20,6 +21,8 @@ class VibeLinkApp(HostApp, inherit_bindings=False):
     CSS_PATH = "app.tcss"
     ENABLE_COMMAND_PALETTE = False
     ALLOW_SELECT = False
+    HORIZONTAL_BREAKPOINTS: ClassVar = [(0, "-narrow"), (NARROW_COLUMNS, "-wide")]
+    VERTICAL_BREAKPOINTS: ClassVar = [(0, "-short"), (SHORT_ROWS, "-tall")]
 
     def __init__(
         self, view: ScreenHost, main: MainScreen, on_frame: Callable[[str], None], *, dark: bool

@@ -16,7 +16,11 @@ class Floorplan:
     def sidebar_open(self) -> bool:
         if self._sidebar_wanted is None:
             return self.size.cols >= sidebar.OPENS_AT and len(self._workspaces) > 1
-        return self._sidebar_wanted and self.size.cols > 2 * sidebar.WIDTH
+        return self._sidebar_wanted and self.has_room_for_sidebar
+
+    @property
+    def has_room_for_sidebar(self) -> bool:
+        return self.size.cols > 2 * sidebar.WIDTH
 
     @property
     def stage(self) -> Rect:

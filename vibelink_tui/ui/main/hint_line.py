@@ -28,7 +28,7 @@ from vibelink_tui.wire.paths import Paths
 _USUAL = ("view new-agent", "view review", "view next", "terminal create", "terminal split")
 _IF_ROOM = ("terminal zoom", "view close", "view copy", "view workspaces", "view palette")
 _LAST = ("view detach", "view help")
-_COPY_HINTS = (("v", "select"), ("y", "copy"), ("/ ?", "search"), ("n N", "next"), ("q", "leave"))
+_COPY_HINTS = (("v", "select"), ("y", "copy"), ("q", "leave"), ("/ ?", "search"), ("n N", "next"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,9 +59,7 @@ class HintLine:
             return self._scrolled(pane, width)
         tab = self.viewpoint.layout
         if tab and tab.synchronized and not tab.zoomed:
-            return _mode(
-                settings, "SYNC", theme.ATTENTION, {"tab sync": "stop typing in all panes"}
-            )
+            return _mode(settings, "SYNC", theme.ATTENTION, {"tab sync": "type in one pane"})
         if pane and tab and tab.is_popup:
             if not pane.alive:
                 hints = key_hints([("enter", "close"), ("r", "run again")])
@@ -86,7 +84,7 @@ class HintLine:
             return runs(offer, "view connect")
         if pane and self._is_sized_elsewhere(pane):
             size = f"{pane.size.cols}x{pane.size.rows}"
-            return Text(f"{size} for another terminal. Type to fit it here.", theme.DIM)
+            return Text(f"{size} until you type here", theme.DIM)
         return _bindings(settings, width, theme.KEY)
 
     def _is_sized_elsewhere(self, pane: Pane) -> bool:

@@ -12,9 +12,11 @@ from vibelink_tui.panes.workspaces import Viewpoint
 from vibelink_tui.review.inbox import Inbox
 from vibelink_tui.ui.main.clicks import runs
 from vibelink_tui.ui.widgets import theme
+from vibelink_tui.ui.widgets.screen import NARROW_COLUMNS
 from vibelink_tui.ui.widgets.summary import Summaries, Summary
 
 MAX_WORKSPACE_NAME = 16
+MIN_CURRENT_TAB = 14  # cells
 CROWD = 3  # with this many tabs of one agent, its name tells the user nothing
 
 
@@ -55,18 +57,22 @@ class TabBar:
     waiting_elsewhere: int  # in other workspaces
 
     def draw(self, width: int) -> Text:
+        terse = width < NARROW_COLUMNS
         name = one_line(self.workspace, max(4, min(MAX_WORKSPACE_NAME, width // 8)))
         left = runs(Text(f" {name} ", theme.KEY), "view workspaces")
-        right = self._right()
-        middle = self._middle(width - left.cell_len - right.cell_len)
+        right = self._right(terse)
+        if width - left.cell_len - right.cell_len < self._least_room(terse):
+            left = Text()
+        middle = self._middle(width - left.cell_len - right.cell_len, terse)
         line = Text.assemble(left, middle)
         line.truncate(max(0, width - right.cell_len), pad=True)
         return line.append_text(right)
 
-    def _right(self) -> Text:
+    def _right(self, terse: bool) -> Text:
         right = Text()
-        if self.waiting_elsewhere:
-            waiting = Text(f" {theme.WAITING.glyph} {self.waiting_elsewhere} elsewhere ")
+        if count := self.waiting_elsewhere:
+            glyph = theme.WAITING.glyph
+            waiting = Text(f" +{glyph}{count}" if terse else f" {glyph} {count} elsewhere ")
             waiting.stylize(theme.WAITING.style)
             right.append_text(runs(waiting, "view next"))
         if self.unread:
@@ -75,7 +81,12 @@ class TabBar:
             review = Text(" Review ", theme.DIM)
         return right.append_text(runs(review, "view review"))
 
-    def _middle(self, room: int) -> Text:
+    def _least_room(self, terse: bool) -> int:
+        """The current tab's label counts for more than the workspace's name."""
+        sides = ((range(self.current), "‹"), (range(self.current + 1, len(self.tabs)), "›"))
+        return MIN_CURRENT_TAB + sum(self._overflow(*side, terse).cell_len for side in sides)
+
+    def _middle(self, room: int, terse: bool) -> Text:
         for current, others in _LEVELS:
             tabs = [
                 self._tab(index, current if index == self.current else others)
@@ -83,27 +94,27 @@ class TabBar:
             ]
             if sum(tab.cell_len + len(others.divider) for tab in tabs) <= room or not tabs:
                 return Text.assemble((others.divider, theme.DIM)).join(tabs)
-        return self._window(tabs, room)
+        return self._window(tabs, room, terse)
 
-    def _window(self, tabs: list[Text], room: int) -> Text:
+    def _window(self, tabs: list[Text], room: int, terse: bool) -> Text:
         """The tabs around the current one, with a count of those on either side."""
         first, last = 0, len(tabs)
         while True:
             before, after = (
-                self._overflow(range(first), "‹"),
-                self._overflow(range(last, len(tabs)), "›"),
+                self._overflow(range(first), "‹", terse),
+                self._overflow(range(last, len(tabs)), "›", terse),
             )
             shown = Text().join(tabs[first:last])
             spare = room - before.cell_len - after.cell_len
             if shown.cell_len <= spare or last - first == 1:
-                shown.truncate(max(0, spare))
+                shown.truncate(max(1, spare), overflow="ellipsis")
                 return Text.assemble(before, shown, after)
             if self.current - first > last - 1 - self.current:
                 first += 1
             else:
                 last -= 1
 
-    def _overflow(self, hidden: range, arrow: str) -> Text:
+    def _overflow(self, hidden: range, arrow: str, terse: bool) -> Text:
         if not hidden:
             return Text()
         text = Text(
@@ -111,9 +122,10 @@ class TabBar:
         )
         nearest = hidden[-1] if arrow == "‹" else hidden[0]
         if waiting := [index for index in hidden if self.tabs[index].mark is theme.WAITING]:
-            count = f" {theme.WAITING.glyph}{len(waiting)} waiting"
+            count = f"{theme.WAITING.glyph}{len(waiting)}"
+            count = count if terse else f" {count} waiting"
             text, nearest = Text.assemble(text, (count, theme.WAITING.style)), waiting[0]
-        return runs(text.append(" "), "tab select", number=nearest + 1)
+        return runs(text.append("" if terse else " "), "tab select", number=nearest + 1)
 
     def _tab(self, index: int, detail: Detail) -> Text:
         tab, current = self.tabs[index], index == self.current

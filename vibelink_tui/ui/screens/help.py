@@ -10,6 +10,7 @@ from vibelink_tui.config.settings import Settings
 from vibelink_tui.ui.widgets import theme
 from vibelink_tui.ui.widgets.bindings import help_rows, key_label
 from vibelink_tui.ui.widgets.dialogs import Reader
+from vibelink_tui.ui.widgets.screen import NARROW_COLUMNS
 
 GAP = 2
 TWO_COLUMNS_FROM = 64  # cells
@@ -23,7 +24,9 @@ class Help(Reader):
         self._settings = settings
 
     def on_resize(self, event: events.Resize) -> None:
-        width = min(_BOX_WIDTH, event.size.width * _BOX_PERCENT // 100) - _BOX_MARGINS
+        columns = event.size.width
+        percent = 100 if columns < NARROW_COLUMNS else _BOX_PERCENT
+        width = min(_BOX_WIDTH, columns * percent // 100) - _BOX_MARGINS
         self.body.update(help_text(self._settings, width))
 
 

@@ -72,7 +72,7 @@ class TextQuestion(Dialog[str]):
         with Horizontal():
             yield Static(Text(f" {self._label} ", theme.KEY))
             yield LineInput(self._value)
-            yield Static(key_hints([("enter", "ok"), ("esc", "cancel")]))
+            yield Static(key_hints([("enter", "ok"), ("esc", "cancel")]), classes="keys")
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         self.dismiss(event.value)

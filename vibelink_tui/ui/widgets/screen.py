@@ -18,6 +18,8 @@ from vibelink_tui.ui.widgets import theme
 from vibelink_tui.ui.widgets.canvas import clickable
 from vibelink_tui.ui.widgets.private import GuardedApp, context_of
 
+NARROW_COLUMNS, SHORT_ROWS = 64, 24  # below these a screen has the class -narrow, or -short
+
 Event = TypeVar("Event")
 Result = TypeVar("Result")
 AnyScreen: TypeAlias = Screen[Any]
