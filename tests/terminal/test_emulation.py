@@ -130,16 +130,15 @@ def test_cursor():
     assert fed(f"0123456789{E}[?25l{E}[5 q").cursor == Cursor(9, 0, visible=False, shape=5)
 
 
-def test_only_rows_that_look_different_are_dirty():
+def test_lines_tell_which_rows_look_different():
     terminal = fed("one\r\ntwo")
-    assert terminal.take_dirty() == {0, 1, 2, 3}
-    before = screen(terminal)[1]
+    before = terminal.screen_lines()
     terminal.feed(f"{E}[H{E}[2Kone\r\n{E}[1mtwo".encode())
-    assert terminal.take_dirty() == {1}
-    assert terminal.take_dirty() == set()
-    assert before.runs() == [("two       ", Style())]
-    terminal.resize(10, 2)
-    assert terminal.take_dirty() == {0, 1}
+    after = terminal.screen_lines()
+    alike = [line.looks_like(old) for line, old in zip(after, before, strict=True)]
+    assert alike == [True, False, True, True]
+    assert terminal.screen_lines()[1] is after[1]
+    assert before[1].runs() == [("two       ", Style())]
 
 
 @pytest.mark.parametrize(

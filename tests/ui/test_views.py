@@ -146,6 +146,23 @@ def test_each_terminal_has_its_own_keyboard_protocol_and_lends_its_colours(home,
     assert wide.modes.kitty_flags == 0
 
 
+def test_drafts_and_read_marks_are_shared_and_live(home, wide, narrow):
+    home.configure("[notifications]\ntoast = false\n")
+    home.report(home.create("cat"), "complete", payload={"vibelinkFinalResponse": "All done."})
+    narrow.wait_for("Review 1")
+    wide.prefix("r")
+    wide.wait_for("All done.")
+    wide.type("\r")
+    narrow.wait_gone("Review 1")
+    narrow.prefix("r")
+    narrow.wait_for("All done.")
+    for terminal in (wide, narrow):
+        terminal.type("r")
+        terminal.wait_for("Reply to")
+    wide.type("from the desk")
+    narrow.wait_for("from the desk")
+
+
 def test_a_notification_goes_to_one_terminal_and_none_for_a_pane_in_sight(home, wide, narrow):
     home.configure("[notifications]\nmerge_seconds = 0\ndesktop = false\n")
     seen = home.json("terminal", "split", "--program", "cat")

@@ -319,10 +319,6 @@ class Panes:
             pane.terminal.set_scrollback(self._configuration.settings.scrollback)
 
 
-def sizes(tab: Tab) -> dict[str, Size]:
-    return tab.sizes()
-
-
 def _was_dismissed(pane: Pane) -> bool:
     """Whether a program that ended was left on purpose, so that its last screen is of no use."""
     if pane.exit_code == 0:

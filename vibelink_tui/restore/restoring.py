@@ -10,7 +10,7 @@ from vibelink_tui.base.text import printable
 from vibelink_tui.base.versioned_files import Damaged
 from vibelink_tui.panes.events import PaneStarted
 from vibelink_tui.panes.pane import Pane
-from vibelink_tui.panes.panes import Panes, sizes
+from vibelink_tui.panes.panes import Panes
 from vibelink_tui.panes.resumption import Resumption
 from vibelink_tui.panes.workspaces import Workspace, Workspaces
 from vibelink_tui.restore.adoption import Adoption
@@ -50,7 +50,7 @@ async def restore(
             message = f"The folder of workspace {workspace.name}, {workspace.folder}, is gone."
             events.publish(Notice(message, "error"))
         for tab in workspace.tabs:
-            for pane_id, size in sizes(tab).items():
+            for pane_id, size in tab.sizes().items():
                 pane = panes.add_restored(pane_id, workspace.id, saved.panes[pane_id].launch, size)
                 pane.cwd = saved.panes[pane_id].cwd
     if current := workspaces.get(saved.current or ""):

@@ -40,7 +40,6 @@ class Terminal:
         self._device = Device(self.cols, self.rows, scrollback)
         self._decoder = Decoder()
         self._flood = Flood(self._device)
-        self._shown: list[Line] = []
 
     def feed(self, data: bytes) -> list[Signal]:
         """Apply a program's output, which may be cut anywhere."""
@@ -57,7 +56,6 @@ class Terminal:
         if size != (self.cols, self.rows):
             self.cols, self.rows = size
             self._drawn().resize(self.rows, self.cols)
-            self._shown = []
 
     def set_scrollback(self, lines: int) -> None:
         self._drawn().history.limit = lines
@@ -128,20 +126,13 @@ class Terminal:
             row = device.history.row(number) if number >= device.history.start else EMPTY_ROW
         return row.snapshot(self.cols)
 
-    def take_dirty(self) -> set[int]:
-        """The screen rows that look different since the last call."""
-        cols, before = self.cols, self._shown
-        now = self._shown = [
+    def screen_lines(self) -> list[Line]:
+        """The screen's rows. One that has not been touched is the same object as last time."""
+        cols = self.cols
+        return [
             line if (line := row.line) and line.cols == cols else row.snapshot(cols)
             for row in self._drawn().grid
         ]
-        if not before:
-            return set(range(self.rows))
-        return {
-            y
-            for y, line in enumerate(now)
-            if line is not before[y] and not line.looks_like(before[y])
-        }
 
     def screen_text(self, ansi: bool = False) -> str:
         """The screen, row by row, without blanks at the right and at the bottom."""

@@ -19,8 +19,7 @@ class Cropping:
         if mode := self._scrolling.get(pane):
             lines = [mode.line(y) for y in rows]
         else:
-            first = terminal.screen_top
-            lines = [terminal.line(first + y) for y in rows]
+            lines = terminal.screen_lines()[top : top + height]
         return lines + [_BLANK] * (height - len(lines))
 
     def cursor(self, pane: Pane) -> Cursor:
