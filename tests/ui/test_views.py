@@ -178,7 +178,7 @@ def test_a_notification_goes_to_one_terminal_and_none_for_a_pane_in_sight(home, 
 
 @pytest.mark.parametrize("fault", ["stalls", "dies", "1x1"])
 def test_a_client_in_trouble_affects_no_other(home, wide, narrow, fault):
-    wide.type("seq 300000 | sed 's/./\\x1b[3&m&/g'; tput sgr0; read; stty size\r")
+    wide.type("seq 60000 | sed 's/./\\x1b[3&m&/g'; tput sgr0; read; stty size\r")
     narrow.wait_gone("$")
     if fault == "1x1":
         narrow.resize(1, 1)

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable
-from typing import ClassVar
 
 from rich.console import Console
 from textual.message_pump import MessagePump
@@ -15,14 +14,16 @@ from vibelink_tui.ui.widgets.screen import NARROW_COLUMNS, SHORT_ROWS, HostApp, 
 from vibelink_tui.ui.widgets.theme import textual_theme
 
 SETTLE_SECONDS = 0.5
+_WIDTHS = [(0, "-narrow"), (NARROW_COLUMNS, "-wide")]
+_HEIGHTS = [(0, "-short"), (SHORT_ROWS, "-tall")]
 
 
 class VibeLinkApp(HostApp, inherit_bindings=False):
     CSS_PATH = "app.tcss"
     ENABLE_COMMAND_PALETTE = False
     ALLOW_SELECT = False
-    HORIZONTAL_BREAKPOINTS: ClassVar = [(0, "-narrow"), (NARROW_COLUMNS, "-wide")]
-    VERTICAL_BREAKPOINTS: ClassVar = [(0, "-short"), (SHORT_ROWS, "-tall")]
+    HORIZONTAL_BREAKPOINTS = _WIDTHS
+    VERTICAL_BREAKPOINTS = _HEIGHTS
 
     def __init__(
         self, view: ScreenHost, main: MainScreen, on_frame: Callable[[str], None], *, dark: bool

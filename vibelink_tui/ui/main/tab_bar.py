@@ -57,7 +57,7 @@ class TabBar:
     waiting_elsewhere: int  # in other workspaces
 
     def draw(self, width: int) -> Text:
-        terse = width < NARROW_COLUMNS
+        terse = width < max(NARROW_COLUMNS, self._least_room(False) + self._right(False).cell_len)
         name = one_line(self.workspace, max(4, min(MAX_WORKSPACE_NAME, width // 8)))
         left = runs(Text(f" {name} ", theme.KEY), "view workspaces")
         right = self._right(terse)
