@@ -17,6 +17,7 @@ from benchmarks.snapshots import SETTLE_SECONDS, build, git, milliseconds
 from vibelink_tui.git.trial_merge import ScratchRepository
 from vibelink_tui.tasks.capture import capture
 from vibelink_tui.tasks.forecast import Measure, checkout_at, clashing_files, measure
+from vibelink_tui.worktrees.removal import trash_in
 
 TASKS = 20
 EDITED = 10  # files in each task. Every fourth task also edits one that they all share.
@@ -70,13 +71,22 @@ def land_by_hand(root: Path, tree: Path) -> None:
     git(root, "branch", "-qd", tree.name)
 
 
-def landings(root: Path, trees: list[Path]) -> list[tuple[float, float]]:
-    pairs = []
+def land_and_delete(tree: Path) -> tuple[float, float]:
+    """Until the command returns, and until the server has also deleted the folder."""
+    began = time.perf_counter()
+    returned = milliseconds(partial(vibelink, "task", "land", tree.name))
+    while trash_in([tree.parent]):
+        time.sleep(0.01)
+    return returned, (time.perf_counter() - began) * 1000
+
+
+def landings(root: Path, trees: list[Path]) -> None:
+    times = []
     for ours, theirs in zip(trees[:LANDINGS], trees[LANDINGS:], strict=False):
         vibelink("task", "list")
-        by_hand = milliseconds(partial(land_by_hand, root, theirs))
-        pairs.append((milliseconds(partial(vibelink, "task", "land", ours.name)), by_hand))
-    return pairs
+        times.append((milliseconds(partial(land_by_hand, root, theirs)), *land_and_delete(ours)))
+    row("`task land`, with no check", [(ours, hand) for hand, ours, _ in times], 1.5)
+    row("The same, until its folder is deleted", [(ours, hand) for hand, _, ours in times], 1.5)
 
 
 def run(scratch: Path) -> None:
@@ -99,7 +109,7 @@ def run(scratch: Path) -> None:
     print("|---|---|---|---|---|")
     row("A turn's forecast, against `git status`", forecasts(trees, scratch / "forecasts"), 3)
     apart = [tree for tree, edited in trees.items() if shared not in edited]
-    row("`task land`, with no check", landings(root, apart), 1.5)
+    landings(root, apart)
 
 
 def main() -> None:

@@ -225,3 +225,19 @@ def test_nothing_to_land_and_a_task_that_builds_on_another(desk):
     desk.task("land", branch="first")
     assert desk.task("land", branch="second")["base"] == "main"
     assert (desk.main.path / "two").exists()
+
+
+def test_an_undone_landing_does_not_count_as_work_of_the_task(desk):
+    tree = desk.new("topic", None, {"new": "1\n"})
+    for _ in range(2):
+        desk.refusal("land", "--check", "false", code="check_failed")
+    tree.write({"new": None})
+    assert desk.task()["status"] == "open"
+
+
+def test_odd_names_and_a_repository_among_the_fixtures(desk):
+    files = {"fixture.git/HEAD": "", "fixture.git/objects/x": "", "fixture.git/refs/x": ""}
+    desk.new("fix/로그인;$(x)", files, {"caf\udce9": "1\n", "-rf": "1\n", ":(top)": "1\n"})
+    assert len(desk.task("diff", branch="fix/로그인;$(x)")["files"]) == 6
+    desk.task("land", branch="fix/로그인;$(x)")
+    assert (desk.main.path / "caf\udce9").exists()

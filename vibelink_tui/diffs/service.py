@@ -4,7 +4,7 @@ import asyncio
 import logging
 import math
 import time
-from collections.abc import Coroutine, Iterable
+from collections.abc import Callable, Coroutine, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
@@ -14,6 +14,7 @@ from vibelink_tui.base.events import EventBus
 from vibelink_tui.config.configuration import Configuration
 from vibelink_tui.diffs.comparison import TurnDiff
 from vibelink_tui.diffs.file_text import Edit
+from vibelink_tui.diffs.incoming import with_incoming
 from vibelink_tui.diffs.patch import with_patch
 from vibelink_tui.diffs.retention import Retention
 from vibelink_tui.diffs.revert_service import Reverts
@@ -34,6 +35,7 @@ _NAMED_FILES = 3
 NOT_RECORDED = (
     "There are no snapshots of this turn: its start was not reported, or they have been pruned."
 )
+REBASED = "What a rebase or merge brought in from the base is left out."
 STILL_RUNNING = "This turn has not ended yet."
 DISABLED = "Snapshots are turned off (`snapshots.enabled` in config.toml)."
 
@@ -62,6 +64,8 @@ class Diffs:
         self._retention = Retention(events, configuration, self._history, self._snapshots)
         self.reverts = Reverts(self._history, self._snapshots, self._retention, self._finished)
         self._pending: dict[asyncio.Task[None], tuple[str, _Edge]] = {}  # with the pane's id
+        # Where a task's checkout meets its base. It may block.
+        self.fork_of: Callable[[Checkout], str | None] = lambda checkout: None
 
     async def start(self) -> None:
         await self._retention.load()
@@ -111,6 +115,7 @@ class Diffs:
             now = await self._snapshots.take(checkout, math.inf, self._retention.max_bytes)
         except (_NoSnapshot, VibeLinkError, OSError) as error:
             return TurnDiff(unavailable=str(error))
+        turn = await self._standing_on(await self._fork(checkout), turn, now.tree)
         return await self._across([replace(turn, end_tree=now.tree, ended_at=time.time())])
 
     async def with_patch(self, diff: TurnDiff) -> TurnDiff:
@@ -156,8 +161,8 @@ class Diffs:
         usable = [turn for turn in turns if turn.start_tree and turn.root == last.root]
         if not (usable and usable[0].start_tree and last.end_tree and last.store and last.root):
             return TurnDiff(unavailable=last.problem or STILL_RUNNING)
-        first = usable[0]
-        trees = usable[0].start_tree, last.end_tree
+        first = await self._standing_on(last.fork, usable[0], last.end_tree)
+        trees = first.start_tree or usable[0].start_tree, last.end_tree
         comparison = self._snapshots.comparison(last.store, *trees, last.root)
         try:
             diff = await self._snapshots.in_thread(lambda: TurnDiff.of(comparison))
@@ -166,7 +171,7 @@ class Diffs:
             self._retention.suspect(last.store)
             return TurnDiff(unavailable=f"The snapshots of this turn cannot be read: {error}.")
         notes = list(dict.fromkeys(first.notes + last.notes))
-        if first is not turns[0]:
+        if first.id != turns[0].id:
             notes.append("Earlier turns are left out: they have no snapshot of this checkout.")
         if last.reverts:
             notes.append("Edits of this turn have been taken back. The diff still shows them.")
@@ -229,7 +234,7 @@ class Diffs:
             turn = replace(turn, root=str(checkout.root), store=repository_key(checkout))
             self._history.put(turn)
             tree, notes = await self._take(checkout, edge)
-            turn = replace(turn, start_tree=tree, notes=notes)
+            turn = replace(turn, start_tree=tree, notes=notes, fork=await self._fork(checkout))
         except _NoSnapshot as reason:
             turn = replace(turn, problem=str(reason))
         await self._retention.record(turn)
@@ -250,10 +255,30 @@ class Diffs:
                 tree, notes = await self._take(checkout, edge)
                 if current and current.linked and current.root != root:
                     notes += (f"The agent moved to {current.root}; this diff covers {root}.",)
+                turn = await self._standing_on(await self._fork(checkout), turn, tree)
                 turn = replace(turn, end_tree=tree, notes=turn.notes + notes)
             except _NoSnapshot as reason:
                 turn = replace(turn, problem=str(reason))
         await self._retention.record(turn)
+
+    async def _fork(self, checkout: Checkout) -> str | None:
+        return await self._snapshots.in_thread(lambda: self.fork_of(checkout))
+
+    async def _standing_on(self, fork: str | None, turn: RecordedTurn, end: str) -> RecordedTurn:
+        """`turn`, as if it had begun after the rebase that brought it to `fork`."""
+        checkout = Checkout.at(Path(turn.root)) if turn.root and fork != turn.fork else None
+        if not (checkout and fork and turn.fork and turn.start_tree):
+            return replace(turn, fork=fork)
+        sides = (turn.start_tree, end), (turn.fork, fork)
+        try:
+            async with self._snapshots.writing(checkout) as writer:
+                start = await self._snapshots.in_thread(
+                    lambda: with_incoming(writer.store, checkout, *sides)
+                )
+        except (VibeLinkError, OSError) as error:
+            log.warning("The diff of turn %s includes its base's changes: %s", turn.id, error)
+            return replace(turn, fork=fork)
+        return replace(turn, start_tree=start, fork=fork, notes=(*turn.notes, REBASED))
 
     async def _locate(self, folder: str) -> Checkout:
         if self._off:

@@ -8,7 +8,7 @@ from pathlib import Path
 from vibelink_tui.base.versioned_files import Document, FileFormat, log_lines
 from vibelink_tui.wire.files import private_directory
 
-FORMAT = FileFormat(2, {1: lambda record: record})  # 2 added `reverts`
+FORMAT = FileFormat(2, {1: lambda record: record})  # 2 added `reverts` and `fork`
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +34,7 @@ class RecordedTurn:
     problem: str | None = None  # why a tree is missing
     notes: tuple[str, ...] = ()
     reverts: tuple[RecordedRevert, ...] = ()  # oldest first
+    fork: str | None = None  # in a task, the base's commit that both trees stand on
 
     @property
     def trees(self) -> list[str]:

@@ -9,6 +9,7 @@ from pathlib import Path
 from vibelink_tui.git.checkout import Checkout
 from vibelink_tui.git.trial_merge import ScratchRepository
 from vibelink_tui.tasks.changed_files import changed_files
+from vibelink_tui.tasks.saved_work import UNDO_ACTION
 from vibelink_tui.tasks.task import TaskProgress
 from vibelink_tui.wire.errors import Conflict, NotFound
 from vibelink_tui.worktrees.merged import changed_paths, is_merged, tips_of
@@ -59,6 +60,13 @@ def base_tips(checkout: Checkout, base: str) -> list[str]:
         return tips
     missing = f"The base branch {base} no longer exists." if base else "This task has no base."
     raise Conflict(f"{missing} Name one with `vibelink task base`.")
+
+
+def fork_point(checkout: Checkout, base: str) -> str | None:
+    """The last of its base's commits that it has. None if those may be its own, merged there."""
+    head = checkout.reader.text("rev-parse", "HEAD")
+    fork = checkout.reader.text("merge-base", head, *base_tips(checkout, base))
+    return None if fork == head and _has_committed(checkout) else fork
 
 
 def measure(scratch: ScratchRepository, checkout: Checkout, base: str, tree: str) -> Measure:
@@ -114,5 +122,15 @@ def _commit(scratch: ScratchRepository, tree: str, parent: str) -> str:
 def _has_committed(checkout: Checkout) -> bool:
     """Tells a task whose commits were all merged from one that has yet to make any."""
     ref = f"refs/heads/{checkout.branch()}"
-    log = checkout.reader.text("log", "--walk-reflogs", "--format=%gs", ref, "--", accept=(0, 128))
-    return any(line.startswith(_OWN_WORK) for line in log.splitlines())
+    walk = ("log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", ref, "--")
+    entries = (
+        line.split(" ", 1) for line in checkout.reader.text(*walk, accept=(0, 128)).splitlines()
+    )
+    undone_to = None
+    for commit, action in entries:  # the newest first
+        if undone_to not in (None, commit):
+            continue  # part of a landing that was undone
+        undone_to = commit if action == UNDO_ACTION else None
+        if action.startswith(_OWN_WORK):
+            return True
+    return False

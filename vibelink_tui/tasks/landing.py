@@ -82,6 +82,8 @@ class Landings:
         """`caller` is the task's own pane, if that is what asks. It may be at work."""
         if message is not None and not (0 < len(message.strip()) <= MAX_MESSAGE):
             raise InvalidArguments(f"The message must have 1 to {MAX_MESSAGE:,} characters.")
+        if message and "\0" in message:
+            raise InvalidArguments("The message has a NUL character, which git cannot store.")
         await self._look_at(task, caller)
         if task.status is TaskStatus.LANDED:
             await self._operations.run(
@@ -139,7 +141,6 @@ class Landings:
         if task.has_worktree or task.status is TaskStatus.QUEUED:
             raise Conflict(f"{task.branch} is {task.status}, so there is nothing to restore.")
         await self._operations.run(task, "being restored", partial(self._restore, task))
-        await self._surveyor.refresh([task])
 
     async def _look_at(self, task: Task, caller: Pane | None) -> None:
         _require_worktree(task)
@@ -151,22 +152,27 @@ class Landings:
     async def _noting_setbacks(
         self, task: Task, doing: str, work: Callable[[Operation], Awaitable[None]]
     ) -> None:
-        progress = task.progress
-        try:
-            await self._operations.run(task, doing, work)
-            self._tasks.update(task, setback=None)
-        except (AgentCanFix, CheckFailed) as error:
-            tree, failed = progress.tree if progress else "", task.check
-            if isinstance(error, AgentCanFix):
-                prompt = error.prompt
-            else:
-                assert failed
-                prompt = for_failed_check(failed, task.base if failed.tree != tree else None)
-                self._tasks.update(task, check=replace(failed, tree=tree))
+        tree = task.progress.tree if task.progress else ""
+
+        def note(error: Conflict, prompt: str) -> None:
             self._tasks.update(task, setback=Setback(str(error).partition("\n")[0], prompt, tree))
-            raise
-        finally:
-            await self._surveyor.refresh([task])
+
+        async def noting(operation: Operation) -> None:
+            self._tasks.update(task, setback=None)
+            try:
+                await work(operation)
+            except AgentCanFix as error:
+                note(error, error.prompt)
+                raise
+            except CheckFailed as error:
+                if failed := task.check:  # it counts against the files that the undo brings back
+                    note(
+                        error, for_failed_check(failed, task.base if failed.tree != tree else None)
+                    )
+                    self._tasks.update(task, check=replace(failed, tree=tree))
+                raise
+
+        await self._operations.run(task, doing, noting)
 
     async def _land(
         self, task: Task, operation: Operation, check: str | None, message: str

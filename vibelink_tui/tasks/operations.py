@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import psutil
 
@@ -26,8 +26,7 @@ from vibelink_tui.tasks.survey import Surveyor
 from vibelink_tui.tasks.task import Task, TaskStatus
 from vibelink_tui.wire.errors import Conflict, VibeLinkError
 from vibelink_tui.worktrees.merged import changed_paths
-
-Result = TypeVar("Result")
+from vibelink_tui.worktrees.removal import delete_folder, trash_in
 
 GRACE_SECONDS = 3.0  # for a git that is moving the base, and then for one that was told to end
 
@@ -49,9 +48,16 @@ class Operations:
         self._checks = checks
         self._closer = closer
         self._panes = panes
-        self._running: set[asyncio.Task[Any]] = set()
+        self._running: set[asyncio.Task[None]] = set()
 
     async def start(self) -> None:
+        await self._recover_all()
+        if not self.journal.task_ids():  # what a server was still deleting when it ended
+            folders = {task.path.parent for task in self._tasks if task.path}
+            for trash in await asyncio.to_thread(trash_in, folders):
+                spawn(asyncio.to_thread(delete_folder, trash))
+
+    async def _recover_all(self) -> None:
         for task in filter(None, map(self._tasks.get, self.journal.task_ids())):
             try:
                 await self._recover(task)
@@ -62,19 +68,19 @@ class Operations:
         for running in self._running:
             running.cancel()
         await asyncio.gather(*self._running, return_exceptions=True)
-        await self.start()
+        await self._recover_all()
 
     async def run(
-        self, task: Task, doing: str, work: Callable[[Operation], Awaitable[Result]]
-    ) -> Result:
+        self, task: Task, doing: str, work: Callable[[Operation], Awaitable[None]]
+    ) -> None:
         """It goes on if the caller goes away."""
         if task.busy:
             raise Conflict(f"{task.branch} is {task.busy}. Wait until that is over.")
         self._tasks.update(task, busy=doing)
-        running = asyncio.create_task(self._run(task, work))
+        running = asyncio.create_task(self._run_and_measure(task, work))
         self._running.add(running)
         running.add_done_callback(self._running.discard)
-        return await asyncio.shield(running)
+        await asyncio.shield(running)
 
     async def record(self, operation: Operation, **changes: Any) -> None:
         """On disk first, so that a step that could not be announced counts as not begun."""
@@ -82,18 +88,27 @@ class Operations:
         for name, value in changes.items():
             setattr(operation, name, value)
 
-    async def _run(self, task: Task, work: Callable[[Operation], Awaitable[Result]]) -> Result:
+    async def _run_and_measure(
+        self, task: Task, work: Callable[[Operation], Awaitable[None]]
+    ) -> None:
+        try:
+            await self._run(task, work)
+        except VibeLinkError:
+            await self._surveyor.refresh([task])
+            raise
+        await self._surveyor.refresh([task])
+
+    async def _run(self, task: Task, work: Callable[[Operation], Awaitable[None]]) -> None:
         operation = Operation(task.id, secrets.token_hex(8))
         try:
             await self._checks.cancel(task)
             await self._recover(task)
             try:
-                result = await work(operation)
+                await work(operation)
             except Exception:
                 await self._settle(task, operation)
                 raise
             await self._finish(task, operation)
-            return result
         except OSError as error:
             place = f" ({error.filename})" if error.filename else ""
             raise Conflict(f"{task.branch}: {error.strerror}{place}. Nothing is lost.") from None

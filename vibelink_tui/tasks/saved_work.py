@@ -10,6 +10,7 @@ from vibelink_tui.git.checkout import Checkout
 from vibelink_tui.git.command import Git
 from vibelink_tui.tasks.capture import QUIET, copy_of_index
 
+UNDO_ACTION = "vibelink: undo"  # in the reflog
 AS_ON_DISK = {"core.autocrlf": "false"}  # so that a file gets its own line ends back
 _REBASE_STATE = ("rebase-merge", "rebase-apply", "sequencer")
 _MERGE_STATE = ("MERGE_HEAD", "MERGE_MODE", "MERGE_MSG", "CHERRY_PICK_HEAD", "REBASE_HEAD")
@@ -63,7 +64,7 @@ def put_back(
             )
             now.run("read-tree", "--reset", "-u", then.text("write-tree"))
     git = Git(checkout.root, QUIET)
-    git.run("update-ref", "-m", "vibelink: undo", f"refs/heads/{branch}", saved.head)
+    git.run("update-ref", "-m", UNDO_ACTION, f"refs/heads/{branch}", saved.head)
     git.run("symbolic-ref", "HEAD", f"refs/heads/{branch}")
     shutil.copy2(index, restored := checkout.git_dir / "index.vibelink")
     os.replace(restored, checkout.git_dir / "index")

@@ -16,7 +16,7 @@ from vibelink_tui.git.command import Git, GitRefused
 from vibelink_tui.git.trial_merge import ScratchRepository
 from vibelink_tui.panes.events import TurnEnded
 from vibelink_tui.tasks.capture import capture
-from vibelink_tui.tasks.forecast import Measure, checkout_at, clashing_files, measure
+from vibelink_tui.tasks.forecast import Measure, checkout_at, clashing_files, fork_point, measure
 from vibelink_tui.tasks.service import Tasks
 from vibelink_tui.tasks.task import Clash, Task, TaskStatus
 from vibelink_tui.wire.errors import Conflict, VibeLinkError
@@ -67,6 +67,14 @@ class Surveyor:
         if (found := self._measures.get(task.id)) is None or task.path is None:
             raise Conflict(task.note or f"{task.branch} is {task.busy}. Ask again in a moment.")
         return self._scratch[task.repository].git, found.fork, found.progress.tree, task.path
+
+    def fork_of(self, checkout: Checkout) -> str | None:
+        """For a turn's diff, in a thread."""
+        task = self._tasks.of_folder(str(checkout.root))
+        try:
+            return fork_point(checkout, task.base) if task and task.path == checkout.root else None
+        except VibeLinkError:
+            return None
 
     def _on_turn_ended(self, event: TurnEnded) -> None:
         if task := self._tasks.of_pane(event.pane):

@@ -145,6 +145,7 @@ class Workbench:
         task = self.task
         if files := await asyncio.to_thread(_unmerged, self.plumbing):
             message = f"{task.branch} conflicts with {task.base} in {listed(files)}."
+            message += "\nNothing has changed. `vibelink task fix` hands this to its agent."
             return AgentCanFix(message, for_conflict(task.base, files))
         return Conflict(f"Git could not put {task.branch} on top of {task.base}.\n{refusal}")
 

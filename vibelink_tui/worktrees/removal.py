@@ -4,12 +4,15 @@ import os
 import secrets
 import shutil
 import subprocess
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from vibelink_tui.git.command import Git, GitRefused
 from vibelink_tui.wire.errors import Conflict
+
+_TRASH = ".removed-"  # no worktree's name begins with a dot
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +38,7 @@ class Removal:
     def of(cls, common_dir: Path, path: Path, branch: str | None, head: str) -> "Removal":
         """Also for a worktree that is yet to be made."""
         return cls(
-            common_dir, path, path.with_name(f".removed-{secrets.token_hex(4)}"), branch, head
+            common_dir, path, path.with_name(f"{_TRASH}{secrets.token_hex(4)}"), branch, head
         )
 
     def carry_out(self) -> bool:
@@ -58,8 +61,16 @@ class Removal:
         return True
 
     def empty_trash(self) -> None:
-        # In a process of its own, which is faster than `shutil` and does not hold the GIL.
-        subprocess.run(["/bin/rm", "-rf", "--", self.trash], capture_output=True, check=False)
+        delete_folder(self.trash)
+
+
+def trash_in(folders: Iterable[Path]) -> list[Path]:
+    return [trash for folder in folders for trash in folder.glob(f"{_TRASH}*")]
+
+
+def delete_folder(trash: Path) -> None:
+    """In a process of its own, which is faster than `shutil` and does not hold the GIL."""
+    subprocess.run(["/bin/rm", "-rf", "--", trash], capture_output=True, check=False)
 
 
 def git_dir_of(common_dir: Path, path: Path) -> Path | None:

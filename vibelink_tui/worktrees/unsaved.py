@@ -70,18 +70,22 @@ def beyond_git(git: Git) -> BeyondGit:
             hidden += [name] * (git.text("hash-object", "--", name) != blob.decode())
     repositories = [
         name
-        for name in _nested(git.folder)
+        for name in _nested(git)
         if name not in submodules or _has_own_work(Git(git.folder / name, git.config, git.env))
     ]
     return BeyondGit(repositories, hidden)
 
 
-def _nested(root: Path) -> Iterator[str]:
+def _nested(git: Git) -> Iterator[str]:
     """Ignored folders too: an agent's own worktrees are usually there."""
+    root = git.folder
     for folder, folders, files in os.walk(root):
         bare = "HEAD" in files and "objects" in folders and "refs" in folders
+        bare = bare and not git.run(
+            "ls-files", "--", f":(literal){folder}/HEAD"
+        )  # a test's fixture
         # Some caches hold an empty `.git` only to stop git's search for a repository.
-        linked = ".git" in files and os.path.getsize(os.path.join(folder, ".git")) > 0
+        linked = ".git" in files and os.lstat(os.path.join(folder, ".git")).st_size > 0
         if folder != str(root) and (bare or linked or ".git" in folders):
             folders.clear()
             yield os.path.relpath(folder, root)
