@@ -3,15 +3,21 @@
 import pytest
 
 from tests.real_agents.harness import only
-from tests.real_agents.mock_model import Say
+from tests.real_agents.mock_model import Call, Say
 from tests.support import wait_until
 
 pytestmark = pytest.mark.real_agent
 
 
+def harmless(pane, command):
+    """A tool call that needs no approval."""
+    is_codex = pane.agent.id == "codex"
+    return Call("exec_command", {"cmd": command}) if is_codex else pane.agent.shell(command)
+
+
 @only("claude", "codex")
 def test_a_turn_with_tool_calls_goes_on_across_a_kill(pane):
-    home, tools = pane.home, [pane.agent.shell(f"echo step-{number}") for number in range(4)]
+    home, tools = pane.home, [harmless(pane, f"echo step-{number}") for number in range(4)]
     script = pane.begin("Take four steps", *tools, Say("All four are done."))
     before = home.pane(pane.id)
     home.kill()
