@@ -3,6 +3,7 @@
 import json
 import random
 import shutil
+import time
 
 import pytest
 
@@ -117,12 +118,13 @@ def test_a_slow_start_snapshot_counts_only_if_no_edit_beat_it(
     assert ("diff --git" in answer) != edit_early
 
 
-def test_a_turn_that_outlived_the_server_has_no_diff(server, project):
+def test_an_edit_between_a_spooled_answer_and_the_next_server_is_not_the_turns(server, project):
     agent = Agent(server)
     agent.begin()
     server.kill()
     complete = ("terminal", "complete", "--agent-id", "bot", "--hook-stdin")
     server.run(*complete, input="Done.", env=server.variables(agent.pane))
+    time.sleep(0.1)  # a report's time is known only to a clock tick
     project.write({"a.txt": "the user's edit\n"})
     (item,) = server.start().json("review", "list")
     assert "diff --git" not in diff_of(server, item["id"])

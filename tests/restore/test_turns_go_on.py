@@ -42,6 +42,8 @@ def test_a_turn_that_spans_the_gap_is_filed_once_with_its_prompt_and_diff(
         agent.signal()
     agent.wait_for_state("idle")
     assert wait_until(lambda: answers(server)) == [(prompt, "Done.")]
+    patch = server.json("review", "diff", server.json("review", "list")[0]["id"])["patch"]
+    assert ("+two" in patch, "+new" in patch) == (True, True)
 
 
 def test_a_question_asked_in_the_gap_is_known_at_once(server, agent):

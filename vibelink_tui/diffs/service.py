@@ -16,13 +16,13 @@ from vibelink_tui.diffs.comparison import TurnDiff
 from vibelink_tui.diffs.file_text import Edit
 from vibelink_tui.diffs.incoming import with_incoming
 from vibelink_tui.diffs.patch import with_patch
-from vibelink_tui.diffs.retention import Retention
+from vibelink_tui.diffs.retention import STOPPED, Retention
 from vibelink_tui.diffs.revert_service import Reverts
 from vibelink_tui.diffs.snapshot_worker import Snapshots
 from vibelink_tui.diffs.turn_history import TurnHistory
 from vibelink_tui.diffs.turn_journal import RecordedTurn
 from vibelink_tui.git.checkout import Checkout, repository_key
-from vibelink_tui.panes.events import TurnEnded, TurnStarted
+from vibelink_tui.panes.events import PaneCaughtUp, TurnEnded, TurnStarted
 from vibelink_tui.panes.pane import Pane, StatusChanged
 from vibelink_tui.wire.errors import Conflict, NotFound, VibeLinkError
 
@@ -31,6 +31,7 @@ log = logging.getLogger(__name__)
 HOLD_SECONDS = 1.0  # how long a hook report waits for its snapshot
 _CLOCK_TICK = 0.02  # a report's time is its process's start, which the kernel rounds down
 _NAMED_FILES = 3
+_LAST_END_NOTE = "turn-end.v1"
 
 NOT_RECORDED = (
     "There are no snapshots of this turn: its start was not reported, or they have been pruned."
@@ -71,6 +72,7 @@ class Diffs:
         await self._retention.load()
         self._events.subscribe(StatusChanged, self._on_status_changed)
         self._events.subscribe(TurnStarted, self._on_turn_started)
+        self._events.subscribe(PaneCaughtUp, self._on_caught_up)
         self._events.subscribe(TurnEnded, self._on_turn_ended)
 
     async def stop(self) -> None:
@@ -204,8 +206,23 @@ class Diffs:
             None if self._configuration.settings.snapshots.enabled else DISABLED
         )
 
+    def _on_caught_up(self, event: PaneCaughtUp) -> None:
+        """The last server may have died between a turn's end and the snapshot of it."""
+        if (ended := event.pane.notes.get(_LAST_END_NOTE)) and self._reopen(ended[0]):
+            edge = _Edge(ended[0], "end", ended[1], _folder_of(event.pane))
+            self._follow(event.pane, edge, self._record_end(edge))
+
+    def _reopen(self, turn_id: str) -> bool:
+        if (turn := self._history.get(turn_id)) and turn.problem == STOPPED:
+            self._history.put(replace(turn, ended_at=None, problem=None))
+            return True
+        return False
+
     def _on_turn_started(self, event: TurnStarted) -> None:
         pane = event.pane
+        if self._history.get(event.turn_id):  # it began under an earlier server
+            self._reopen(event.turn_id)
+            return
         self._history.put(RecordedTurn(event.turn_id, pane.id, "agent", event.at))
         edge = _Edge(event.turn_id, "start", event.at, _folder_of(pane))
         self._follow(pane, edge, self._record_start(pane, edge))
@@ -213,6 +230,7 @@ class Diffs:
     def _on_turn_ended(self, event: TurnEnded) -> None:
         turn = self._history.get(event.turn_id)
         if turn and turn.ended_at is None and not self._is_ending(turn):
+            event.pane.notes.put(_LAST_END_NOTE, [turn.id, event.at])
             edge = _Edge(turn.id, "end", event.at, _folder_of(event.pane))
             self._follow(event.pane, edge, self._record_end(edge))
 
