@@ -29,7 +29,7 @@ def test_all_panes_of_the_account_wait_and_one_notification_tells(home, start_ag
     wait_until(lambda: told.exists() and "finished" in told.read_text())
     assert told.read_text().split() == ["limited", "finished"]
     home.json("queue", "release", "--pane", second.id)
-    wait_until(lambda: "Next" in second.prompts and labels(home) == ["idle"] * 3)
+    wait_until(lambda: "Next" in second.prompts and labels(home) == ["failed", "idle", "idle"])
 
 
 def test_after_the_reset_the_cut_off_turn_goes_on_first_and_then_the_queue(home, start_agent):

@@ -136,6 +136,11 @@ TYPING_AHEAD = [
     ("hook working A#1, hook working B#2, late complete #1", "working", "interrupted A"),
 ]
 DIALOGS = [
+    (
+        "hook working A, screen waiting, key interrupt, screen working, wait 5, hook interrupted",
+        "idle",
+        "denied A",
+    ),
     ("hook working A, status blocked, hook wake, hook progress, complete", "waiting", "answered A"),
     ("hook working A, hook child_asks, hook wake", "waiting", ""),
     ("hook working A, hook waiting, hook idle, wait 3", "idle", "denied A"),

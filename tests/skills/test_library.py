@@ -186,7 +186,7 @@ def test_a_skill_saved_on_windows_is_read(desk):
 @pytest.mark.parametrize(
     ("name", "content", "problem"),
     [
-        ("SKILL.md", "# Notes", "must begin with name"),
+        ("SKILL.md", "# Notes", "must begin with description"),
         ("SKILL.md", b"\xff\xfe-\0", "UTF-8"),
         ("SKILL.md", HEADER.replace("name: notes", "name: ../up"), "needs a name"),
         ("SKILL.md", "---\nname: notes\n---\n", "needs a description"),

@@ -73,6 +73,7 @@ class Machine:
         self._cut_short_at = float("-inf")
         self._unblocked_at = float("-inf")
         self._user_stepped_in_at = float("-inf")  # by an interrupt key, or at a dialog
+        self._escaped_at = float("-inf")
         self._closed_dialog: tuple[float, str] | None = None  # when, and what it asked
         self._child_asks = False
         self._asking_child = ""
@@ -213,6 +214,8 @@ class Machine:
     def key(self, key: KeyKind, now: float) -> None:
         if key is KeyKind.INTERRUPT or self.state is State.WAITING:
             self._user_stepped_in_at = now
+        if key is KeyKind.INTERRUPT:
+            self._escaped_at = now
         if key is KeyKind.INTERRUPT and self.state is State.WORKING:
             self._closed_dialog = None
         in_band = _STATE_OF_ACTIVITY.get(self._status.activity) if self._status else None
@@ -370,8 +373,12 @@ class Machine:
         self.note(source, saw, state if changed else "agrees", stamp.time)
         if source is Source.HOOK and state is State.WORKING:
             self._closed_dialog = None
-        elif changed and self.state is State.WAITING:
-            self._closed_dialog = (stamp.time, self.detail)
+        elif changed and self.state is State.WAITING and state is State.WORKING:
+            # After Esc it is a refusal, however long the agent takes to stop.
+            escaped = self._escaped_at >= self.since
+            self._closed_dialog = (float("inf") if escaped else stamp.time, self.detail)
+        elif state is State.IDLE:
+            self._closed_dialog = None
         if changed:
             self.state, self.since, self.reason = state, stamp.time, self.evidence[-1]
             self.detail, self._child_asks, self._asking_child = "", False, ""
