@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from vibelink_tui.adapters.catalog import Adapters
 from vibelink_tui.adapters.input_rules import InputMode, InputRules
+from vibelink_tui.adapters.rules import foot_of
 from vibelink_tui.adapters.state import State
 from vibelink_tui.agents import process_tree
 from vibelink_tui.agents.service import Agents
@@ -40,6 +41,7 @@ FOLLOWED_BYTES = 256
 KEPT_BYTES = 4096
 # The bytes that a terminal in line mode keeps of one line.
 MAX_CANONICAL_LINE = 4095 if sys.platform == "linux" else 1023
+PLACEHOLDER_ROWS = 6  # from the foot of the screen
 INSERT_KEYS = frozenset("iIaA")  # in vim's normal mode these type nothing
 
 MODE_HOLDS = {
@@ -89,6 +91,8 @@ class PromptWriter:
         # An idle agent's turn stays open a little, in case its answer is still on the way.
         if self.pane.turn or time.monotonic() < self._quiet_at:
             return Hold.SETTLING
+        if self.draft.may_have_filled and self._shows_placeholder():
+            self.draft.clear()
         mode, has_draft = self._agents.input_mode(self.pane), self.draft.exists()
         # A long draft can push the box out of its usual shape.
         if mode and not (mode.when == "gone" and self.draft.text):
@@ -260,6 +264,11 @@ class PromptWriter:
     def _input_rules(self) -> InputRules:
         adapter = self.pane.status and self._adapters.get(self.pane.status.agent)
         return adapter.input if adapter else InputRules()
+
+    def _shows_placeholder(self) -> bool:
+        pattern, screen = self._input_rules.placeholder, self.pane.terminal.screen_text()
+        foot = foot_of(screen.splitlines(), PLACEHOLDER_ROWS)
+        return pattern is not None and any(map(pattern.search, foot))
 
     def _leaves_vim_normal_mode(self) -> bool:
         mode = None if self.draft.text else self._agents.input_mode(self.pane)
