@@ -47,9 +47,11 @@ class Reader:
         assert action in line
         for placeholder, value in self.words.items():
             line = line.replace(placeholder, value)
+        line, _, end = line.partition(" <<")
+        given = "\n".join(iter(lambda: self.lines.pop(0), end.strip("'"))) if end else None
         program, *args = shlex.split(line)
         assert program == "vibelink"
-        printed = self.server.run(*args, env=self.env, check=True).stdout
+        printed = self.server.run(*args, input=given, env=self.env, check=True).stdout
         return json.loads(printed)["result"] if "--json" in args else printed
 
 
@@ -121,12 +123,17 @@ def test_the_browser_skill(server, site):
         assert ref in reader.run("find")
         for action in ("click", "wait", "keypress", "scroll"):
             reader.run(action)
-        assert "Saved ada@example.com Pro true" in reader.run("get")
+        assert "+ " in reader.run("batch")
+        assert "Saved bo@example.com Pro true" in reader.run("get")
         assert "Sign up" in reader.run("eval")
         reader.run("screenshot")
         assert (server.project / "page.png").read_bytes().startswith(b"\x89PNG")
         assert "quota is low" in reader.run("console")
         assert "/missing" in reader.run("network")
+        assert "Response: 404" in reader.run("network")
+        assert "375x700" in reader.run("emulate")
+        for action in ("emulate", "drag", "click"):
+            reader.run(action)
         assert "Help" in reader.run("navigate")
         reader.run("back")
         assert "Sign up" in reader.run("tabs")

@@ -10,6 +10,7 @@ class Caller:
     pane_id: str | None
     """None outside any pane. All such callers share one current tab."""
     name: str
+    turn_id: str | None = None
 
 
 @dataclass

@@ -17,6 +17,7 @@ from vibelink_tui.browser.page import Page
 from vibelink_tui.browser.policy import Policy, site_of
 from vibelink_tui.browser.tab import BrowserTab
 from vibelink_tui.browser.tabs import Tabs
+from vibelink_tui.browser.turns import BrowserTurns
 from vibelink_tui.wire.errors import (
     Conflict,
     Denied,
@@ -59,7 +60,10 @@ class Order:
 
 
 class Control:
-    def __init__(self, policy: Callable[[], Policy], on_change: Callable[[], None]) -> None:
+    def __init__(
+        self, policy: Callable[[], Policy], turns: BrowserTurns, on_change: Callable[[], None]
+    ) -> None:
+        self._turns = turns
         self.paused_by: PausedBy | None = None
         self.actions: deque[Action] = deque(maxlen=MAX_ACTIONS)
         self.tabs: Tabs | None = None
@@ -176,6 +180,8 @@ class Control:
             action.outcome = error.code if isinstance(error, VibeLinkError) else "cancelled"
             raise
         finally:
+            tab = self.tabs.get(action.tab_id) if self.tabs and action.tab_id else None
+            self._turns.note(action, tab.console if tab else None)
             self._on_change()
 
     @asynccontextmanager

@@ -7,47 +7,57 @@ from dataclasses import replace
 
 from vibelink_tui.browser import keys, pointer
 from vibelink_tui.browser.failures import PageChanged
+from vibelink_tui.browser.frames import Frame
 from vibelink_tui.browser.page import Element, Locator, NotReady, Page
+from vibelink_tui.browser.refs import Document
 from vibelink_tui.wire.errors import Conflict
 
 
 async def fill(page: Page, locator: Locator, text: str) -> None:
-    field = await _focus(page, locator, editable=True)
-    document = field.document
-    step = await page.ask(document, "startFilling", field, text)
+    document, started = await _start(page, locator, "startFilling", text)
+    step = started["step"]
     if step == "paste":
         await _press(page, document.session, replace(keys.key_for("a"), modifiers=_shortcut(page)))
-        if text and await page.ask(document, "paste", field, text):
+        if text and await page.ask(document, "paste"):
             return
     if step != "done" and text:
         await page.tab.call("Input.insertText", document.session, text=text)
     elif step != "done":
         await _press(page, document.session, keys.parse_key("Delete"))
-    await _check(page, field, "checkFilled")
+    await _check(page, document, "checkFilled")
 
 
 async def type_text(page: Page, locator: Locator | None, text: str) -> None:
-    field = await _focus(page, locator, editable=True) if locator else await _focused(page)
-    if field is None:
+    if locator:
+        document, _ = await _start(page, locator, "startTyping", text)
+    elif found := await page.persist(lambda: _start_at_focus(page, text)):
+        document = found
+    else:
         raise Conflict(
             "Nothing in the page has the keyboard. Name a field with --ref or --selector."
         )
-    await page.ask(field.document, "startTyping", field, text)
     for character in text.replace("\r\n", "\n"):
-        await _press(page, field.document.session, keys.key_for(character))
-    await _check(page, field, "checkTyped")
+        await _press(page, document.session, keys.key_for(character))
+    await _check(page, document, "checkTyped")
 
 
 async def press_key(page: Page, locator: Locator | None, key: keys.PageKey) -> None:
-    target = await _focus(page, locator, editable=False) if locator else await _focused(page)
-    await _press(page, target.document.session if target else None, key)
+    document: Document | None
+    if locator:
+        document, _ = await _start(page, locator, "startPressing")
+    else:
+        document = await page.persist(lambda: _start_at_focus(page, ""))
+    await _press(page, document.session if document else None, key)
 
 
 async def select(page: Page, locator: Locator, wanted: Sequence[str]) -> list[str] | None:
     """Choose options by value or label. Gives the chosen values, unless that left the page."""
 
     async def start() -> tuple[Element, str]:
-        menu = await _focus(page, locator, editable=False)
+        element = await page.locate(locator, only=True)
+        menu = await page.ask_for_element(element.document, "focus", element, False)
+        assert menu is not None
+        page.touched = await page.ask(menu.document, "describe", menu)
         return menu, await page.ask(menu.document, "startSelecting", menu, wanted)
 
     menu, step = await page.persist(start)
@@ -96,40 +106,39 @@ async def set_checked(page: Page, locator: Locator, checked: bool) -> None:
     await page.persist(confirm)
 
 
-async def _check(page: Page, field: Element, check: str) -> None:
+async def _check(page: Page, document: Document, check: str) -> None:
     """See what the page made of the text, unless the text took the page away."""
     with suppress(PageChanged):
-        if warning := await page.unless_leaving(page.ask(field.document, check, field)):
+        if warning := await page.unless_leaving(page.ask(document, check)):
             page.warnings.append(warning)
-        page.caught_up = field.document.parent_id is None
+        page.caught_up = document.parent_id is None
 
 
 def _shortcut(page: Page) -> int:
     return keys.META if "Macintosh" in page.tab.link.hello.user_agent else keys.CONTROL
 
 
-async def _focus(page: Page, locator: Locator, *, editable: bool) -> Element:
-    async def attempt() -> Element:
-        element = await page.locate(locator, only=True)
-        field = await page.ask_for_element(element.document, "focus", element, editable)
-        assert field is not None
-        page.touched = await page.ask(field.document, "describe", field)
-        return field
-
-    return await page.persist(attempt)
+async def _start(
+    page: Page, locator: Locator, function: str, *values: str
+) -> tuple[Document, Frame]:
+    """Give an element the keyboard, with one of `in_page`'s functions that begin with that."""
+    document, started = await page.persist(lambda: page.ask_about(locator, function, *values))
+    page.touched = started["name"]
+    return document, started
 
 
-async def _focused(page: Page) -> Element | None:
-    """The element that keys would go to, followed down through frames."""
-    document = await page.main_document()
-    while element := await page.ask_for_element(document, "focused"):
-        frame_id = await page.frame_inside(await page.node_of(element))
+async def _start_at_focus(page: Page, text: str) -> Document | None:
+    """The document that keys would go to, followed down through frames."""
+    document = await page.top_document()
+    while started := await page.ask(document, "startAtFocus", text):
+        frame = await page.ask_for_element(document, "focused") if started["isFrame"] else None
+        frame_id = await page.frame_inside(await page.node_of(frame)) if frame else None
         if frame_id is None:
-            page.touched = await page.ask(document, "describe", element)
-            return element
+            page.touched = started["name"]
+            return document
         document = await page.document_of(frame_id)
         page.policy.check(document.url)
-    return await page.ask_for_element(document, "body") if document.parent_id else None
+    return None
 
 
 async def _press(page: Page, session: str | None, key: keys.PageKey) -> None:

@@ -130,6 +130,13 @@ class Page:
         self.policy.check(document.url)
         return document
 
+    async def top_document(self) -> Document:
+        """The main document, to `ask` at once. Its URL may be old. If it has gone, asking fails."""
+        known = self.tab.known_document
+        return (
+            known if known and not self.policy.objection(known.url) else await self.main_document()
+        )
+
     async def documents(self) -> AsyncIterator[Document]:
         """Every document that agents may use, the main one first."""
         async for document in self.all_documents():
@@ -167,13 +174,6 @@ class Page:
             if only and await self._was_reused(self.tab.refs.node(locator.ref), element):
                 raise refs.stale(locator.ref)
             return element
-        # Most selectors match in the main document, which it takes no round trip to name.
-        if (known := self.tab.known_document) and not self.policy.objection(known.url):
-            with suppress(PageChanged):
-                if found := await self.ask_for_element(
-                    known, "findVisible", locator.selector, only
-                ):
-                    return found
         searched = []
         async for document in self.documents():
             if found := await self.ask_for_element(document, "findVisible", locator.selector, only):
@@ -183,6 +183,21 @@ class Page:
             if found := await self.ask_for_element(document, "nth", locator.selector, 0):
                 return found
         raise NoMatch(f"No element matches {locator}. `vibelink browser snapshot` shows the page.")
+
+    async def ask_about(
+        self, locator: Locator, name: str, *values: object, only: bool = True
+    ) -> tuple[Document, Any]:
+        """Call a function of `in_page` on the element that `locator` names."""
+        # Most selectors match in the main document, where all this takes one round trip.
+        if locator.selector is not None:
+            document = await self.top_document()
+            with suppress(PageChanged):
+                if found := await self.ask(
+                    document, "withVisible", locator.selector, only, name, *values
+                ):
+                    return document, found.get("value")
+        element = await self.locate(locator, only=only)
+        return element.document, await self.ask(element.document, name, element, *values)
 
     async def unless_leaving(self, work: Awaitable[T]) -> T:
         """Chrome holds calls back while a page is being left, for as long as the next one takes."""

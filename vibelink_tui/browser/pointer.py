@@ -62,10 +62,6 @@ async def aim(page: Page, element: Element, *, enabled: bool = True) -> Aim:
     """Where the element is visible, at rest and uncovered, in its own frame and all around it."""
     point = await page.ask(element.document, "aim", element, {"enabled": enabled})
     page.touched = point.pop("name")
-    return await _aim_at(page, element, point)
-
-
-async def _aim_at(page: Page, element: Element, point: Frame) -> Aim:
     try:
         path = await trace_outwards(page, element.document, point, must_be_free=True)
     except NotReady:
@@ -94,32 +90,35 @@ async def trace_outwards(
 
 async def click(page: Page, locator: Locator | None, how: Click) -> None:
     async def attempt() -> None:
+        if how.at is not None:
+            await page.check_no_denied_frame()
         if locator is not None:
-            await click_element(page, await page.locate(locator, only=True), how)
+            await _click_aimed(page, *await page.ask_about(locator, "aimClick", how.at), how)
         elif how.at is not None:
-            await _send(page, await aim_in_viewport(page, how.at), how.events())
+            await _send(page, await _aim_in_viewport(page, how.at), how.events())
 
     await page.persist(attempt)
 
 
-async def aim_in_viewport(page: Page, point: Frame) -> Aim:
-    await page.check_no_denied_frame()
+async def _aim_in_viewport(page: Page, point: Frame) -> Aim:
     page.touched = await page.ask(await page.main_document(), "describeAt", point)
     return Aim(None, point)
 
 
 async def click_element(page: Page, element: Element, how: Click = PLAIN_CLICK) -> None:
-    """Click once. It raises NotReady only if the page saw nothing, so trying again is safe."""
-    document = element.document
-    if how.at is not None:
-        await page.check_no_denied_frame()
-    point = await page.ask(document, "aimClick", element, how.at)
+    point = await page.ask(element.document, "aimClick", element, how.at)
+    await _click_aimed(page, element.document, point, how)
+
+
+async def _click_aimed(page: Page, document: Document, point: Frame, how: Click) -> None:
+    """It raises NotReady only if the page saw nothing, so trying again is safe."""
     page.touched, leaves_field = point.pop("name"), point.pop("leavesField")
     try:
-        target = await _aim_at(page, element, point)
+        path = await trace_outwards(page, document, point, must_be_free=True)
     except NotReady:
-        await page.ask(document, "clickVerdict")  # This ends the watch.
+        await page.ask(document, "abandonClick")
         raise
+    target = _in_session(path, document.session)
     events = how.events()
     page.mark()
     try:

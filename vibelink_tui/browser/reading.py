@@ -1,6 +1,7 @@
 """Getting things out of a page: properties, pictures and the bodies of requests."""
 
 import base64
+import re
 import struct
 from datetime import UTC, datetime
 from pathlib import Path
@@ -37,17 +38,17 @@ async def get(page: Page, what: Property, locator: Locator | None, name: str | N
         if what == "url":
             return (await page.main_document()).url
         if what == "title":
-            return await page.ask(await page.main_document(), "title")
+            return await page.ask(await page.top_document(), "title")
         if what == "count" and locator:
             selector = locator.selector
             return sum([await page.ask(each, "count", selector) async for each in page.documents()])
         try:
-            element = await page.locate(locator or Locator(selector=":root"))
+            element = locator or Locator(selector=":root")
+            return (await page.ask_about(element, "read", what, name, only=False))[1]
         except NoMatch:
             if what == "visible":
                 return False
             raise
-        return await page.ask(element.document, "read", element, what, name)
 
     return await page.persist(attempt)
 
@@ -85,12 +86,18 @@ async def _framing(page: Page, locator: Locator | None, *, full: bool) -> Frame:
     return params
 
 
-async def describe_request(page: Page, request_id: str, max_chars: int) -> Frame:
-    """One request of the tab's log, with its headers, its bodies or its messages."""
-    request = next((each for each in page.tab.network.requests if each.id == request_id), None)
-    if request is None or not request.is_open_to(page.policy):
+async def describe_request(page: Page, wanted: str, max_chars: int) -> Frame:
+    """A request in full. `wanted` is its id, or a part of its URL, which names the latest."""
+    requests = [
+        each for each in reversed(page.tab.network.requests) if each.is_open_to(page.policy)
+    ]
+    by_id = re.fullmatch(r"r\d+", wanted)
+    request = next(
+        (each for each in requests if (each.id == wanted if by_id else wanted in each.url)), None
+    )
+    if request is None:
         raise NotFound(
-            f"This tab has no request {request_id!r}. `vibelink browser network` lists them."
+            f"This tab has no request {wanted!r}. `vibelink browser network` lists them."
         )
 
     def shown(body: str | None, *, sent: bool) -> str | None:

@@ -15,8 +15,9 @@ from vibelink_tui.browser.control import Control, PausedBy
 from vibelink_tui.browser.link import Link
 from vibelink_tui.browser.pairing import extension_id_of
 from vibelink_tui.browser.policy import Policy
+from vibelink_tui.browser.turns import BrowserTurns
 from vibelink_tui.config.configuration import Configuration
-from vibelink_tui.panes.events import LayoutChanged, PaneClosed
+from vibelink_tui.panes.events import LayoutChanged, PaneClosed, TurnEnded
 from vibelink_tui.wire.errors import VibeLinkError
 
 AREA = "browser"
@@ -37,7 +38,8 @@ class BrowserService:
     def __init__(self, data_dir: Path, events: EventBus, configuration: Configuration) -> None:
         self._events = events
         self._configuration = configuration
-        self.control = Control(self.policy, self._changed)
+        self.turns = BrowserTurns(data_dir / "browser-turns", self.policy)
+        self.control = Control(self.policy, self.turns, self._changed)
         self.bridge = Bridge(data_dir, self._serve, self._changed)
         self._shown = (False, False, False)
         self._reload_asked_of: str | None = None
@@ -62,6 +64,7 @@ class BrowserService:
             self.control.paused_by = self.control.paused_by or "vibelink"
         self._shown = (self.connected, self.paused, self.set_up)
         self._events.subscribe(PaneClosed, self._release_tabs)
+        self._events.subscribe(TurnEnded, lambda ended: spawn(self.turns.end(ended.turn_id)))
 
     async def stop(self) -> None:
         await self.bridge.stop()

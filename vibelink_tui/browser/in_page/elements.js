@@ -43,7 +43,10 @@ export const lineage = function* (element) {
 /** @type {(root?: Document | ShadowRoot) => Generator<Document | ShadowRoot>} */
 export const roots = function* (root = document) {
   yield root;
-  for (const { shadowRoot } of root.querySelectorAll("*")) {
+  // Every selector comes through here, and a walker takes a fraction of an iterator's time.
+  const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
+  while (walker.nextNode()) {
+    const { shadowRoot } = /** @type {Element} */ (walker.currentNode);
     if (shadowRoot) yield* roots(shadowRoot);
   }
 };
@@ -113,6 +116,19 @@ export const findVisible = (selector, mustBeTheOnly) => {
     refuse("Ambiguous", `The selector matches ${visible.length} visible elements. ${advice}`);
   }
   return visible[0];
+};
+
+/**
+ * Find an element and call another of these functions on it, in one round trip.
+ * @this {any}
+ * @param {string} selector
+ * @param {boolean} mustBeTheOnly
+ * @param {string} name
+ * @param {unknown[]} values
+ */
+export const withVisible = async function (selector, mustBeTheOnly, name, ...values) {
+  const element = findVisible(selector, mustBeTheOnly);
+  return element && { value: await this[name](element, ...values) };
 };
 
 /** @param {any} node A node from a snapshot, which may be text or generated content. */

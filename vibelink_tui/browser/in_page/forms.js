@@ -31,7 +31,7 @@ const SHOWN_CHARACTERS = 200;
 // A controlled field may show its new value only after a round through the app's store.
 const LATE_VALUE_MS = [0, 20, 80, 200];
 
-/** @type {{before: string, wanted: string}} The entry of text that is under way. */
+/** @type {{field: any, before: string, wanted: string}} The entry of text that is under way. */
 let entry;
 /** @type {HTMLOptionElement | null} The option that an arrow key has yet to reach. */
 let awaited = null;
@@ -138,6 +138,15 @@ export const focus = async (element, forText) => {
   return field;
 };
 
+/** @type {(element: Element) => Promise<{name: string}>} */
+export const startPressing = async (element) => ({ name: describe(await focus(element, false)) });
+
+/** @type {(element: Element, text: string) => Promise<{name: string, step: string}>} */
+export const startFilling = async (element, text) => {
+  const field = await focus(element, true);
+  return { name: describe(field), step: prepareToFill(field, text) };
+};
+
 /**
  * Select what is in a focused field, so that typed text replaces it. A date, colour or range
  * takes no typed text, and is set here instead.
@@ -145,7 +154,7 @@ export const focus = async (element, forText) => {
  * @param {string} text
  * @returns {"insert" | "paste" | "done"} What is left to do.
  */
-export const startFilling = (element, text) => {
+const prepareToFill = (element, text) => {
   if (!hasFocus(element)) {
     const taker = describe(focused() ?? document.body);
     refuse("NotReady", `${describe(element)} passes the keyboard focus on to ${taker}.`);
@@ -167,7 +176,7 @@ export const startFilling = (element, text) => {
       );
     }
   }
-  entry = { before: heldBy(element), wanted: text };
+  entry = { field: element, before: heldBy(element), wanted: text };
   if (picked) {
     element.value = text;
     entry.wanted = element.value;
@@ -182,13 +191,13 @@ export const startFilling = (element, text) => {
 
 /**
  * Typed into an editor, code would be indented again and get a second closing bracket.
- * @type {(element: Element, text: string) => boolean} Whether the editor took it.
+ * @type {() => boolean} Whether the editor took it.
  */
-export const paste = (element, text) => {
+export const paste = () => {
   const clipboardData = new DataTransfer();
-  clipboardData.setData("text/plain", text);
+  clipboardData.setData("text/plain", entry.wanted);
   const options = { clipboardData, bubbles: true, cancelable: true, composed: true };
-  return !element.dispatchEvent(new ClipboardEvent("paste", options));
+  return !entry.field.dispatchEvent(new ClipboardEvent("paste", options));
 };
 
 /** @type {(element: any) => string} */
@@ -209,9 +218,9 @@ const comesToHold = async (element, isRight) => {
   return false;
 };
 
-/** @type {(element: Element) => Promise<string | undefined>} A warning, if the page reworded it. */
-export const checkFilled = async (element) => {
-  const { before, wanted } = entry;
+/** @type {() => Promise<string | undefined>} A warning, if the page reworded it. */
+export const checkFilled = async () => {
+  const { field: element, before, wanted } = entry;
   if (await comesToHold(element, (held) => held === squeeze(wanted))) return undefined;
   const [name, held] = [describe(element), heldBy(element)];
   const bare = (/** @type {string} */ text) => text.replace(/[^\p{L}\p{N}]/gu, "").toLowerCase();
@@ -222,14 +231,26 @@ export const checkFilled = async (element) => {
   return `The page changed the text: ${name} now holds ${quoteHeld(element)}.`;
 };
 
-/** @type {(element: Element, text: string) => void} */
-export const startTyping = (element, text) => {
-  entry = { before: heldBy(element), wanted: text };
+/** @type {(field: Element, text: string) => {name: string}} */
+const noteTyping = (field, text) => {
+  entry = { field, before: heldBy(field) ?? "", wanted: text };
+  return { name: describe(field) };
 };
 
-/** @type {(element: Element) => Promise<string | undefined>} A warning, if the text is not there. */
-export const checkTyped = async (element) => {
-  const { before, wanted } = entry;
+/** @type {(element: Element, text: string) => Promise<{name: string}>} */
+export const startTyping = async (element, text) => noteTyping(await focus(element, true), text);
+
+/** @type {(text: string) => {name: string, isFrame: boolean} | undefined} Wherever the focus is. */
+export const startAtFocus = (text) => {
+  const field = focused() ?? (window === top ? undefined : document.body);
+  return field
+    ? { ...noteTyping(field, text), isFrame: field.matches("iframe, frame, object, embed") }
+    : undefined;
+};
+
+/** @type {() => Promise<string | undefined>} A warning, if the text is not there. */
+export const checkTyped = async () => {
+  const { field: element, before, wanted } = entry;
   // Enter and Tab do other things than type, and a box for one digit passes the focus on.
   if (!wanted.trim() || /[\n\t]/.test(wanted) || !hasFocus(element)) return undefined;
   const arrived = (/** @type {string} */ held) =>

@@ -2,7 +2,7 @@
 
 import { describe, isEnabled, isVisible, pause, refuse } from "./elements.js";
 import { focused } from "./forms.js";
-import { aim, face, freePoint, obstacle, pointIn } from "./pointer.js";
+import { aim, face, freePoint, obstacle, pointIn, reveal } from "./pointer.js";
 
 /** @typedef {import("./pointer.js").Point} Spot */
 
@@ -76,6 +76,12 @@ export const followPress = async () => {
   if (found === null || found instanceof Element) return null;
   click.place = target.getBoundingClientRect();
   return found;
+};
+
+/** Its frame was covered or out of view. Scrolling to it may help the next try. */
+export const abandonClick = () => {
+  click.stop.abort();
+  reveal(click.target);
 };
 
 /** It first lets the page run what the click has queued, such as the submission of a form. */

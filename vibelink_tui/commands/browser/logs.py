@@ -98,7 +98,9 @@ def _render_request(request: Any) -> str:
 )
 async def network(
     gate: Gate,
-    request: Annotated[str | None, Positional("One to show in full, such as r12")] = None,
+    request: Annotated[
+        str | None, Positional("One to show in full: its id, or a part of its URL")
+    ] = None,
     filter: Annotated[str, Flag("Only URLs that contain this")] = "",
     limit: Limit = 100,
     max_chars: Annotated[int, Flag("Cut a body at this length")] = DEFAULT_BODY_CHARS,

@@ -72,7 +72,8 @@ class Gate(PerCall):
             return Caller(None, "script")
         workspace = self._workspaces.get(pane.workspace_id)
         name = pane.status.agent if pane.status else pane.title
-        return Caller(pane.id, f"{name} · {workspace.name}" if workspace else name)
+        name = f"{name} · {workspace.name}" if workspace else name
+        return Caller(pane.id, name, pane.turn.id if pane.turn else None)
 
 
 async def _act(

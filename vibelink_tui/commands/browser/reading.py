@@ -9,6 +9,7 @@ from vibelink_tui.browser import reading, scripts, snapshot
 from vibelink_tui.browser.failures import DialogOpen
 from vibelink_tui.browser.frames import Frame
 from vibelink_tui.browser.page import Locator, Page
+from vibelink_tui.browser.service import BrowserService
 from vibelink_tui.commands.browser.orders import (
     LOAD_TIMEOUT,
     TIMEOUT,
@@ -139,6 +140,7 @@ async def evaluate(
 async def screenshot(
     call: Call,
     gate: Gate,
+    browser: BrowserService,
     output: Annotated[str | None, Positional("The PNG to write; else a new file")] = None,
     full: Annotated[bool, Flag("The whole page, not just the viewport")] = False,
     ref: Ref = None,
@@ -157,4 +159,7 @@ async def screenshot(
         album = Path(call.paths.data_dir) / "screenshots"
         return await asyncio.to_thread(reading.save_in_album, encoded, album)
 
-    return await gate.run("screenshot", tab, work)
+    picture = await gate.run("screenshot", tab, work)
+    if turn_id := gate.caller.turn_id:
+        await browser.turns.keep_screenshot(turn_id, Path(picture["path"]))
+    return picture
