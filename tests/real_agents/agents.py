@@ -395,6 +395,7 @@ AGENTS = {
             id="kilo",
             configure=lambda site: configure_opencode(site, "kilo", "@kilocode/plugin"),
             ready=r"Code.*Mock",
+            deny=("escape", "enter"),
         ),
     )
 }
