@@ -36,6 +36,10 @@ from vibelink_tui.diffs.service import Diffs
 from vibelink_tui.git.caller import GIT_CALLER
 from vibelink_tui.hooks.launcher import write_launcher
 from vibelink_tui.hooks.monitor import HookMonitor
+from vibelink_tui.hosts.diffs import HostDiffs
+from vibelink_tui.hosts.login import Logins
+from vibelink_tui.hosts.prompts import DeliveryToAnyHost
+from vibelink_tui.hosts.service import Hosts
 from vibelink_tui.notifications.notifier import Notifier
 from vibelink_tui.panes.audience import Audience
 from vibelink_tui.panes.environment import Environment
@@ -108,6 +112,7 @@ START_ORDER: tuple[type[Service], ...] = (
     Surveyor,
     Checks,
     Saver,
+    Hosts,
     Operations,  # an interrupted landing may have restored panes to close
     TaskQueue,
 )
@@ -151,7 +156,13 @@ def build_services(paths: Paths) -> Services:
     filer = keep(ItemFiler(events, inbox, panes, workspaces, diffs, limits, delivered_prompt))
     agents = keep(Agents(data_dir, events, workspaces, filer, limits, diffs, adapters, environment))
     keep(OpenTurns(data_dir, events, panes, workspaces, inbox))
-    delivery = keep(Delivery(data_dir, events, panes, agents, adapters, diffs, configuration))
+    hosts = keep(Hosts(data_dir, events, environment, panes, workspaces, audience, inbox))
+    panes.elsewhere, inbox.diff_elsewhere = hosts, HostDiffs(hosts).of_item
+    keep(Logins(panes, events))
+    delivery = DeliveryToAnyHost(
+        hosts, data_dir, events, panes, agents, adapters, diffs, configuration
+    )
+    services.add_as(Delivery, delivery)
     keep(HookMonitor(data_dir, events, panes, adapters, environment))
     starter = keep(
         Starter(panes, workspaces, worktrees, diffs, delivery, adapters, configuration, environment)

@@ -40,6 +40,14 @@ def _run(argv: list[str], line: CommandLine, paths: Paths) -> int:
         from vibelink_tui.cli.hook import report
 
         return report(argv, line, paths)
+    if line.host is not None:
+        from vibelink_tui.cli.command import run
+
+        return run(argv, line, paths)
+    if line.words[:2] == ["terminal", "mirror"] and not line.help:
+        from vibelink_tui.cli.mirror import mirror
+
+        return mirror(argv, paths)
     if line.words in (["--version"], ["-V"]):
         from vibelink_tui.wire.envelope import success
 

@@ -22,7 +22,7 @@ GRACE_SECONDS = 2.0  # lets the server's own, more exact, timeout message arrive
 
 def run(argv: list[str], line: CommandLine, paths: Paths) -> int:
     request = Request.from_this_process(argv)
-    if line.help or line.words[0] in LOCAL_GROUPS:
+    if line.host is None and (line.help or is_local(line)):
         return _run_local(request, paths)
     timeout = line.timeout_seconds()
     started = time.monotonic()
@@ -42,7 +42,7 @@ def run(argv: list[str], line: CommandLine, paths: Paths) -> int:
             status = _relay(connection, stdin)
             break
         except ServerGone:
-            if line.words[:2] not in _RESUMABLE or not connection.server_has_holder:
+            if line.host or line.words[:2] not in _RESUMABLE or not connection.server_has_holder:
                 raise
         from vibelink_tui.cli.comeback import Comeback
 
@@ -52,6 +52,10 @@ def run(argv: list[str], line: CommandLine, paths: Paths) -> int:
     if status == InvalidArguments.exit_status and connection.server_version != __version__:
         sys.stderr.write(version_note(connection.server_version))
     return status
+
+
+def is_local(line: CommandLine) -> bool:
+    return line.words[0] in LOCAL_GROUPS and not any(w.startswith("--host") for w in line.words)
 
 
 def version_note(server_version: str) -> str:

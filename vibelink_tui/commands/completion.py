@@ -31,6 +31,7 @@ ROOT = "vibelink"
 GLOBAL_FLAGS = {
     "--json": "Print one line of JSON",
     "--timeout": "Give up after this many seconds",
+    "--host": "Run it on this host",
     "--help": "Explain this command",
 }
 
@@ -123,7 +124,7 @@ _BASH = """\
 _vibelink_choices() {
   case $1 in
 @CASES@
-    *' --timeout') names= flags= ;;
+    *' --timeout' | *' --host') names= flags= ;;
     *) return 1 ;;
   esac
 }
@@ -156,7 +157,7 @@ _ZSH = """\
 _vibelink_choices() {
   case $1 in
 @CASES@
-    *' --timeout') names=() flags=() ;;
+    *' --timeout' | *' --host') names=() flags=() ;;
     *) return 1 ;;
   esac
 }
@@ -194,7 +195,7 @@ _FISH = """\
 function __vibelink_choices
     switch $argv[1]
 @CASES@
-        case '* --timeout'
+        case '* --timeout' '* --host'
         case '*'; return 1
     end
     return 0

@@ -23,6 +23,8 @@ from vibelink_tui.commands.hooks import hook_findings
 from vibelink_tui.commands.skill import skill_findings
 from vibelink_tui.config.configuration import load_settings
 from vibelink_tui.hooks.launcher import launcher_findings
+from vibelink_tui.hosts.host import Host
+from vibelink_tui.hosts.service import Hosts
 from vibelink_tui.panes.environment import Environment
 from vibelink_tui.panes.variables import has_true_colour
 from vibelink_tui.panes.workspaces import Workspace, Workspaces
@@ -55,6 +57,7 @@ async def doctor(
     workspaces: Workspaces | None,
     environment: Environment | None,
     browser: BrowserService | None,
+    hosts: Hosts | None,
     problems: Problems | None,
 ) -> Json:
     """Check the server, the terminal, the hooks and the browser bridge."""
@@ -69,6 +72,7 @@ async def doctor(
         *_terminal(environment.latest if environment and inside else call.env),
         *await asyncio.to_thread(_on_disk, call),
         *(browser.findings() if browser else []),
+        *(_host(followed.host) for followed in hosts or ()),
         *_failures(call, list(problems or ())),
     ]
     return {"ok": all(each.ok for each in findings), "findings": list(map(asdict, findings))}
@@ -97,6 +101,13 @@ def _logout(holder_pid: int) -> Finding:
     return Finding(
         "logout", True, "Agents outlive a logout.", on_macos * (sys.platform == "darwin")
     )
+
+
+def _host(host: Host) -> Finding:
+    if host.connected:
+        return Finding("host", True, f"{host.name} is connected, with VibeLink {host.version}.")
+    fix = f"`vibelink host connect {host.name}` tries again at once."
+    return Finding("host", False, f"{host.name} is offline. {host.error}", fix)
 
 
 def _lost_folders(workspaces: Iterable[Workspace]) -> Iterator[Finding]:

@@ -10,6 +10,7 @@ from typing import Annotated, Any
 
 from vibelink_tui.agents.service import Agents
 from vibelink_tui.base.events import EventBus
+from vibelink_tui.base.host_ids import host_of
 from vibelink_tui.base.notices import Notice
 from vibelink_tui.base.text import iso_time
 from vibelink_tui.commands.engine.call import Call
@@ -98,6 +99,8 @@ class _Feed:
         if pane := getattr(event, "pane", None):
             agent = pane.status.agent if pane.status else None
             fields = {"workspaceId": pane.workspace_id, "paneId": pane.id, "agent": agent, **fields}
+        if host_of(str(fields.get("paneId"))):
+            return  # its own host tells of it
         if self._pane_id in (None, fields.get("paneId")):
             self._dropped += len(self._lines) == MAX_BACKLOG
             self._lines.append(_line(name, fields))

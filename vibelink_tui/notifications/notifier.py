@@ -11,6 +11,7 @@ from dataclasses import replace
 from vibelink_tui.adapters.state import State
 from vibelink_tui.base.background import spawn
 from vibelink_tui.base.events import EventBus
+from vibelink_tui.base.host_ids import host_of
 from vibelink_tui.base.notices import Notice
 from vibelink_tui.base.text import one_line
 from vibelink_tui.config.configuration import Configuration, SettingsChanged
@@ -18,6 +19,7 @@ from vibelink_tui.notifications.alerts import Alert, AlertKind, Message, merge, 
 from vibelink_tui.notifications.desktop import desktop_notification
 from vibelink_tui.panes.agent_status import Outcome, UsageLimit
 from vibelink_tui.panes.audience import Audience
+from vibelink_tui.panes.elsewhere import RemotePaneChanged
 from vibelink_tui.panes.environment import Environment
 from vibelink_tui.panes.events import TurnEnded
 from vibelink_tui.panes.pane import Pane, StatusChanged
@@ -60,9 +62,10 @@ class Notifier:
 
     async def start(self) -> None:
         subscribe = self._events.subscribe
-        retitling = (StatusChanged, ItemsChanged, SettingsChanged)
+        retitling = (StatusChanged, RemotePaneChanged, ItemsChanged, SettingsChanged)
         self._subscriptions = [
             subscribe(StatusChanged, self._on_status),
+            subscribe(RemotePaneChanged, self._on_status),
             subscribe(TurnEnded, self._on_turn_ended),
             subscribe(ItemFiled, lambda event: spawn(self._on_item(event))),
             *(subscribe(kind, self._retitle) for kind in retitling),
@@ -108,7 +111,7 @@ class Notifier:
     def _about(self, pane: Pane, kind: AlertKind, detail: str = "") -> Alert:
         workspace = self._workspaces.get(pane.workspace_id)
         agent = pane.status.agent if pane.status else pane.title
-        name = workspace.name if workspace else ""
+        name = workspace.name if workspace else host_of(pane.id) or ""
         return Alert(kind, pane.id, agent, pane.workspace_id, name, detail)
 
     def _raise(self, alert: Alert) -> None:

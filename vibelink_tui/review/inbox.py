@@ -1,13 +1,14 @@
 """The one queue of what needs the user: waiting agents, then unread answers and failures."""
 
 from collections import deque
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Awaitable, Callable, Collection, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from vibelink_tui.adapters.state import State
 from vibelink_tui.base.events import EventBus
+from vibelink_tui.base.host_ids import host_of
 from vibelink_tui.base.notices import Notice
 from vibelink_tui.diffs.comparison import TurnDiff
 from vibelink_tui.diffs.service import Diffs
@@ -59,9 +60,11 @@ class Inbox:
         self._events = events
         self.store = ReviewStore(data_dir / DATABASE_NAME, self._on_damage)
         self.drafts = DraftSaver(self.store, events, self._complain)
+        self.diff_elsewhere: Callable[[Item, bool], Awaitable[TurnDiff]] | None = None
         self._unread: dict[str, Unread] = {}  # by pane id
         self._undo: deque[dict[str, Status]] = deque(maxlen=UNDO_DEPTH)
         self._round: list[_Need] = []  # what `go_to_next` has just been to
+        self._round_ended_in: str | None = None  # for another host's pane, the window on it
 
     async def start(self) -> None:
         try:
@@ -73,7 +76,7 @@ class Inbox:
         await self.drafts.flush()
         await self.store.close()
 
-    async def file(self, new: NewItem) -> Item | None:
+    async def file(self, new: NewItem, *, quietly: bool = False) -> Item | None:
         """Put a finished turn in Review. None means that it was already there."""
         if self._audience.is_looking_at(new.pane_id):
             new = replace(new, status=Status.READ)
@@ -85,7 +88,8 @@ class Inbox:
         item = await self.store.add(new)
         if item is not None:
             await self._recount()
-            self._events.publish(ItemFiled(item.id))
+            if not quietly:
+                self._events.publish(ItemFiled(item.id))
         return item
 
     @property
@@ -101,14 +105,14 @@ class Inbox:
         """The panes whose agents wait for the user, longest wait first."""
         since = {
             pane: pane.status.since
-            for pane in self._panes
+            for pane in self._panes.on_all_hosts()
             if pane.alive and pane.status and pane.status.state is State.WAITING
         }
         return sorted(since, key=since.__getitem__)
 
     def next_pane_needing_me(self) -> Pane | None:
         """The most urgent other pane. Asked again from there, it goes round all of them."""
-        panes, here = self._panes, self._workspaces.focused_pane_id
+        panes, here = self._panes.on_all_hosts(), self._workspaces.focused_pane_id
         unread = [pane for pane in panes if pane.id in self._unread]
         unread.sort(key=lambda pane: self._unread[pane.id].since)
         visits = {need: number for number, need in enumerate(self._round_so_far())}
@@ -124,8 +128,9 @@ class Inbox:
         if (pane := self.next_pane_needing_me()) is None:
             return None
         others = (need for need in self._round_so_far() if need.pane_id != pane.id)
-        self._round = [*others, _need_of(pane)]
         self._panes.focus(pane)
+        self._round = [*others, _need_of(pane)]
+        self._round_ended_in = self._workspaces.focused_pane_id
         if pane.id in self._unread:
             unread = Query(statuses=(Status.UNREAD,), pane_id=pane.id)
             await self.mark(await self.store.ids_matching(unread), Status.READ)
@@ -150,19 +155,21 @@ class Inbox:
 
     async def diff(self, item: Item, *, since_done: bool = False) -> TurnDiff:
         """What the item's turn changed, or all turns since its pane's work was last done."""
+        if self.diff_elsewhere and host_of(item.pane_id):
+            return await self.diff_elsewhere(item, since_done)
         if not since_done:
             return await self._diffs.of_turn(item.turn_id)
         return await self._diffs.since(await self.store.last_done_turn(item), item.turn_id)
 
     async def mark(self, item_ids: Iterable[str], status: Status) -> None:
-        previous = await self._change(dict.fromkeys(item_ids, status))
+        previous = await self.set_statuses(dict.fromkeys(item_ids, status))
         changed = {item_id: old for item_id, old in previous.items() if old is not status}
         if changed and status is Status.DONE:
             self._undo.append(changed)
 
     async def undo_done(self) -> list[str]:
         """Take back the latest marking as done, and say which items that concerned."""
-        return list(await self._change(self._undo.pop())) if self._undo else []
+        return list(await self.set_statuses(self._undo.pop())) if self._undo else []
 
     async def delete(self, item_ids: Collection[str]) -> None:
         """With their drafts and snapshots."""
@@ -197,9 +204,10 @@ class Inbox:
     def _round_so_far(self) -> list[_Need]:
         """A round ends when the user goes somewhere else by other means."""
         here = self._workspaces.focused_pane_id
-        return self._round if self._round and self._round[-1].pane_id == here else []
+        return self._round if self._round_ended_in == here else []
 
-    async def _change(self, statuses: Mapping[str, Status]) -> dict[str, Status]:
+    async def set_statuses(self, statuses: Mapping[str, Status]) -> dict[str, Status]:
+        """As `mark`, but undo does not take it back. Returns the previous ones."""
         previous = await self.store.set_statuses(statuses)
         await self._recount()
         return previous

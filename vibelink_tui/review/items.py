@@ -89,6 +89,7 @@ class Query:
     agent: str | None = None
     workspace_id: str | None = None
     pane_id: str | None = None
+    host: str | None = None  # "" is this machine
 
 
 @dataclass(frozen=True, slots=True)

@@ -91,6 +91,9 @@ def find(db: Connection, query: Query, limit: int, before: int | None = None) ->
     filters = {"agent": query.agent, "workspace_id": query.workspace_id, "pane_id": query.pane_id}
     wanted = {column: _storable(value) for column, value in filters.items() if value is not None}
     where = " AND ".join(["status = :status", *(f"{column} = :{column}" for column in wanted)])
+    if query.host is not None:  # another host's name and a colon begin its panes' ids
+        where += " AND substr(pane_id, 1, instr(pane_id, ':') - 1) = :host"
+        wanted["host"] = query.host
     last = _LAST_POSITION if before is None else before - 1
     words = search.words_of(query.words)
     positions: list[int] = []

@@ -15,7 +15,7 @@ class CommandLine:
     """A command line split into its global flags, its own words and what follows `--`.
 
     `valued` names the command's own flags that take a value. The client does not know them, so it
-    takes `--help` after a flag for that flag's value, and leaves the exact reading to the table.
+    takes `--help` or `--host` after a flag for its value. The exact reading is left to the table.
     """
 
     def __init__(self, argv: list[str], valued: list[str] | None = None) -> None:
@@ -24,23 +24,31 @@ class CommandLine:
         self.json = False
         self.help = False
         self.timeout: str | None = None
-        remaining = iter(argv)
-        for word in remaining:
+        self.host: str | None = None
+        self.for_host = list(argv)  # the same without --host
+        remaining = list(reversed(argv))
+        while remaining:
+            word = remaining.pop()
             flag, equals, value = word.partition("=")
             if word == "--":
-                self.trailing = list(remaining)
-            elif word == "--json":
+                self.trailing = remaining[::-1]
+                break
+            if word == "--json":
                 self.json = True
             elif word in HELP_FLAGS and not (valued is None and self._may_want_a_value):
                 self.help = True
+            elif flag == "--host" and not (valued is None and self._may_want_a_value):
+                start = len(argv) - len(remaining) - 1
+                self.host = value if equals or not remaining else remaining.pop()
+                self.for_host = argv[:start] + remaining[::-1]
             elif flag in GLOBAL_VALUE_FLAGS:
-                value = value if equals else next(remaining, "")
+                value = value if equals or not remaining else remaining.pop()
                 if flag in TIMEOUT_FLAGS:
                     self.timeout = value
             else:
                 self.words.append(word)
-                if valued and word in valued and (given := next(remaining, None)) is not None:
-                    self.words.append(given)
+                if valued and word in valued and remaining:
+                    self.words.append(remaining.pop())
 
     @property
     def _may_want_a_value(self) -> bool:
@@ -50,7 +58,8 @@ class CommandLine:
     @property
     def is_report(self) -> bool:
         """Whether it is one of the two commands that hooks run."""
-        return self.words[:2] in (["terminal", "state"], ["terminal", "complete"]) and not self.help
+        is_one = self.words[:2] in (["terminal", "state"], ["terminal", "complete"])
+        return is_one and not self.help and self.host is None
 
     def value(self, flag: str) -> str | None:
         """What `flag` was given, in either spelling."""

@@ -29,6 +29,8 @@ def run_without_server(
     """Run a local command, or tell what is wrong: the arguments first, else `absence`."""
     line = read_line(request.argv)
     try:
+        if line.host is not None:  # the server holds the links
+            raise absence
         invocation = parse(line)
         if invocation.command.needs_server:
             raise absence

@@ -13,11 +13,14 @@ from vibelink_tui.commands.engine.parsing import parse, read_line
 from vibelink_tui.commands.engine.services import Services
 from vibelink_tui.commands.engine.table import Json
 from vibelink_tui.git.caller import GIT_CALLER
+from vibelink_tui.hosts.forwarding import forward
+from vibelink_tui.hosts.service import Hosts
 from vibelink_tui.panes.environment import Environment
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.panes.view import View
 from vibelink_tui.panes.workspaces import Workspace
-from vibelink_tui.wire.errors import TimedOut, VibeLinkError
+from vibelink_tui.wire.argv import CommandLine
+from vibelink_tui.wire.errors import InvalidArguments, TimedOut, VibeLinkError
 from vibelink_tui.wire.paths import Paths
 from vibelink_tui.wire.request import Request
 
@@ -45,6 +48,8 @@ class Dispatcher:
         line = read_line(request.argv)
         try:
             with self._explaining_bugs(" ".join(line.words[:2])):
+                if line.host is not None and read_stdin and stream:
+                    return await self._forward(line, read_stdin, stream)
                 self.reload_settings()  # a script may have written them an instant ago
                 if not line.is_report:  # which comes on every tool call
                     self.reload_adapters()
@@ -77,6 +82,23 @@ class Dispatcher:
             self.reload_settings()
             self.reload_adapters()
             return await self._run_until_deadline(invocation, call)
+
+    async def _forward(
+        self,
+        line: CommandLine,
+        read_stdin: Callable[[], Awaitable[bytes]],
+        stream: Callable[[str], Awaitable[None]],
+    ) -> Reply:
+        """The host parses it, since its release may have other commands than this one."""
+        host = self.services[Hosts][str(line.host)].host
+        if not (line.words or line.help):
+            raise InvalidArguments(
+                f"Give a command too. `vibelink host open {host.name}` shows a pane."
+            )
+        reads = any(word in ("-", "--hook-stdin") or word.endswith("=-") for word in line.words)
+        stdin = await read_stdin() if reads else b""
+        status, complaint = await forward(host, line.for_host, stdin, stream)
+        return Reply(status, stderr=complaint.encode())
 
     async def _run_until_deadline(self, invocation: Invocation, call: Call) -> Json:
         command = invocation.command

@@ -11,6 +11,7 @@ GROUPS = {
     "events": "Print one JSON line for each event, until interrupted",
     "help": "Explain a group or a command",
     "hooks": "Connect agents, so that their answers reach Review",
+    "host": "Other machines, whose agents join this inbox",
     "inbox": "Do what a key of Review does",
     "queue": "Prompts that wait for their agent",
     "review": "The inbox of answers, with their diffs",
@@ -31,7 +32,7 @@ VibeLink: a terminal multiplexer for people who run many coding agents at once.
 Usage:
   vibelink                    attach, and start the server if need be
   vibelink -- PROGRAM...      the same, with PROGRAM in a new tab
-  vibelink [--json] [--timeout SECONDS] GROUP ACTION [FLAGS]
+  vibelink [--json] [--timeout SECONDS] [--host NAME] GROUP ACTION [FLAGS]
 
 Commands:
 {commands}

@@ -42,6 +42,9 @@ def read_line(argv: list[str]) -> CommandLine:
 
 
 def parse(line: CommandLine) -> Invocation:
+    if line.host is not None:  # from a key or the palette; a script's is forwarded as it is
+        remote = {"name": line.host, "command": line.for_host}
+        return Invocation(lookup(["host", "run"]), remote, None)
     command = lookup(line.words)
     if line.timeout is not None and line.timeout_seconds() is None:
         raise InvalidArguments(f"--timeout takes a positive number of seconds: {line.timeout!r}.")

@@ -39,8 +39,12 @@ class Services:
 
     def add(self, *services: object) -> None:
         for service in services:
-            self._by_type[type(service)] = service
-            self._providers[type(service)] = _always(service)
+            self.add_as(type(service), service)
+
+    def add_as(self, kind: type[T], service: T) -> None:
+        """For one that is asked for by its base class."""
+        self._by_type[kind] = service
+        self._providers[kind] = _always(service)
 
     def provide(self, kind: Callable[..., T], provider: Callable[[Call], T]) -> None:
         """For a service that depends on who asks."""

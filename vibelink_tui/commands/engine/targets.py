@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
+from vibelink_tui.base.host_ids import host_of, own_id
 from vibelink_tui.commands.engine.call import Call
 from vibelink_tui.commands.engine.services import PerCall
 from vibelink_tui.panes.audience import Audience
@@ -74,6 +75,10 @@ class Targets(PerCall):
             if focused is None:
                 raise NotFound("This workspace has no pane. `vibelink terminal create` opens one.")
             return self._panes[focused]
+        if self._panes.get(selector) and (host := host_of(selector)):
+            raise InvalidArguments(
+                f"That is on {host}: use --host {host} --pane {own_id(selector)}."
+            )
         return self._panes.get(selector) or self._pane_titled(selector) or self._panes[selector]
 
     def _pane_titled(self, title: str) -> Pane | None:

@@ -10,7 +10,7 @@ from vibelink_tui.ui.widgets.row_list import ListRow
 # These make sense in a shell alone.
 _FOR_SCRIPTS = (
     *("completion", "demo", "events", "server"),
-    *("terminal complete", "terminal state", "terminal wait"),
+    *("terminal complete", "terminal mirror", "terminal state", "terminal wait"),
 )
 _SHORTCUTS = {"browser chrome --install": "Set up Browser Control"}
 

@@ -1,0 +1,1 @@
+"""Other machines' servers, reached through the user's own ssh."""

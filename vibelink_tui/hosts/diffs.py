@@ -1,0 +1,94 @@
+"""A host's patch as two trees in a scratch repository, which is what the diff viewer reads.
+
+A patch holds only the lines near its changes. A filler stands for each of the others, so that
+lines keep their numbers. Nothing is ever checked out.
+"""
+
+import asyncio
+import shutil
+from collections.abc import Iterator
+from dataclasses import replace
+
+from unidiff.errors import UnidiffParseError
+from unidiff.patch import PatchedFile, PatchSet
+
+from vibelink_tui.base.text import one_line
+from vibelink_tui.diffs.comparison import Comparison, TurnDiff
+from vibelink_tui.git.command import Git
+from vibelink_tui.hosts.items import item_id_of
+from vibelink_tui.hosts.results import HostDiff
+from vibelink_tui.hosts.service import Hosts
+from vibelink_tui.review.items import Item
+from vibelink_tui.wire.errors import VibeLinkError
+
+FILLER = "⋯\n"
+MAX_FILLER_LINES = 2_000_000
+MAX_NOTE = 300
+
+
+class HostDiffs:
+    def __init__(self, hosts: Hosts) -> None:
+        self._hosts = hosts
+        self._repository = hosts.folder / "diffs.git"
+        self._made = False
+        self._writing = asyncio.Lock()
+
+    async def of_item(self, item: Item, since_done: bool) -> TurnDiff:
+        if (owner := self._hosts.owner_of(item.pane_id)) is None:
+            return TurnDiff(unavailable="Its host has been removed.")
+        words = ["review", "diff", item_id_of(item), *["--since-done"] * since_done]
+        try:
+            sent = await owner.host.ask(words, HostDiff)
+            if sent.unavailable:
+                return TurnDiff(unavailable=one_line(sent.unavailable, MAX_NOTE))
+            async with self._writing:
+                return await asyncio.to_thread(self._read, sent)
+        except (VibeLinkError, UnidiffParseError) as error:
+            return TurnDiff(unavailable=one_line(str(error), MAX_NOTE))
+
+    def _read(self, sent: HostDiff) -> TurnDiff:
+        git = Git(self._repository)
+        if not self._made:  # the last run's trees are of no use
+            shutil.rmtree(self._repository, ignore_errors=True)
+            self._repository.mkdir(mode=0o700)
+            git.run("init", "--bare", "--quiet", "--template=")
+            self._made = True
+        files = PatchSet(sent.patch)
+        if sum(file[-1].source_start for file in files if file) > MAX_FILLER_LINES:
+            raise VibeLinkError("Its files are too long to show here.")
+        old, new = (_write_tree(git, files, new=side) for side in (False, True))
+        diff = TurnDiff.of(Comparison(git, old, new, self._repository / "elsewhere"))
+        omitted = [
+            f"{each.path} is not shown: {each.omitted}." for each in sent.files if each.omitted
+        ]
+        notes = tuple(one_line(note, MAX_NOTE) for note in (*sent.notes, *omitted)[:20])
+        return replace(diff, notes=notes)
+
+
+def _write_tree(git: Git, files: PatchSet, *, new: bool) -> str:
+    script = [b"commit refs/heads/side\ncommitter host <> 0 +0000\ndata 0\n"]
+    for file in files:
+        if (name := _name_of(file.target_file if new else file.source_file)) is not None:
+            content = "".join(_lines_of(file, new=new)).encode(errors="replace")
+            script.append(b"M 100644 inline %s\ndata %d\n%s\n" % (name, len(content), content))
+    git.run("fast-import", "--quiet", "--force", stdin=b"".join(script))
+    return git.text("rev-parse", "side^{tree}")
+
+
+def _name_of(side: str) -> bytes | None:
+    """A patch's `a/name` for fast-import, which quotes as patches do. None for no file."""
+    quote = '"' if side.startswith('"') else ""
+    name = side.removeprefix(quote).partition("/")[2]
+    if side == "/dev/null" or {"", ".", ".."} & set(name.removesuffix(quote).split("/")):
+        return None
+    return (quote + name).encode(errors="replace")
+
+
+def _lines_of(file: PatchedFile, *, new: bool) -> Iterator[str]:
+    count = 0
+    for hunk in file:
+        lines = list(hunk.target_lines() if new else hunk.source_lines())
+        gap = max(0, hunk.source_start - bool(hunk.source_length) - count)
+        count += gap + hunk.source_length
+        yield FILLER * gap
+        yield from (line.value for line in lines)

@@ -1,0 +1,184 @@
+"""One host: its link, whether its server answers, and coming back after either is lost."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from vibelink_tui.base.events import EventBus
+from vibelink_tui.base.notices import Notice
+from vibelink_tui.base.text import one_line
+from vibelink_tui.hosts.address import HostAddress
+from vibelink_tui.hosts.link import OnOutput, SshLink
+from vibelink_tui.hosts.results import HostEnvelope, HostServer
+from vibelink_tui.hosts.ssh import Ssh
+from vibelink_tui.panes.environment import Environment
+from vibelink_tui.wire.errors import Denied, InvalidArguments, TimedOut, Unavailable, VibeLinkError
+
+T = TypeVar("T")
+
+ASK_SECONDS = 90.0
+MAX_RESULT_BYTES = 64 * 1024 * 1024
+FIRST_RETRY_SECONDS = 1.0
+LAST_RETRY_SECONDS = 30.0
+REFUSED_RETRY_SECONDS = 600.0  # refused logins in a row get an address banned
+CATCH_UP_PAUSE_SECONDS = 0.2  # events that come in a burst are followed once
+
+
+@dataclass(frozen=True, slots=True)
+class HostChanged:
+    """It has connected, or been lost, added or removed."""
+
+    name: str
+
+
+class Host:
+    def __init__(
+        self, address: HostAddress, folder: Path, environment: Environment, events: EventBus
+    ) -> None:
+        self.address = address
+        self.name = address.name
+        self._folder = folder
+        self._environment = environment
+        self._events = events
+        self.link: SshLink | None = None
+        self.connected = False
+        self.version: str | None = None
+        self.error: str | None = "It is connecting."
+        self._connecting = asyncio.Lock()
+        self._stale = asyncio.Event()
+        self._retry_now = asyncio.Event()
+
+    @property
+    def ssh(self) -> Ssh:
+        """With today's variables, as the ssh agent may have moved since the last try."""
+        return Ssh(self.address, self._folder, self._environment.for_pane())
+
+    async def connect(self, *, start_server: bool = False) -> None:
+        """Only the user's own command starts the server there. Nothing ever restarts it."""
+        async with self._connecting:
+            if self.link is None or self.link.ended.done():
+                theirs = replace(self.ssh, uses_own_master=False)
+                self.link = await SshLink.open(
+                    theirs if await theirs.control("check") else self.ssh
+                )
+            words = ["server", "start"] if start_server else ["status"]
+            self.version = one_line((await self.ask(words, HostServer)).version, 40)
+        self._set_state(None)
+        self._retry_now.set()
+
+    async def close(self, *, log_out: bool) -> None:
+        if self.link:
+            await self.link.aclose()
+        if log_out:
+            await self.ssh.control("exit")
+
+    async def run(self, argv: Sequence[str], on_output: OnOutput, stdin: bytes = b"") -> int:
+        if self.link is None or self.link.ended.done():
+            raise Unavailable(f"{self.name} is not connected. {self.error or ''}".strip())
+        return await self.link.run(argv, on_output, stdin)
+
+    async def ask(self, argv: Sequence[str], kind: type[T], stdin: bytes = b"") -> T:
+        """The result of a command there. Its error is raised here, with the same code."""
+        output = bytearray()
+
+        def gather(stream: int, data: bytes) -> None:
+            output.extend(data if stream == 1 else b"")
+            if len(output) > MAX_RESULT_BYTES:
+                raise VibeLinkError(f"{self.name} sent over {MAX_RESULT_BYTES >> 20} MB.")
+
+        try:
+            await asyncio.wait_for(self.run(["--json", *argv], gather, stdin), ASK_SECONDS)
+            reply = msgspec.json.decode(output, type=HostEnvelope[kind])  # type: ignore[valid-type]
+        except TimeoutError:
+            raise TimedOut(f"{self.name} did not answer in {ASK_SECONDS:g} s.") from None
+        except (msgspec.MsgspecError, ValueError, RecursionError) as error:
+            problem = f"The answer of {self.name} to `{' '.join(argv[:2])}` makes no sense"
+            raise VibeLinkError(f"{problem}: {one_line(str(error), 200)}.") from None
+        if reply.error:
+            raise self._error(reply.error.code, one_line(reply.error.message, 500))
+        if reply.result is None:
+            raise VibeLinkError(f"{self.name} gave no result for `{' '.join(argv[:2])}`.")
+        return reply.result
+
+    def catch_up_soon(self) -> None:
+        self._stale.set()
+
+    def note_failure(self, error: VibeLinkError) -> None:
+        self._set_state(str(error))
+
+    async def follow(self, catch_up: Callable[[], Awaitable[None]]) -> None:
+        """Stay connected for ever. `catch_up` runs at each connection and after each event."""
+        delay = FIRST_RETRY_SECONDS
+        while True:
+            began = time.monotonic()
+            try:
+                if not self.connected:
+                    await self.connect()
+                await self._follow_events(catch_up)
+            except VibeLinkError as error:
+                self.note_failure(error)
+                if isinstance(error, Denied):
+                    delay = REFUSED_RETRY_SECONDS
+                elif delay > LAST_RETRY_SECONDS or time.monotonic() - began > LAST_RETRY_SECONDS:
+                    delay = FIRST_RETRY_SECONDS
+            if self.link and self.link.ended.done():
+                await self.link.aclose()
+                if self.link.hung:  # a login's connection would stay as dead as it is
+                    await self.ssh.control("exit")
+                self.link = None
+            self._retry_now.clear()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._retry_now.wait(), 0 if self.connected else delay)
+            delay = min(delay * 2, LAST_RETRY_SECONDS)
+
+    async def _follow_events(self, catch_up: Callable[[], Awaitable[None]]) -> None:
+        """An event is only a cue to ask again, so that none can be lost or counted twice."""
+
+        async def listen() -> None:
+            await self.run(["events"], lambda *_: self._stale.set())
+            raise Unavailable(self._stopped)
+
+        async def keep_up() -> None:
+            while True:
+                await self._stale.wait()
+                self._stale.clear()
+                await catch_up()
+                await asyncio.sleep(CATCH_UP_PAUSE_SECONDS)
+
+        tasks = [asyncio.create_task(listen()), asyncio.create_task(keep_up())]
+        try:
+            await asyncio.gather(*tasks)
+        finally:
+            for task in tasks:
+                task.cancel()
+            await asyncio.wait(tasks)
+
+    def _set_state(self, error: str | None) -> None:
+        if self.link and self.link.ended.done():
+            error = str(self.link.ended.result())
+        if error != self.error:
+            if self.connected:
+                self._events.publish(Notice(f"{self.name} is offline. {error}", "warning"))
+            self.connected, self.error = error is None, error
+            self._events.publish(HostChanged(self.name))
+
+    @property
+    def _stopped(self) -> str:
+        return f"Its server is not running. `vibelink host connect {self.name}` starts it."
+
+    def _error(self, code: str, message: str) -> VibeLinkError:
+        if message.startswith("No VibeLink server is running"):
+            return Unavailable(self._stopped)
+        if code == InvalidArguments.code and message.startswith("Unknown "):
+            return TooOld(f"{self.name} runs VibeLink {self.version}, which lacks this. {message}")
+        return VibeLinkError.from_code(code, message)
+
+
+class TooOld(InvalidArguments):
+    """The host's release does not have a command or a flag."""
