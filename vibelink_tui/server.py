@@ -169,6 +169,7 @@ def build_services(paths: Paths) -> Services:
     )
     tasks = keep(Tasks(data_dir, worktrees, panes, workspaces, environment, configuration, events))
     surveyor = keep(Surveyor(data_dir, tasks, events))
+    diffs.fork_of = surveyor.fork_of
     checks = keep(Checks(worktrees.approvals, tasks, surveyor, panes, configuration, events))
     journal, tab = OperationJournal(data_dir / "landings"), GitInPane(tasks, panes, events)
     closer = Closer(journal, tasks, worktrees, panes, events)
