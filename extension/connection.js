@@ -21,6 +21,7 @@ const WRONG_SECRET =
 /** @type {WebSocket | null} The socket, once its server is proven. */
 let trusted = null;
 let busy = false;
+let run = "";
 /** @type {ReturnType<typeof setTimeout> | undefined} */
 let retry;
 
@@ -32,6 +33,7 @@ export async function dial() {
   let delay = RETRY_MS;
   try {
     await restored;
+    run ||= await nameThisRun();
     const address = await findAddress();
     if (address === null) {
       update({ connection: BUILD.storePort === null ? "waiting" : "needsCode", detail: "" });
@@ -104,6 +106,14 @@ function converse(address) {
   });
 }
 
+/** Tab ids hold until Chrome exits, and so does session storage. */
+async function nameThisRun() {
+  const { run: stored } = await chrome.storage.session.get("run");
+  const name = typeof stored === "string" ? stored : crypto.randomUUID();
+  await chrome.storage.session.set({ run: name });
+  return name;
+}
+
 /** @param {Exchange} exchange */
 function hello({ nonce, address }) {
   return {
@@ -112,6 +122,7 @@ function hello({ nonce, address }) {
     extensionVersion: chrome.runtime.getManifest().version,
     userAgent: navigator.userAgent,
     build: BUILD.id,
+    run,
     features: FEATURES,
     paused: state.paused,
     nonce,

@@ -72,9 +72,10 @@ class Control:
         self._ref_numbers = itertools.count(1)
         self._deadlines: set[asyncio.Timeout] = set()
 
-    async def serve(self, link: "Link") -> None:
-        """Use `link` until it closes."""
+    async def serve(self, link: "Link", own_tabs: dict[str | None, int]) -> None:
+        """Use `link` until it closes. `own_tabs` are those that panes had on an earlier one."""
         tabs = self.tabs = Tabs(link, self._ref_numbers)
+        tabs.current.update(own_tabs)
         if link.hello.paused:
             self._note_pause(self.paused_by or "popup")
         telling = asyncio.create_task(self._tell_extension())

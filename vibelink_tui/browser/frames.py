@@ -26,6 +26,7 @@ class Hello:
     paused: bool
     nonce: str | None
     uses_code: bool
+    run: str | None = None  # the same for as long as Chrome runs, and its tab ids hold
 
     @classmethod
     def parse(cls, frame: object) -> "Hello | None":
@@ -41,6 +42,7 @@ class Hello:
             paused=frame.get("paused") is True,
             nonce=_text(frame, "nonce"),
             uses_code=frame.get("secret") == "code",
+            run=_text(frame, "run"),
         )
 
 

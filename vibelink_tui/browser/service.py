@@ -12,6 +12,7 @@ from vibelink_tui.base.findings import Finding
 from vibelink_tui.base.notices import Notice
 from vibelink_tui.browser.bridge import Bridge, Refusal
 from vibelink_tui.browser.control import Control, PausedBy
+from vibelink_tui.browser.kept_tabs import KeptTabs
 from vibelink_tui.browser.link import Link
 from vibelink_tui.browser.pairing import extension_id_of
 from vibelink_tui.browser.policy import Policy
@@ -41,6 +42,7 @@ class BrowserService:
         self.turns = BrowserTurns(data_dir / "browser-turns", self.policy)
         self.control = Control(self.policy, self.turns, self._changed)
         self.bridge = Bridge(data_dir, self._serve, self._changed)
+        self._kept_tabs = KeptTabs(events)
         self._shown = (False, False, False)
         self._reload_asked_of: str | None = None
         self._bad_port: str | None = None
@@ -140,13 +142,15 @@ class BrowserService:
         if unpacked and outdated and link.offers("reloadExtension"):
             self._reload_asked_of = build
             spawn(_reload(link))
-        await self.control.serve(link)
+        await self.control.serve(link, self._kept_tabs.recall(link.hello.run))
 
     def _release_tabs(self, event: PaneClosed) -> None:
         if tabs := self.control.tabs:
             spawn(tabs.release(event.pane.id))
 
     def _changed(self) -> None:
+        if tabs := self.control.tabs:
+            self._kept_tabs.note(tabs.link.hello.run, tabs.current)
         _, was_paused, _ = self._shown
         if self.paused != was_paused:
             spawn(self.bridge.remember(paused=self.paused))
