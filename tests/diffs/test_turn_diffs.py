@@ -140,7 +140,8 @@ def test_snapshots_can_be_turned_off(home, project):
 def test_old_snapshots_are_pruned(server, project):
     item = Agent(server).turn(project, {"a.txt": "two\n"})
     server.configure("[snapshots]\nmax_age_days = 0\n")
-    server.json("server", "restart")
+    server.json("server", "stop")
+    server.start()
     wait_until(lambda: not list(server.data.glob("snapshots/*/")))
     assert "pruned" in diff_of(server, item)
     assert server.json("review", "show", item)["text"] == "Done."

@@ -13,7 +13,7 @@ from vibelink_tui.commands.terminal import PaneFlag
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.prompts.delivery import Delivery
 from vibelink_tui.prompts.progress import PromptProgress
-from vibelink_tui.prompts.queue import Prompt, PromptStatus
+from vibelink_tui.prompts.queue import Pause, Prompt, PromptStatus
 from vibelink_tui.review.export import item_json
 from vibelink_tui.review.inbox import Inbox
 from vibelink_tui.review.items import Query, Reason, Status
@@ -85,12 +85,13 @@ async def deliver(
     text: str,
     wait: bool,
     answers: Sequence[str] = (),
+    pause: Pause | None = None,
 ) -> Json:
     """How `text` fared or, with `wait`, the Review item of the turn that it started."""
     if wait and pane is targets.calling_pane and pane.status and pane.status.busy:
         raise Conflict("An agent cannot wait for its own answer. Give --pane another pane.")
     async with delivery.submit(
-        pane, text, wants_answer=wait, request_id=call.request.invocation
+        pane, text, wants_answer=wait, pause=pause, request_id=call.request.invocation
     ) as progress:
         if answers:  # only now, since a prompt that is refused must change nothing
             await inbox.mark(list(answers), Status.READ)

@@ -12,6 +12,7 @@ from vibelink_tui.commands.engine.targets import Targets
 from vibelink_tui.commands.prompt import deliver, render_delivery
 from vibelink_tui.diffs.service import Diffs
 from vibelink_tui.prompts.delivery import Delivery
+from vibelink_tui.prompts.queue import Pause
 from vibelink_tui.review.export import CUT_NOTE, item_json, item_markdown
 from vibelink_tui.review.inbox import Inbox
 from vibelink_tui.review.items import Item, Query, Status
@@ -150,7 +151,8 @@ async def reply(
     item = await inbox.store.get(id)
     pane = inbox.pane_to_reply_to(item.pane_id, item.agent)
     unread = [item.id] if item.status is Status.UNREAD else []
-    return await deliver(call, targets, inbox, delivery, pane, text, wait, answers=unread)
+    pause = None if inbox.still_there(item, pane) else Pause.OTHER_CONVERSATION
+    return await deliver(call, targets, inbox, delivery, pane, text, wait, unread, pause)
 
 
 @command("review done", examples=["review done 12"], render=_render_status)

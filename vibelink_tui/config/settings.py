@@ -48,7 +48,7 @@ class BrowserSettings(TomlTable, frozen=True):
 
 class SnapshotSettings(TomlTable, frozen=True):
     enabled: bool = True
-    max_age_days: Annotated[float, Meta(ge=0, le=3650)] = 14
+    max_age_days: Annotated[float, Meta(ge=0, le=3650)] | None = None
     max_megabytes: Annotated[int, Meta(ge=1, le=1_000_000)] = 1024
 
 
@@ -70,6 +70,7 @@ class LimitSettings(TomlTable, frozen=True):
 
 
 class ReviewSettings(TomlTable, frozen=True):
+    max_age_days: Annotated[float, Meta(ge=0, le=36500)] | None = None
     keys: Mapping[str, str] = field(default_factory=lambda: dict(DEFAULT_REVIEW_KEYS))
 
 

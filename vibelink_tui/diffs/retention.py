@@ -119,8 +119,8 @@ class Retention:
     async def _prune(self) -> None:
         async with self._pruning:
             count = len(self._history)
-            max_age = self._configuration.settings.snapshots.max_age_days * _DAY
-            self._drop(self._history.expired(time.time() - max_age))
+            days = self._configuration.settings.snapshots.max_age_days
+            self._drop(self._history.expired(0 if days is None else time.time() - days * _DAY))
             try:
                 sizes = await self._snapshots.sizes()
                 self._untidy |= sizes.keys() - {turn.store for turn in self._history}

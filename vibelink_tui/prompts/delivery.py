@@ -99,7 +99,13 @@ class Delivery:
 
     @asynccontextmanager
     async def submit(
-        self, pane: Pane, text: str, *, wants_answer: bool, request_id: str = ""
+        self,
+        pane: Pane,
+        text: str,
+        *,
+        wants_answer: bool,
+        request_id: str = "",
+        pause: Pause | None = None,
     ) -> AsyncIterator[PromptProgress]:
         """Queue `text` and follow it. Leaving early does not take it out of the queue.
 
@@ -112,6 +118,8 @@ class Delivery:
         prompt = self._stored.queue.add(pane.id, self._agent_in(pane), text, time.time())
         if request_id:
             self._stored.queue.give_receipt(request_id, prompt)
+        if pause:
+            prompt = self._stored.queue.put(replace(prompt, paused=True, reason=pause))
         with self._stored.follow(prompt, wants_answer=wants_answer) as progress:
             await self._admit(pane, prompt)
             yield progress

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
+from vibelink_tui.adapters.state import State
+from vibelink_tui.agents.state_machine import DENIAL_SECONDS
 from vibelink_tui.base.background import spawn
 from vibelink_tui.base.events import EventBus
 from vibelink_tui.base.notices import Notice
@@ -55,6 +57,8 @@ class PaneFeeder:
         self._attempt: Attempt | None = None
         self._catching_up = False  # until then, the agent may be in any state
         self._confirmed = asyncio.Event()
+        self._dialog_since: float | None = None  # of the latest one in this turn
+        self._dialog_left_at = 0.0
         self._worker: asyncio.Task[None] | None = None
 
     def advance(self) -> None:
@@ -104,6 +108,7 @@ class PaneFeeder:
         self.writer.take_over()
         if turn := self._pane.turn:
             self.writer.on_turn_started()
+        self._dialog_since = None
         if (last := last_step(self._pane)) is None:
             return
         attempt, step = last
@@ -137,6 +142,10 @@ class PaneFeeder:
 
     def on_status(self, event: StatusChanged) -> None:
         self.writer.on_status(event.previous)
+        if (status := self._pane.status) and status.state is State.WAITING:
+            self._dialog_since = status.since
+        if event.previous and event.previous.state is State.WAITING:
+            self._dialog_left_at = time.time()
         if self._pane.status is None and not self.writer.is_suspended_mid_turn:
             self.on_agent_gone()
 
@@ -150,6 +159,7 @@ class PaneFeeder:
 
     def on_turn_started(self, event: TurnStarted) -> None:
         self.writer.on_turn_started()
+        self._dialog_since = None
         for prompt in self._stored.queue.queued(self._pane.id):
             if prompt.continues:  # the agent has gone on without it
                 self._stored.move(prompt, PromptStatus.CANCELLED)
@@ -171,7 +181,13 @@ class PaneFeeder:
         # Behind a usage limit the queue only waits, since nothing is wrong with its prompts.
         limited = event.outcome is Outcome.FAILED and self._pane.status and self._pane.status.limit
         if (why := _PAUSES.get(event.outcome)) and not limited:
-            self._pause(why, event.at + CLOCK_SLACK_SECONDS)
+            self._pause(why, self._refused_dialog(event) or event.at + CLOCK_SLACK_SECONDS)
+
+    def _refused_dialog(self, event: TurnEnded) -> float | None:
+        """When it opened, if that stopped the turn. What was written since says what to do now."""
+        waiting = self._pane.status is not None and self._pane.status.state is State.WAITING
+        at_dialog = waiting or event.at - self._dialog_left_at < DENIAL_SECONDS
+        return self._dialog_since if at_dialog and event.outcome is Outcome.INTERRUPTED else None
 
     def on_report(self) -> None:
         self.writer.on_report()

@@ -61,6 +61,7 @@ class Pause(StrEnum):
     UNCONFIRMED = "paused: the prompt before it is unconfirmed"
     EXITED = "paused: the agent exited"
     OTHER_AGENT = "paused: another agent runs in the pane now"
+    OTHER_CONVERSATION = "paused: the agent was restarted, or is in another conversation"
     CLOSED = "its pane was closed"
     UNSAVED = "paused: the queue could not be saved"
     TOO_LONG = "paused: the program reads by lines, and it is too long for one"

@@ -70,11 +70,28 @@ def find_all(
     terminal: Terminal, text: str, backward: bool = False, start: int | None = None
 ) -> Iterator[Match]:
     """Each match, oldest first unless `backward`, from the row `start` on if that is given."""
+    return filter(None, search_in_steps(terminal, text, backward, start))
+
+
+def search_in_steps(
+    terminal: Terminal, text: str, backward: bool = False, start: int | None = None
+) -> Iterator[Match | None]:
+    """As `find_all`, with a None after each page, where the caller can let other work run."""
     if not text:
         return
     pattern = compile_search(text)
-    paragraph, whole = None, ""
-    for span in terminal.spans_where(pattern.search, backward):
+    paragraph, whole, in_vain = None, "", False
+
+    def glance(page: str) -> bool:
+        nonlocal in_vain
+        in_vain = not pattern.search(page)
+        return True
+
+    for span in terminal.spans_where(glance, backward):
+        yield None
+        if in_vain:
+            in_vain = False
+            continue
         rows = span
         if start is not None:
             lower, upper = (span.start, start + 1) if backward else (start, span.stop)

@@ -18,6 +18,7 @@ from vibelink_tui.panes.workspaces import Workspaces
 from vibelink_tui.prompts.delivery import Delivery
 from vibelink_tui.review.inbox import Inbox
 from vibelink_tui.starting.starter import Starter
+from vibelink_tui.tasks.checks import Checks
 from vibelink_tui.tasks.service import Tasks
 from vibelink_tui.tasks.survey import Surveyor
 from vibelink_tui.ui.review.subject import DiffSubject
@@ -63,6 +64,7 @@ class ScreenCatalog:
             services[Delivery],
             services[Configuration],
             services[Diffs],
+            services[Checks],
             services[Dispatcher],
             subject,
         )

@@ -144,13 +144,13 @@ def test_the_editor_and_a_custom_key_get_the_file_and_line(home, install):
     name = "$(touch x) 'a'.py"
     outer, _ = reviewing(home.start(), {name: BEFORE}, {name: AFTER})
     path = home.project / name
+    outer.type("}j")
     for key, file, text in (("o", "edited", f"--flag +10 {path}"), ("Q", "custom", f"1 {path} 10")):
-        outer.type(f"}}j{key}")
+        outer.type(key)
         result = home.root / file
         outer.wait_until(lambda r=result, t=text: r.exists() and r.read_text().strip() == t)
         outer.prefix("r")
-        outer.wait_for("enter read")
-        outer.type("d")
+        goes_to(outer, "", "value_10 = ten")
 
 
 def test_hostile_and_odd_files_are_shown_and_never_obeyed(server):

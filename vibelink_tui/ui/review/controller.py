@@ -9,6 +9,7 @@ from vibelink_tui.base.background import report_failure, spawn
 from vibelink_tui.base.text import one_line
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.terminal import encode_key_name, encode_paste
+from vibelink_tui.ui.review.bookmark import return_to_bookmark
 from vibelink_tui.ui.review.composer import Composer
 from vibelink_tui.ui.review.keys import EDITOR_KEY, NEWLINE_KEYS, Mode, action_of, line_for, line_of
 from vibelink_tui.ui.review.opened import Opened
@@ -47,6 +48,7 @@ class ReviewController:
     async def start(self) -> None:
         async with self._handling():
             await self._session.listing.fetch()
+            await return_to_bookmark(self._session)
 
     async def press(self, key: str) -> None:
         """`key` is the character that it types, if any, and otherwise its name."""

@@ -19,7 +19,7 @@ from vibelink_tui.ui.review.diff_view import draw_diff
 from vibelink_tui.ui.review.help_page import help_rows
 from vibelink_tui.ui.review.hints import hint_line, prefix_line
 from vibelink_tui.ui.review.keys import Mode, line_of
-from vibelink_tui.ui.review.live import live_rows
+from vibelink_tui.ui.review.live import live_rows, needed_width
 from vibelink_tui.ui.review.opened import Opened
 from vibelink_tui.ui.review.queue_view import QueueView, counts, short
 from vibelink_tui.ui.review.session import ReviewSession
@@ -32,6 +32,7 @@ NARROW = 60  # Below this the list and the text never share the screen.
 TALL = 32  # rows. From here on there is room for more air, and two rows for every entry.
 LIST_SHARE = 0.39
 WIDEST_LIST = 60
+STACKED_LIST_ROWS = 4
 SEARCH_COLUMNS = 30
 MARGIN = 2  # left of the text: the dividing line, which is also the cursor's bar, and a space
 
@@ -67,6 +68,8 @@ class FramePainter:
         self._tints = Tints.on(session.colours, dark=dark)
         news = notice.text if notice and notice.level == "info" else ""
         frame.list_width = 0 if session.mode is Mode.HELP else self._list_width(width)
+        if stacked := self._dialog_is_too_wide(frame.list_width, width, height):
+            frame.list_width = 0
         top = [self._title(frame, width, news)]
         if tall := height >= TALL:
             joint = "┬" if 0 < frame.list_width < width else "─"
@@ -74,13 +77,20 @@ class FramePainter:
         frame.top = len(top)
         keys = prefix_line(session) if prefixed else hint_line(session, width)
         bottom = [*_warning(notice, width)[: height // 4], keys]
+        if session.question and session.question.detail:
+            detail = wrap(Text(shown(session.question.detail), theme.ATTENTION), width - 2)
+            bottom = [*(Text.assemble(" ", row) for row in detail), keys]
         inner = max(1, height - len(top) - len(bottom))
         if session.mode is Mode.HELP:
             rows = help_rows(session.keymap, width)
             session.help_scroll = max(0, min(session.help_scroll, len(rows) - inner))
             middle = _fitted(rows[session.help_scroll :], width, inner)
+        elif stacked:
+            middle = self._list(frame, width, STACKED_LIST_ROWS, now, tall=False)
+            frame.top += len(middle)
+            middle += self._detail(frame, width, inner - len(middle), now)
         else:
-            left = self._list(frame, inner, now, tall=tall)
+            left = self._list(frame, frame.list_width, inner, now, tall=tall)
             right = self._detail(frame, width - frame.list_width, inner, now)
             middle = [Strip.join(halves) for halves in zip(left, right, strict=False)]
         frame.rows = _fitted(top, width, len(top)) + middle + _fitted(bottom, width, len(bottom))
@@ -101,6 +111,14 @@ class FramePainter:
         if width < NARROW:
             return 0 if session.composer else width
         return min(WIDEST_LIST, int(width * LIST_SHARE))
+
+    def _dialog_is_too_wide(self, list_width: int, width: int, height: int) -> bool:
+        """Whether it would not fit beside the list. The list then shrinks to a few rows above."""
+        entry, pane = self._session.entry, self._session.live_pane
+        if not (list_width and pane and entry and entry.waiting) or height < 3 * STACKED_LIST_ROWS:
+            return False
+        beside = width - list_width - MARGIN - 1
+        return beside < MARGIN * 4 or needed_width(pane.terminal) > beside
 
     def _title(self, frame: Frame, width: int, news: str) -> Text:
         session, query = self._session, self._session.listing.query
@@ -132,8 +150,10 @@ class FramePainter:
             box = clickable(Text.assemble(("/ ", "bold"), words), line_of("search"))
         return spread(left, Text.assemble(" ", *chips, box, " "), width)
 
-    def _list(self, frame: Frame, height: int, now: float, *, tall: bool) -> list[Strip]:
-        session, width = self._session, frame.list_width
+    def _list(
+        self, frame: Frame, width: int, height: int, now: float, *, tall: bool
+    ) -> list[Strip]:
+        session = self._session
         if not width:
             return _fitted([], 0, height)
         active = session.mode in (Mode.LIST, Mode.SEARCH)

@@ -3,10 +3,10 @@
 from rich.text import Text
 
 from vibelink_tui.prompts.queue import PromptStatus
-from vibelink_tui.review.items import Status
+from vibelink_tui.review.items import Reason, Status
 from vibelink_tui.ui.document.diff.reader import DiffReader
 from vibelink_tui.ui.document.wording import counted
-from vibelink_tui.ui.review.entries import ItemTab
+from vibelink_tui.ui.review.entries import ItemTab, QueueEntry
 from vibelink_tui.ui.review.keys import EDITOR_KEY, Keymap, Mode, first_key, label, line_of
 from vibelink_tui.ui.review.opened import Opened
 from vibelink_tui.ui.review.session import ReviewSession
@@ -108,7 +108,12 @@ def _browsing(session: ReviewSession) -> list[Hint]:
     comments = len(opened.draft.comments)
     reply = ("reply", f"send {counted(comments, 'comment')}" if comments else "reply")
     if reader := session.reader:
-        return [*_outgoing(session), *_in_diff(reader, opened, reply)]
+        of_task = (
+            _of_task(entry) if opened.tab is ItemTab.TASK and not reader.selecting_from else []
+        )
+        return [*_outgoing(session), *of_task, *_in_diff(reader, opened, reply)]
+    if session.reading and opened.tab is ItemTab.CHECK:
+        return [_MOVE, *_of_task(entry), reply, copy]
     if entry.live:
         answer = [("open", "answer")] * entry.waiting
         return [*answer, _MOVE, *_outgoing(session), ("diff", "diff"), _GO, reply, *_FILTERS]
@@ -119,7 +124,17 @@ def _browsing(session: ReviewSession) -> list[Hint]:
         looking = [("diff", "diff"), copy, ("copy-block", "copy block")]
         return [*_outgoing(session), _MOVE, comment, reply, clear, *looking, _GO]
     opening = [*_outgoing(session), _MOVE, ("open", "read"), reply, ("diff", "diff"), clear]
-    return [*opening, _GO, comment, copy, *_FILTERS]
+    if entry.item.reason in (Reason.FAILED, Reason.LIMIT):
+        opening.insert(-2, ("continue", "continue"))
+    return [
+        *opening,
+        *[("task", "task")] * bool(entry.task),
+        *_of_task(entry),
+        _GO,
+        comment,
+        copy,
+        *_FILTERS,
+    ]
 
 
 def _in_diff(reader: DiffReader, opened: Opened, reply: Hint) -> list[Hint]:
@@ -144,6 +159,17 @@ def _in_diff(reader: DiffReader, opened: Opened, reply: Hint) -> list[Hint]:
         *[("done", "done")] * bool(opened.entry.item),
         ("whole-file", "whole file"),
         ("side-by-side", "columns"),
+    ]
+
+
+def _of_task(entry: QueueEntry) -> list[Hint]:
+    if not (entry.task and entry.task.has_worktree):
+        return []
+    failed = entry.task.setback or entry.task.check_state == "failed"
+    return [
+        *[("send-failure", "send failure")] * bool(failed),
+        ("run-check", "check"),
+        ("land", "land"),
     ]
 
 

@@ -43,6 +43,12 @@ def live_rows(terminal: Terminal, width: int) -> list[LiveRow]:
     return rows
 
 
+def needed_width(terminal: Terminal) -> int:
+    """That of the longest line, without the frame at its end."""
+    lines = (terminal.line(terminal.screen_top + y).text for y in range(terminal.rows))
+    return max(cell_len(line.rstrip(_FRAME)) for line in lines)
+
+
 def _folds(text: str, width: int) -> Iterator[range]:
     """The cells of each row that has anything to show. No word or wide character is split."""
     if cell_len(text) <= width:

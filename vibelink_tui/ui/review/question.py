@@ -13,3 +13,4 @@ class Question:
     text: str
     choices: Mapping[str, tuple[str, Action]]  # by key: its words, and what it does
     declining: str = "cancel"
+    detail: str = ""  # shown whole, above the line

@@ -16,6 +16,7 @@ from vibelink_tui.ui.widgets import theme
 AGENT_COLUMNS = 8  # or a quarter of a wide list
 ROOMY_COLUMNS = 40
 SHORTEST_PROMPT = 12  # columns, with its margins: less of it would say nothing
+FEW_ROWS = 4
 SCROLL_MARGIN = 2
 SHOWN_CHARACTERS = 400  # of any one-line text: more than any screen is wide
 
@@ -66,10 +67,10 @@ class QueueView:
         self, listing: Listing, width: int, height: int, now: float, *, tall: bool, active: bool
     ) -> list[tuple[Text, QueueEntry | None]]:
         """The visible rows, each with the entry that a click on it selects."""
-        if self._short_queue is None:
+        if self._short_queue is None and height > FEW_ROWS:
             sections = {entry.section for entry in listing.entries}
             self._short_queue = 2 * (len(listing.entries) + len(sections)) <= height
-        roomy = tall or self._short_queue or width < ROOMY_COLUMNS
+        roomy = height > FEW_ROWS and bool(tall or self._short_queue or width < ROOMY_COLUMNS)
         rows: list[Row | str] = []
         for section, entries in groupby(listing.entries, lambda entry: entry.section):
             rows += ["", section] if roomy and rows else [section]
@@ -100,7 +101,8 @@ class QueueView:
         if self._top and self._anchor and self._anchor[0] == selected.key:
             self._top += row - self._anchor[1]  # arrivals above it do not move it on screen
         self._anchor = selected.key, row
-        self._top = min(max(self._top, row + SCROLL_MARGIN + 1 - height), row - SCROLL_MARGIN)
+        margin = min(SCROLL_MARGIN, (height - 1) // 2)
+        self._top = min(max(self._top, row + margin + 1 - height), row - margin)
         self._top = max(0, min(self._top, len(rows) - height))
 
 

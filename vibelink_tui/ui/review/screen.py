@@ -6,6 +6,7 @@ go to the wrong place.
 
 import asyncio
 import time
+from functools import partial
 
 from textual import events
 from textual.app import ComposeResult
@@ -25,6 +26,7 @@ from vibelink_tui.panes.workspaces import Workspaces
 from vibelink_tui.prompts.delivery import Delivery
 from vibelink_tui.review.events import ReviewActionAsked
 from vibelink_tui.review.inbox import Inbox
+from vibelink_tui.tasks.checks import Checks
 from vibelink_tui.ui.review.actions import ReviewActions
 from vibelink_tui.ui.review.controller import ReviewController
 from vibelink_tui.ui.review.diff_actions import DiffActions
@@ -36,6 +38,7 @@ from vibelink_tui.ui.review.listing import Listing
 from vibelink_tui.ui.review.replies import Replies
 from vibelink_tui.ui.review.session import ReviewSession
 from vibelink_tui.ui.review.subject import DiffSubject
+from vibelink_tui.ui.review.task_keys import TaskKeys
 from vibelink_tui.ui.review.tool_actions import ToolActions
 from vibelink_tui.ui.widgets import theme
 from vibelink_tui.ui.widgets.private import context_of, paint_now
@@ -74,6 +77,7 @@ class ReviewScreen(FullScreen):
         delivery: Delivery,
         configuration: Configuration,
         diffs: Diffs,
+        checks: Checks,
         dispatcher: Dispatcher,
         subject: DiffSubject | None = None,
     ) -> None:
@@ -89,7 +93,10 @@ class ReviewScreen(FullScreen):
         actions = {
             **ReviewActions(session, inbox, panes, workspaces, delivery).by_name(),
             **DiffActions(session, inbox, diffs.reverts, replies).by_name(),
+            **TaskKeys(session, tools, checks).by_name(),
             "edit": tools.edit,
+            "reopen": partial(tools.run, "review reopen $VIBELINK_ITEM_ID"),
+            "continue": partial(tools.run, "agent continue"),
         }
         self._controller = ReviewController(session, actions, tools, replies)
         self._painter = FramePainter(self._session)
@@ -135,7 +142,7 @@ class ReviewScreen(FullScreen):
         frame, (x, y) = self._sheet.frame, event.screen_offset
         if meaning := event.style.meta.get("action"):
             await self._controller.click(meaning)
-        elif x < frame.list_width and y in frame.entries:
+        elif y in frame.entries and (x < frame.list_width or y < frame.top):
             await self._controller.click_entry(frame.entries[y])
         elif x >= frame.list_width and y in frame.body:
             await self._controller.click_body(y - frame.body.start, in_tree=x < frame.tree_width)

@@ -1,7 +1,7 @@
 """Searching the scrollback of every pane at once."""
 
 import asyncio
-from itertools import islice
+import time
 
 from rich.text import Text
 
@@ -10,7 +10,8 @@ from vibelink_tui.base.text import one_line
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.panes.panes import Panes
 from vibelink_tui.panes.workspaces import Workspaces
-from vibelink_tui.terminal import Match, find_all
+from vibelink_tui.terminal import Match
+from vibelink_tui.terminal.search import search_in_steps
 from vibelink_tui.ui.widgets import theme
 from vibelink_tui.ui.widgets.dialogs import Picker, choice
 from vibelink_tui.ui.widgets.row_list import ListRow
@@ -20,6 +21,8 @@ Found = tuple[Pane, Match, str]
 
 MAX_MATCHES_PER_PANE = 50
 PAUSE_SECONDS = 0.1
+SLICE_SECONDS = 0.004  # how long the search keeps the loop to itself
+REST_SECONDS = 0.001  # long enough for a key and its echo, which take several turns of the loop
 CONTEXT_CHARACTERS = 20
 
 
@@ -54,12 +57,19 @@ class SearchAll(Picker[Found]):
     async def _run(self, query: str) -> None:
         await asyncio.sleep(PAUSE_SECONDS)
         found: list[ListRow[Found]] = []
+        rested = time.monotonic()
         for pane in self._panes:
-            if self._panes.get(pane.id):
-                newest = islice(find_all(pane.terminal, query, backward=True), MAX_MATCHES_PER_PANE)
-                label = self._label(pane)
-                found += [choice((pane, m, query), label, _excerpt(m, query)) for m in newest]
-                await asyncio.sleep(0)
+            if not self._panes.get(pane.id):
+                continue
+            label, enough = self._label(pane), len(found) + MAX_MATCHES_PER_PANE
+            for match in search_in_steps(pane.terminal, query, backward=True):
+                if match:
+                    found.append(choice((pane, match, query), label, _excerpt(match, query)))
+                if len(found) == enough:
+                    break
+                if time.monotonic() - rested > SLICE_SECONDS:
+                    await asyncio.sleep(REST_SECONDS)
+                    rested = time.monotonic()
         self.shown.nothing = "Not found in any pane."
         self.shown.show(found, from_top=True)
 

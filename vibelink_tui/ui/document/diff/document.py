@@ -3,6 +3,7 @@
 import asyncio
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -24,6 +25,8 @@ from vibelink_tui.ui.document.pieces import shown, wrap
 from vibelink_tui.wire.errors import VibeLinkError
 
 CACHED_ROWS = 400
+FIRST_EDITS = 100
+FIRST_FRAME_SECONDS = 0.05
 KEPT_FILES = 8  # besides those near the screen
 FEWEST_ROWS = 5  # that a changed file is likely to take
 
@@ -70,6 +73,9 @@ class DiffDocument:
             self.files.append(file)
         self.tree = FileTree(self.files)
         self.invalidate()
+
+    def is_loading(self, file: ShownFile) -> bool:
+        return file.needs_loading or file in self._loading
 
     def close(self) -> None:
         for task in self._loading.values():
@@ -123,22 +129,35 @@ class DiffDocument:
         comparison = self.diff.comparison if self.diff else None
         assert comparison, "a diff with files has its trees"
 
-        def read() -> FileLayout:
-            text = comparison.text_of(file.diff, ignore_whitespace=self.hide_whitespace)
-            return self._layout(file, text)
-
         try:
-            layout, highlighter = await asyncio.gather(
-                asyncio.to_thread(read), highlight.for_file(file.diff.path)
+            text, highlighter = await asyncio.gather(
+                asyncio.to_thread(
+                    comparison.text_of, file.diff, ignore_whitespace=self.hide_whitespace
+                ),
+                highlight.for_file(file.diff.path),
             )
-            if layout.side_by_side != self.side_by_side:  # the screen changed meanwhile
-                layout = self._layout(file, layout.text)
-            if file in self._loaded:
-                file.layout, file.painter = layout, LinePainter(layout.text, highlighter)
+            painter = LinePainter(text, highlighter)
+            if len(text.edits) > FIRST_EDITS:  # these fill the first screen while the rest follows
+                self._take(
+                    file, self._layout(file, replace(text, edits=text.edits[:FIRST_EDITS])), painter
+                )
+                await asyncio.sleep(FIRST_FRAME_SECONDS)
+                self._take(file, await asyncio.to_thread(self._layout, file, text), painter)
+            else:
+                self._take(file, self._layout(file, text), painter)
         except (VibeLinkError, OSError) as error:
             file.problem = one_line(str(error))
+            self.invalidate()
+            self._on_change()
         finally:
             del self._loading[file]
+
+    def _take(self, file: ShownFile, layout: FileLayout, painter: LinePainter) -> None:
+        two_sided = layout.text.old and layout.text.new
+        if two_sided and layout.side_by_side != self.side_by_side:  # the screen changed meanwhile
+            layout = self._layout(file, layout.text)
+        if file in self._loaded:
+            file.layout, file.painter = layout, painter
         self.invalidate()
         self._on_change()
 

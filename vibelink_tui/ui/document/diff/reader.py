@@ -230,6 +230,15 @@ class DiffReader:
     async def go_to_file(self, index: int) -> None:
         await self._go_to(RowId(max(0, min(index, len(self.document.files) - 1)), 0))
 
+    async def go_to_line(self, path: str, number: int) -> None:
+        for index, file in enumerate(self.document.files):
+            if file.diff.path == path:
+                file.folded = False
+                await self.go_to_file(index)
+                if file.layout:
+                    row = 1 + file.layout.row_of_new(number - 1)
+                    await self._go_to(RowId(index, row), LINES_ABOVE_A_JUMP)
+
     async def jump(self, direction: int) -> None:
         """To the next or previous title."""
         if self.file:
@@ -343,7 +352,7 @@ class DiffReader:
 
     def _return_to_place(self) -> None:
         """As soon as its file has been read again."""
-        if self._place and not self._place[0].needs_loading:
+        if self._place and not self.document.is_loading(self._place[0]):
             (file, row, y), self._place, found = self._place, None, -1
             if (layout := file.layout) and not file.folded:
                 old = row.run.old.start if row.old is None else row.old
