@@ -167,11 +167,9 @@ class Diffs:
         trees = first.start_tree or usable[0].start_tree, last.end_tree
         comparison = self._snapshots.comparison(last.store, *trees, last.root)
         try:
-            diff = await self._snapshots.in_thread(lambda: TurnDiff.of(comparison))
+            diff = await self._listed(comparison)
         except (VibeLinkError, OSError) as error:
-            log.warning("The snapshots of turn %s cannot be read: %s", last.id, error)
-            self._retention.suspect(last.store)
-            return TurnDiff(unavailable=f"The snapshots of this turn cannot be read: {error}.")
+            return self._unreadable(comparison, error)
         notes = list(dict.fromkeys(first.notes + last.notes))
         if first.id != turns[0].id:
             notes.append("Earlier turns are left out: they have no snapshot of this checkout.")

@@ -35,6 +35,7 @@ from vibelink_tui.ui.review.entries import EntryMaker
 from vibelink_tui.ui.review.frame import Frame, FramePainter
 from vibelink_tui.ui.review.keys import line_of
 from vibelink_tui.ui.review.listing import Listing
+from vibelink_tui.ui.review.question import Action
 from vibelink_tui.ui.review.replies import Replies
 from vibelink_tui.ui.review.session import ReviewSession
 from vibelink_tui.ui.review.subject import DiffSubject
@@ -90,7 +91,7 @@ class ReviewScreen(FullScreen):
         )
         replies = Replies(session, inbox, delivery)
         tools = ToolActions(session, panes, workspaces, dispatcher)
-        actions = {
+        actions: dict[str, Action] = {
             **ReviewActions(session, inbox, panes, workspaces, delivery).by_name(),
             **DiffActions(session, inbox, diffs.reverts, replies).by_name(),
             **TaskKeys(session, tools, checks).by_name(),
