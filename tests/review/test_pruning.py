@@ -49,3 +49,12 @@ def test_pruning_and_deleting_take_the_snapshots_too(server, project):
     server.json("review", "delete", second)
     assert (server.json("review", "list"), agent.recorded_turns()) == ([], set())
     assert "nothing to undo" in server.run("review", "undo").stderr
+
+
+async def test_a_search_gives_the_newest_also_when_an_older_one_was_filed_later(tmp_path):
+    store = ReviewStore(tmp_path / "review.db")
+    newer = await store.add(new_item("abcd"))
+    await store.add(new_item("abc bcd"))
+    await store.add(new_item("abcd", created_at=newer.created_at - 60))
+    assert [item.id for item in await store.find(Query("abcd"), 1)] == [newer.id]
+    await store.close()

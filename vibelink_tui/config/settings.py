@@ -70,7 +70,6 @@ class LimitSettings(TomlTable, frozen=True):
 
 
 class ReviewSettings(TomlTable, frozen=True):
-    max_age_days: Annotated[float, Meta(ge=0, le=36500)] | None = None
     keys: Mapping[str, str] = field(default_factory=lambda: dict(DEFAULT_REVIEW_KEYS))
 
 

@@ -12,7 +12,7 @@ from typing import Literal
 from vibelink_tui.base.background import spawn
 from vibelink_tui.base.events import EventBus
 from vibelink_tui.config.configuration import Configuration
-from vibelink_tui.diffs.comparison import TurnDiff
+from vibelink_tui.diffs.comparison import Comparison, TurnDiff
 from vibelink_tui.diffs.file_text import Edit
 from vibelink_tui.diffs.incoming import with_incoming
 from vibelink_tui.diffs.patch import with_patch
@@ -31,6 +31,8 @@ log = logging.getLogger(__name__)
 HOLD_SECONDS = 1.0  # how long a hook report waits for its snapshot
 _CLOCK_TICK = 0.02  # a report's time is its process's start, which the kernel rounds down
 _NAMED_FILES = 3
+_LISTED_FILES = 6000  # in all the lists that are kept
+_LIST_WEIGHT = 50  # what a list counts for besides its files
 _LAST_END_NOTE = "turn-end.v1"
 
 NOT_RECORDED = (
@@ -64,6 +66,7 @@ class Diffs:
         self._snapshots = Snapshots(data_dir)
         self._retention = Retention(events, configuration, self._history, self._snapshots)
         self.reverts = Reverts(self._history, self._snapshots, self._retention, self._finished)
+        self._lists: dict[tuple[Path, str, str], TurnDiff] = {}  # the least recently used first
         self._pending: dict[asyncio.Task[None], tuple[str, _Edge]] = {}  # with the pane's id
         # Where a task's checkout meets its base. It may block.
         self.fork_of: Callable[[Checkout], str | None] = lambda checkout: None
@@ -121,7 +124,11 @@ class Diffs:
         return await self._across([replace(turn, end_tree=now.tree, ended_at=time.time())])
 
     async def with_patch(self, diff: TurnDiff) -> TurnDiff:
-        return await self._snapshots.in_thread(lambda: with_patch(diff))
+        try:
+            return await self._snapshots.in_thread(lambda: with_patch(diff))
+        except (VibeLinkError, OSError) as error:
+            assert diff.comparison, "without one there is nothing to read"
+            return self._unreadable(diff.comparison, error)
 
     async def hunk(self, turn_id: str | None, path: str, number: int) -> tuple[Edit, ...]:
         """The edits of a file's hunk, counted from 1."""
@@ -182,6 +189,22 @@ class Diffs:
                 "and may have made some of these changes."
             )
         return replace(diff, notes=tuple(notes))
+
+    async def _listed(self, comparison: Comparison) -> TurnDiff:
+        """Counting a large diff's lines takes a while, so the latest lists are kept."""
+        key = (comparison.root, comparison.old, comparison.new)
+        if (diff := self._lists.pop(key, None)) is None:
+            diff = await self._snapshots.in_thread(lambda: TurnDiff.of(comparison))
+        self._lists[key] = diff
+        while sum(len(each.files) + _LIST_WEIGHT for each in self._lists.values()) > _LISTED_FILES:
+            del self._lists[next(iter(self._lists))]
+        return replace(diff, comparison=comparison)
+
+    def _unreadable(self, comparison: Comparison, error: Exception) -> TurnDiff:
+        store = comparison.git.folder
+        log.warning("The snapshots in %s cannot be read: %s", store, error)
+        self._retention.suspect(store.name)
+        return TurnDiff(unavailable=f"The snapshots of this turn cannot be read: {error}.")
 
     def _on_status_changed(self, event: StatusChanged) -> None:
         if event.previous is None and event.pane.status and not event.pane.status.busy:
@@ -276,6 +299,8 @@ class Diffs:
             except _NoSnapshot as reason:
                 turn = replace(turn, problem=str(reason))
         await self._retention.record(turn)
+        if turn.end_tree:
+            spawn(self._across([turn]))  # so that its list is there when Review opens
 
     async def _fork(self, checkout: Checkout) -> str | None:
         return await self._snapshots.in_thread(lambda: self.fork_of(checkout))

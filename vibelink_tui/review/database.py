@@ -19,8 +19,8 @@ OLDEST_SQLITE = (3, 34)  # the first with the trigram tokenizer
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _TABLES = {"items", "bodies", "drafts", "words", "long_texts", "tally"}
 
-# `position` is the time of filing in milliseconds, made unique. As the row id of both the items
-# and the search index, it lets every list stop at its limit without sorting.
+# `position` is the time of filing in milliseconds, made unique. As the row id of the items,
+# it lets every list stop at its limit without sorting.
 _FIRST_SCHEMA = """
 CREATE TABLE items (
     position INTEGER PRIMARY KEY,
@@ -81,12 +81,13 @@ CREATE INDEX items_with_usage ON items (cwd) WHERE usage IS NOT NULL;
 _SMALLER_AND_DELETABLE = """
 UPDATE bodies SET payload = pack_payload(payload, text), text = pack_text(text);
 DROP TABLE words;
+-- By id: the index stores the steps between row ids, and those of positions take three bytes.
 CREATE VIRTUAL TABLE words USING fts5 (
-    entry, content='', columnsize=0, detail=none, tokenize='trigram case_sensitive 1'
+    entry, content='', columnsize=0, detail=none, tokenize=ascii
 );
 INSERT INTO words (rowid, entry)
-SELECT position, index_entry(prompt, unpack_text(text)) FROM items JOIN bodies USING (id)
-WHERE position NOT IN (SELECT position FROM long_texts) ORDER BY position;
+SELECT id, index_entry(prompt, unpack_text(text)) FROM items JOIN bodies USING (id)
+WHERE position NOT IN (SELECT position FROM long_texts) ORDER BY id;
 
 ALTER TABLE items ADD COLUMN conversation TEXT;
 CREATE TABLE viewed (root TEXT NOT NULL, path TEXT NOT NULL, version TEXT NOT NULL);

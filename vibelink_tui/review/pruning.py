@@ -45,9 +45,9 @@ def delete(db: Connection, item_ids: Collection[str]) -> list[str]:
     for sql in (
         # An index without content must be told what it was given.
         "INSERT INTO words (words, rowid, entry) "
-        "SELECT 'delete', position, index_entry(prompt, unpack_text(text)) "
+        "SELECT 'delete', id, index_entry(prompt, unpack_text(text)) "
         f"FROM items JOIN bodies USING (id) WHERE id IN {chosen} "
-        "AND position NOT IN (SELECT position FROM long_texts) ORDER BY position",
+        "AND position NOT IN (SELECT position FROM long_texts) ORDER BY id",
         f"DELETE FROM long_texts WHERE position IN {positions}",
         f"DELETE FROM bodies WHERE id IN {chosen}",
         f"DELETE FROM sent_comments WHERE item_id IN {chosen}",

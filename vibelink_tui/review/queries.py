@@ -55,16 +55,16 @@ def add(db: Connection, new: NewItem) -> Item | None:
     prompt, text = str(_storable(row["prompt"])), str(_storable(new.text))
     packed = bodies.pack_text(text), bodies.pack_payload(new.payload, text)
     db.execute("INSERT INTO bodies VALUES (?, ?, ?)", [number, *packed])
-    _index(db, position, prompt, text)
+    _index(db, number, position, prompt, text)
     item = _item(db.execute(f"SELECT {_ITEM} FROM items WHERE id = ?", [number]).fetchone())
     notes.attach_sent(db, item)
     return item
 
 
-def _index(db: Connection, position: int, prompt: str, text: str) -> None:
+def _index(db: Connection, number: int, position: int, prompt: str, text: str) -> None:
     if len(prompt) + len(text) <= search.MAX_INDEXED_CHARACTERS:
         entry = search.index_entry(prompt, text)
-        db.execute("INSERT INTO words (rowid, entry) VALUES (?, ?)", [position, entry])
+        db.execute("INSERT INTO words (rowid, entry) VALUES (?, ?)", [number, entry])
     else:
         folded = search.fold(f"{prompt}\n{text}").encode()
         db.execute("INSERT INTO long_texts VALUES (?, ?)", [position, folded])
@@ -117,27 +117,25 @@ def _newest(db: Connection, where: str, values: Mapping[str, object]) -> list[in
 def _search(
     db: Connection, where: str, values: Mapping[str, object], words: list[str]
 ) -> list[int]:
-    # The index is read only over the stretch of time in which the filters match anything.
-    span = f"FROM items WHERE {where} AND position <= :last"
-    oldest, newest = db.execute(
-        f"SELECT (SELECT min(position) {span}), (SELECT max(position) {span})", values
-    ).fetchone()
-    if oldest is None:
+    if not _newest(db, where, {**values, "limit": 1}):
         return []
-    indexed = db.execute(
-        "SELECT position FROM words CROSS JOIN items ON position = words.rowid "
-        f"WHERE words MATCH :match AND words.rowid BETWEEN :oldest AND :newest AND {where} "
+    values = {**values, "match": search.match_expression(words)}
+    sql = (
+        "SELECT position, id FROM words CROSS JOIN items ON id = words.rowid "
+        "WHERE words MATCH :match AND words.rowid BETWEEN :low AND :high "
+        f"AND position BETWEEN :first AND :last AND {where} "
         "AND (SELECT holds(prompt, unpack_text(text), :words) FROM bodies "
         "    WHERE id = items.id AND status = :status) "
-        "ORDER BY words.rowid DESC LIMIT :limit",
-        {
-            **values,
-            "words": " ".join(words),
-            "match": search.match_expression(words),
-            "oldest": oldest,
-            "newest": newest,
-        },
+        "ORDER BY words.rowid DESC LIMIT :limit"
     )
+    asked = {**values, "words": " ".join(words), "low": 0, "high": _LAST_POSITION, "first": 0}
+    indexed = db.execute(sql, asked).fetchall()
+    if indexed and len(indexed) == values["limit"]:
+        # An item that was filed late has a high id, and may have taken the place of a newer one.
+        first = min(position for position, _ in indexed)
+        (low,) = db.execute("SELECT min(+id) FROM items WHERE position >= ?", [first]).fetchone()
+        rest = {"low": low, "high": indexed[-1]["id"] - 1, "first": first, "limit": -1}
+        indexed += db.execute(sql, asked | rest).fetchall()
     # Naming `status` in the subquery keeps SQLite from scanning a text before it has filtered.
     scanned = db.execute(
         "SELECT position FROM long_texts CROSS JOIN items USING (position) "

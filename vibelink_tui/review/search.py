@@ -1,14 +1,10 @@
-"""Substring search for words of any length and script, on one trigram index.
+"""Substring search for words of any length and script, on one index.
 
-A search word holds no white space, so it occurs in a text only if it occurs in one of the text's
-distinct words, and those are all that is indexed.
+A search word holds no white space, so it can occur only inside one of a text's words. The index
+has every run of one, two or three characters of those: many Korean words are that short.
 
-Trigrams cannot find a word of one or two characters, and many Korean words are that short. So each
-word is indexed a second time with a gap between its characters: "·토·큰·" yields the trigrams
-"·토·", "토·큰" and "·큰·", one for every character and one for every pair.
-
-The index keeps no positions, which would be most of the file. So it only finds the texts that have
-all of a word's trigrams, and `holds` decides.
+It keeps no positions, which would be most of the file. So it finds the texts that have all of a
+word's runs, and `holds` decides.
 """
 
 import re
@@ -17,7 +13,7 @@ import unicodedata
 # Longer texts would take seconds to index. They are rare, and are scanned instead.
 MAX_INDEXED_CHARACTERS = 200_000
 
-_GAP = "\x01"
+_RUN_SIZES = (1, 2, 3)
 _UNSEARCHABLE = re.compile("[\x00\x01\ud800-\udfff]")
 
 
@@ -37,18 +33,17 @@ def holds(prompt: str, text: str, words: str) -> bool:
 
 
 def index_entry(prompt: str, text: str) -> str:
-    words = words_of(f"{prompt}\n{text}")
-    return " ".join(words) + " " + _GAP.join(["", *" ".join(words), ""])
+    words = " ".join(words_of(f"{prompt}\n{text}"))
+    runs = {words[at : at + size] for size in _RUN_SIZES for at in range(len(words))}
+    return " ".join(_token(run) for run in runs if " " not in run)
 
 
 def match_expression(words: list[str]) -> str:
     """An FTS5 query for all of `words`, in which nothing that was typed is an operator."""
-    forms = map(_indexed_form, words)
-    trigrams = dict.fromkeys(form[at : at + 3] for form in forms for at in range(len(form) - 2))
-    return " ".join('"' + trigram.replace('"', '""') + '"' for trigram in trigrams)
+    size = max(_RUN_SIZES)
+    runs = (word[at : at + size] for word in words for at in range(max(1, len(word) + 1 - size)))
+    return " ".join(map(_token, dict.fromkeys(runs)))
 
 
-def _indexed_form(word: str) -> str:
-    if len(word) == 1:
-        return _GAP + word + _GAP
-    return _GAP.join(word) if len(word) == 2 else word
+def _token(run: str) -> str:
+    return run.encode().hex()
