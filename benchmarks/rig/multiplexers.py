@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import suppress
@@ -194,7 +195,7 @@ class Zellij(Multiplexer):
         layout.write_text(f"layout {{\n{_kdl_tabs(tabs)}}}\n")
         outer = self._open_outer("--session", "bench", "--new-session-with-layout", str(layout))
         for _ in range(600):
-            outer.drain(0.1)
+            time.sleep(0.1)  # not drained, or the first frame could be missed
             if any(in_pane for _, in_pane in self._processes()):
                 return outer
         raise TimeoutError("zellij did not start")

@@ -46,3 +46,8 @@ def test_edited_sources_run_as_they_are_where_no_compiler_works(copy):
         source.write("# edited\n")
     assert "uncompiled" in python(copy, "-m", "scripts.compile_terminal", CC="false").stderr
     assert python(copy, "-c", PROBE).stdout == "False works\n"
+
+
+def test_doctor_says_when_the_emulator_is_not_compiled(home):
+    home.env[PLAIN_PYTHON_VARIABLE] = "1"
+    assert "It is not compiled" in home.start().run("doctor").stdout

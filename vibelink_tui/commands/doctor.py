@@ -29,6 +29,7 @@ from vibelink_tui.panes.environment import Environment
 from vibelink_tui.panes.variables import has_true_colour
 from vibelink_tui.panes.workspaces import Workspace, Workspaces
 from vibelink_tui.ptys.holder_link import HolderLink
+from vibelink_tui.terminal import is_compiled
 from vibelink_tui.wire import login, spool
 from vibelink_tui.wire.client import NoServer
 from vibelink_tui.wire.errors import VibeLinkError
@@ -87,6 +88,8 @@ def _no_server(reason: VibeLinkError) -> Finding:
 def _server(call: Call, uptime: Uptime, pane_count: int) -> Iterator[Finding]:
     age = duration(time.time() - uptime.started_at)
     yield Finding("server", True, f"VibeLink {__version__}, up {age}, {pane_count} panes.")
+    slower = "It is not compiled, and so slower. Compiling needs a C compiler at install."
+    yield Finding("emulator", True, "It is compiled." if is_compiled() else slower)
     if call.request.version != __version__:
         text = f"The server is {__version__}, and this command is {call.request.version}."
         yield Finding("server", False, text, "Run `vibelink server restart`.")
