@@ -83,6 +83,11 @@ def test_the_terminal_skill(home):
     assert "fix-login" in reader.run("agent start")["cwd"]
     wait_until(lambda: home.json("review", "list", "--search", "login test pass"))
 
+    assert reader.run("task add")["branch"] == "paginate"
+    assert reader.run("task wait")["answer"] == "echo: Paginate /orders."
+    assert "No changes" in reader.run("task diff")
+    assert "paginate" in reader.run("task list")
+
     checks = reader.words["PANE"] = reader.run("terminal create")["id"]
     reader.run("terminal send")
     reader.run("terminal wait")
