@@ -23,6 +23,7 @@ from vibelink_tui.base.background import report_failure, spawn
 from vibelink_tui.base.events import EventBus
 from vibelink_tui.base.log import start_logging
 from vibelink_tui.base.notices import Notice, Problems
+from vibelink_tui.base.package_copy import keep_unloaded_modules
 from vibelink_tui.browser.service import BrowserService
 from vibelink_tui.commands.engine.control import Peer
 from vibelink_tui.commands.engine.dispatcher import Dispatcher
@@ -217,6 +218,7 @@ async def serve(paths: Paths) -> None:
         await services[OpenTurns].file_those_cut_off()
         await listener.serve(new_peer)
         _settle()
+        spawn(_keep_own_release(paths))
         housekeeping = spawn(_keep_house(listener, spool, watched))
         cause = await stop.get()
         services[Saver].stop_is_deliberate = cause in (daemon.STOP, daemon.RESTART)
@@ -251,6 +253,11 @@ async def _keep_house(listener: Listener, spool: SpoolDrain, watched: Sequence[W
             await spool.drain()
         except Exception as error:
             report_failure("keeping house", error)
+
+
+async def _keep_own_release(paths: Paths) -> None:
+    with suppress(OSError):  # on a full disk, the installed package will have to do
+        await asyncio.to_thread(keep_unloaded_modules, Path(paths.data_dir, "running"))
 
 
 def _write_launcher(paths: Paths, events: EventBus) -> None:

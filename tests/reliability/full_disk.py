@@ -1,5 +1,7 @@
 """The full-disk scenario. It mounts a small tmpfs, so it runs in a mount namespace of its own."""
 
+import secrets
+import sqlite3
 import subprocess
 import sys
 from contextlib import closing, suppress
@@ -21,6 +23,11 @@ def assert_clear(message):
     assert any(words in message for words in CLEAR), message
 
 
+def stored(home):
+    with closing(sqlite3.connect(home.data / "review.db")) as database:
+        return [summary for (summary,) in database.execute("SELECT summary FROM items")]
+
+
 def run(home):
     project = Repo.create(home.project, {"a.txt": "one\n"})
     terminal = home.attach()
@@ -32,13 +39,15 @@ def run(home):
     fill(ballast)
 
     project.write({"a.txt": "two\n"})
-    report = ("terminal", "complete", "--agent-id", "bot", "--hook-stdin")
-    hook = {"input": "lost " * 20_000, "env": home.variables(agent)}
-    assert_clear(home.error(*report, **hook)["message"])
-    quiet = home.run(*report, **hook)
-    assert (quiet.returncode, quiet.stdout, quiet.stderr) == (0, "", "")
+    held = [(agent["id"], f"held {number}") for number in range(5)]
+    for _, text in held:
+        assert complete(home, agent, text + "\n" + secrets.token_hex(50_000))
+    assert set(held) <= filed(home).keys()
+    assert_clear(home.run("doctor").stdout)
     assert_clear(home.error("agent", "prompt", "--pane", agent["id"], "--text", "hi")["message"])
     assert_clear(home.error("worktree", "create", "--branch", "topic")["message"])
+    (home.data / "layout.previous.json").unlink()  # or the next save would take its room
+    fill(home.data / "more ballast")
     newcomer = home.create("cat")
     wait_until(lambda: "layout cannot be saved" in home.run("doctor").stdout)
     assert_clear(home.run("doctor").stdout)
@@ -47,10 +56,18 @@ def run(home):
     assert (agent["id"], "before") in filed(home)
     assert (home.pid, home.pane(shell)["pid"]) == (pid, shell["pid"])
 
+    terminal.close()
+    before = home.panes()
+    home.kill()
+    assert [pane["pid"] for pane in home.start().panes()] == [pane["pid"] for pane in before]
+    wait_until(lambda: set(held) <= filed(home).keys())
+
     ballast.unlink()
     assert complete(home, agent, "after")
-    home.json("server", "restart")
-    assert {(agent["id"], "before"), (agent["id"], "after")} <= filed(home).keys()
+    wait_until(lambda: "held 4" in stored(home))
+    home.json("server", "stop")
+    everything = [(agent["id"], "before"), *held, (agent["id"], "after")]
+    assert filed(home.start()) == dict.fromkeys(everything, 1)
     assert newcomer["id"] in [pane["id"] for pane in home.panes()]
     assert not list(home.data.rglob("*.damaged-*"))
     assert "Internal error" not in home.run("doctor").stdout

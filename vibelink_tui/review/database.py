@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from vibelink_tui.base import versioned_database
 from vibelink_tui.review import bodies, pruning, search
+from vibelink_tui.review.held_work import HeldWork
 from vibelink_tui.wire.errors import VibeLinkError
 from vibelink_tui.wire.files import set_aside
 
@@ -17,6 +18,7 @@ T = TypeVar("T")
 OLDEST_SQLITE = (3, 34)  # the first with the trigram tokenizer
 
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)  # a quota gives the second
 _TABLES = {"items", "bodies", "drafts", "words", "long_texts", "tally"}
 
 # `position` is the time of filing in milliseconds, made unique. As the row id of the items,
@@ -135,18 +137,22 @@ class Database:
     def __init__(self, path: Path, on_damage: Callable[[str], None]) -> None:
         self._path = path
         self._on_damage = on_damage
+        self.held = HeldWork()
         self._connection: sqlite3.Connection | None = None
 
-    def run(self, work: Callable[[sqlite3.Connection], T]) -> T:
-        """Do `work` in one transaction. Damage may show at any time, and starts a new file."""
+    def run(self, work: Callable[[sqlite3.Connection], T], may_hold: bool = False) -> T:
+        """Do `work` in one transaction. Damage may show at any time, and starts a new file.
+
+        With `may_hold`, work that finds no room stays in memory. All later work then joins it.
+        """
         try:
             try:
-                return self._transact(work)
+                return self._transact(work, may_hold)
             except sqlite3.DatabaseError as error:
                 if _primary_code(error) not in _DAMAGED:
                     raise
                 self._set_aside(error)
-                return self._transact(work)
+                return self._transact(work, may_hold)
         except (sqlite3.OperationalError, OSError) as error:
             raise StorageError(self._explain(error)) from error
 
@@ -155,11 +161,17 @@ class Database:
             self._connection.close()
             self._connection = None
 
-    def _transact(self, work: Callable[[sqlite3.Connection], T]) -> T:
+    def _transact(self, work: Callable[[sqlite3.Connection], T], may_hold: bool) -> T:
         if self._connection is None:
             self._connection = self._connect()
-        with self._connection:
-            return work(self._connection)
+        if not self.held:
+            try:
+                with self._connection:
+                    return work(self._connection)
+            except sqlite3.OperationalError as error:
+                if not may_hold or _primary_code(error) not in _NO_ROOM:
+                    raise
+        return self.held.run(self._connection, work)
 
     def _connect(self) -> sqlite3.Connection:
         if sqlite3.sqlite_version_info < OLDEST_SQLITE:

@@ -22,6 +22,7 @@ from vibelink_tui.review.events import ItemFiled, ItemsChanged
 from vibelink_tui.review.items import Item, NewItem, Query, Status, Unread
 from vibelink_tui.review.pruning import PruneRule
 from vibelink_tui.review.store import ReviewStore
+from vibelink_tui.review.unsaved_answers import UnsavedAnswers
 from vibelink_tui.wire.errors import Conflict, StaleTarget
 from vibelink_tui.worktrees.branches import Branches
 
@@ -61,12 +62,14 @@ class Inbox:
         self.store = ReviewStore(data_dir / DATABASE_NAME, self._on_damage)
         self.drafts = DraftSaver(self.store, events, self._complain)
         self.diff_elsewhere: Callable[[Item, bool], Awaitable[TurnDiff]] | None = None
+        self._unsaved = UnsavedAnswers(self.store, panes, events, self._add)
         self._unread: dict[str, Unread] = {}  # by pane id
         self._undo: deque[dict[str, Status]] = deque(maxlen=UNDO_DEPTH)
         self._round: list[_Need] = []  # what `go_to_next` has just been to
         self._round_ended_in: str | None = None  # for another host's pane, the window on it
 
     async def start(self) -> None:
+        self._unsaved.start()
         try:
             await self._recount()
         except StorageError as error:
@@ -74,6 +77,7 @@ class Inbox:
 
     async def stop(self) -> None:
         await self.drafts.flush()
+        await self._unsaved.stop()
         await self.store.close()
 
     async def file(self, new: NewItem, *, quietly: bool = False) -> Item | None:
@@ -85,6 +89,17 @@ class Inbox:
         pane = self._panes.get(new.pane_id)
         if pane and pane.status and new.key.startswith(f"{pane.instance_id}/"):
             new = replace(new, conversation=pane.status.conversation)
+        self._unsaved.check_room_for(new)
+        try:
+            item = await self._add(new, quietly)
+        except StorageError:
+            self._unsaved.keep(new)
+            raise
+        if self.store.is_holding:
+            self._unsaved.keep(new)
+        return item
+
+    async def _add(self, new: NewItem, quietly: bool = False) -> Item | None:
         item = await self.store.add(new)
         if item is not None:
             await self._recount()

@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 
 
 class ReviewStore:
-    """Whatever a method writes is on disk when it returns."""
+    """Whatever a method writes is on disk when it returns, unless `is_holding`."""
 
     def __init__(self, path: Path, on_damage: Callable[[str], None] = log.error) -> None:
         self.path = path
@@ -35,7 +35,15 @@ class ReviewStore:
 
     async def add(self, new: NewItem) -> Item | None:
         """File an item, unless its key is already filed. The result carries no text."""
-        return await self._run(lambda db: queries.add(db, new))
+        return await self._run(lambda db: queries.add(db, new), may_hold=True)
+
+    @property
+    def is_holding(self) -> bool:
+        """Whether the disk was full, so that what is written since is only in memory."""
+        return bool(self._database.held)
+
+    async def store_held(self) -> None:
+        await self._run(self._database.held.commit)
 
     async def get(self, item_id: str) -> Item:
         """The item with its text. Raises `NotFound`."""
@@ -112,9 +120,11 @@ class ReviewStore:
     async def bytes_used(self) -> int:
         return await self._run(pruning.bytes_used)
 
-    async def _run(self, work: Callable[[Connection], T]) -> T:
+    async def _run(self, work: Callable[[Connection], T], may_hold: bool = False) -> T:
         try:
-            return await asyncio.wrap_future(self._thread.submit(self._database.run, work))
+            return await asyncio.wrap_future(
+                self._thread.submit(self._database.run, work, may_hold)
+            )
         finally:
             while self._damage:
                 self._on_damage(self._damage.pop())
