@@ -1,11 +1,11 @@
 import json
 import subprocess
-import sys
+from pathlib import Path
 
 import pytest
 
 from vibelink_tui import __version__
-from vibelink_tui.cli.command import LOCAL_GROUPS
+from vibelink_tui.cli.command import LOCAL_COMMANDS, LOCAL_GROUPS
 from vibelink_tui.commands.engine.help import describe
 from vibelink_tui.commands.engine.overview import GROUPS
 from vibelink_tui.commands.engine.parsing import parse_binding
@@ -81,9 +81,8 @@ def test_bad_arguments_are_told_before_the_missing_server(home):
 
 
 def test_the_client_knows_which_groups_are_local():
-    local = {name.split()[0] for name, command in all_commands().items() if command.local}
-    remote = {name.split()[0] for name, command in all_commands().items() if not command.local}
-    assert (local, local & remote) == (LOCAL_GROUPS, set())
+    for name, command in all_commands().items():
+        assert command.local == (name.split()[0] in LOCAL_GROUPS or name in LOCAL_COMMANDS), name
 
 
 def test_every_command_has_help_and_every_example_and_key_parses():
@@ -98,7 +97,8 @@ def test_every_command_has_help_and_every_example_and_key_parses():
 
 def test_a_hook_imports_only_the_wire(server):
     pane = server.create("cat")
-    launcher = [sys.executable, "-IS", "-X", "importtime", server.paths.launcher]
+    script = Path(server.paths.launcher).read_text().replace(" -ISc ", " -X importtime -ISc ")
+    launcher = ["/bin/sh", "-c", script, "vibelink"]
     result = subprocess.run(
         [*launcher, "terminal", "state", "--agent-id", "bot", "--state", "working"],
         env=server.variables(pane),

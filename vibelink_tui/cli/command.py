@@ -14,6 +14,7 @@ from vibelink_tui.wire.request import Request
 
 # Named here so that the usual command need not import the table. A test keeps the two in step.
 LOCAL_GROUPS = frozenset({"completion", "demo", "help", "hooks", "server", "skill"})
+LOCAL_COMMANDS = frozenset({"agent replay"})  # in groups that otherwise need a server
 # These go on with the next server. It knows a prompt that it has had by the request's id.
 _RESUMABLE = (["agent", "prompt"], ["review", "reply"], ["terminal", "wait"])
 WELCOME_SECONDS = 10.0
@@ -55,7 +56,8 @@ def run(argv: list[str], line: CommandLine, paths: Paths) -> int:
 
 
 def is_local(line: CommandLine) -> bool:
-    return line.words[0] in LOCAL_GROUPS and not any(w.startswith("--host") for w in line.words)
+    local = line.words[0] in LOCAL_GROUPS or " ".join(line.words[:2]) in LOCAL_COMMANDS
+    return local and not any(w.startswith("--host") for w in line.words)
 
 
 def version_note(server_version: str) -> str:

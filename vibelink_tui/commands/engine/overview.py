@@ -4,6 +4,7 @@
 GROUPS = {
     "agent": "Start agents, prompt them, and see why each is in its state",
     "browser": "Drive the Chrome that you are signed in to",
+    "client": "The attached terminals, each with a view of its own",
     "completion": "Print a Tab-completion script for your shell",
     "config": "Find and check config.toml",
     "demo": "Try VibeLink with scripted agents; no agent or API key is needed",
