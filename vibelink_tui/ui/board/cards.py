@@ -17,7 +17,7 @@ MAX_ENDED = 8  # tasks that have landed or were discarded; `task list` has the r
 MAX_TITLE = 80
 
 
-class Stage(IntEnum):
+class Phase(IntEnum):
     """Most urgent first."""
 
     WAITING = auto()
@@ -37,7 +37,7 @@ class Card:
     key: str  # the id of its task, or else of its pane
     title: str
     agent: str
-    stage: Stage
+    phase: Phase
     state: str  # in words, such as "approve: rm -r dist"
     since: float
     task: Task | None
@@ -59,7 +59,7 @@ class Cards:
         ended = [task for task in self._tasks if _has_ended(task)]
         cards = [self.of_task(task) for task in self._tasks if not _has_ended(task)]
         cards += [_of_agent(p) for p in self._panes if p.status and not self._tasks.of_pane(p)]
-        cards.sort(key=lambda card: (card.stage, card.since))
+        cards.sort(key=lambda card: (card.phase, card.since))
         return cards + [self.of_task(task) for task in reversed(ended[-MAX_ENDED:])]
 
     def rivals_of(self, task: Task) -> Sequence[Card]:
@@ -77,22 +77,22 @@ class Cards:
         if pane:
             card = replace(_of_agent(pane), key=task.id, title=task.title, task=task)
         else:
-            card = Card(task.id, task.title, "", Stage.IDLE, "idle", task.created_at, task, None)
+            card = Card(task.id, task.title, "", Phase.IDLE, "idle", task.created_at, task, None)
         # Only one task of a race will land.
         rivals = {each.branch for each in self._tasks if task.race and each.race == task.race}
         card = replace(card, clashes=tuple(c for c in task.conflicts if c.other not in rivals))
         if queued := self._queue.entry_of(task):
-            stage = Stage.FAILED if queued.problem else Stage.QUEUED
+            phase = Phase.FAILED if queued.problem else Phase.QUEUED
             state = one_line(self._queue.reason_to_wait(queued)) or "starting"
-            return replace(card, agent=queued.agent, stage=stage, state=state)
+            return replace(card, agent=queued.agent, phase=phase, state=state)
         if task.busy:
-            return replace(card, stage=Stage.LANDING, state=task.busy)
+            return replace(card, phase=Phase.LANDING, state=task.busy)
         if task.status is not TaskStatus.OPEN:
-            return replace(card, stage=Stage[task.status.name], state=task.status.value)
-        if card.stage is Stage.IDLE and task.setback:
-            return replace(card, stage=Stage.FAILED, state="stopped")
-        if card.stage is Stage.IDLE and task.progress and task.progress.files:
-            return replace(card, stage=Stage.READY, state="ready")
+            return replace(card, phase=Phase[task.status.name], state=task.status.value)
+        if card.phase is Phase.IDLE and task.setback:
+            return replace(card, phase=Phase.FAILED, state="stopped")
+        if card.phase is Phase.IDLE and task.progress and task.progress.files:
+            return replace(card, phase=Phase.READY, state="ready")
         return card
 
 
@@ -102,19 +102,19 @@ def _has_ended(task: Task) -> bool:
 
 def _of_agent(pane: Pane) -> Card:
     if (status := pane.status or pane.crashed) is None:
-        stage = Stage.FAILED if pane.exit_code else Stage.WORKING if pane.alive else Stage.IDLE
+        phase = Phase.FAILED if pane.exit_code else Phase.WORKING if pane.alive else Phase.IDLE
         state = "starting" if pane.alive else "stopped"
         return Card(
-            pane.id, "", one_line(pane.launch.program), stage, state, time.time(), None, pane
+            pane.id, "", one_line(pane.launch.program), phase, state, time.time(), None, pane
         )
-    stage, state = Stage[status.state.name], status.label
+    phase, state = Phase[status.state.name], status.label
     if status.state is State.WAITING:
         state = status.detail or state
     if status.limit:
-        stage = Stage.LIMITED
+        phase = Phase.LIMITED
     elif status.failed or pane.status is None:
-        stage, state = Stage.FAILED, "failed"
+        phase, state = Phase.FAILED, "failed"
     title = one_line(pane.name or status.first_prompt or status.agent, MAX_TITLE)
     return Card(
-        pane.id, title, one_line(status.agent), stage, one_line(state), status.since, None, pane
+        pane.id, title, one_line(status.agent), phase, one_line(state), status.since, None, pane
     )

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from vibelink_tui.base.text import one_line, printable
 from vibelink_tui.tasks.task import Clash, Task
-from vibelink_tui.ui.board.cards import Card, Stage
+from vibelink_tui.ui.board.cards import Card, Phase
 from vibelink_tui.ui.widgets import theme
 from vibelink_tui.ui.widgets.row_list import ListRow
 
@@ -18,17 +18,17 @@ CHECK_LINES = 12
 NAMED_FILES = 5
 MAX_TEXT = 4000  # characters of an answer or a prompt
 
-GLYPHS: dict[Stage, tuple[str, Style]] = {
-    Stage.WAITING: (theme.WAITING.glyph, theme.WAITING.style),
-    Stage.FAILED: (theme.FAILED.glyph, theme.BAD),
-    Stage.READY: (theme.UNREAD.glyph, theme.GOOD),
-    Stage.LANDING: ("↓", theme.WORKING.style),
-    Stage.WORKING: (theme.WORKING.glyph, theme.WORKING.style),
-    Stage.LIMITED: ("◔", theme.DIM),
-    Stage.IDLE: (theme.IDLE.glyph, theme.DIM),
-    Stage.QUEUED: ("…", theme.DIM),
-    Stage.LANDED: ("■", theme.DIM),
-    Stage.DISCARDED: ("×", theme.DIM),
+GLYPHS: dict[Phase, tuple[str, Style]] = {
+    Phase.WAITING: (theme.WAITING.glyph, theme.WAITING.style),
+    Phase.FAILED: (theme.FAILED.glyph, theme.BAD),
+    Phase.READY: (theme.UNREAD.glyph, theme.GOOD),
+    Phase.LANDING: ("↓", theme.WORKING.style),
+    Phase.WORKING: (theme.WORKING.glyph, theme.WORKING.style),
+    Phase.LIMITED: ("◔", theme.DIM),
+    Phase.IDLE: (theme.IDLE.glyph, theme.DIM),
+    Phase.QUEUED: ("…", theme.DIM),
+    Phase.LANDED: ("■", theme.DIM),
+    Phase.DISCARDED: ("×", theme.DIM),
 }
 _CHECKS = {
     "running": ("check ◐", theme.WORKING.style),
@@ -39,14 +39,14 @@ _CHECKS = {
 
 
 def tally(cards: Sequence[Card]) -> Text:
-    counts = Counter(card.stage for card in cards if card.stage < Stage.LANDED)
-    parts = (Text(f"{n} {stage.name.lower()}", GLYPHS[stage][1]) for stage, n in counts.items())
+    counts = Counter(card.phase for card in cards if card.phase < Phase.LANDED)
+    parts = (Text(f"{n} {phase.name.lower()}", GLYPHS[phase][1]) for phase, n in counts.items())
     return Text.assemble((" · ", theme.DIM)).join(parts)
 
 
 def row(card: Card, columns: int) -> ListRow[str]:
-    glyph, style = GLYPHS[card.stage]
-    over = card.stage >= Stage.LANDED
+    glyph, style = GLYPHS[card.phase]
+    over = card.phase >= Phase.LANDED
     task = None if over else card.task
     title = Text.assemble((glyph, style), " ", (card.title, theme.DIM if over else theme.PLAIN))
     state = Text(one_line(card.state, MAX_STATE), style)
@@ -100,7 +100,7 @@ def excerpt(text: str) -> Text:
 
 
 def _remark(card: Card, columns: int) -> Text:
-    task = card.task if card.stage < Stage.LANDED else None
+    task = card.task if card.phase < Phase.LANDED else None
     if others := [clash.other for clash in card.clashes]:
         whom = others[0] if len(others) == 1 else len(others)
         return Text(

@@ -111,7 +111,7 @@ class RaceScreen(FullScreen):
         return [title, Text(), *(Text().join(row) for row in rows), keys]
 
     def _column(self, card: Card, width: int, height: int) -> list[Text]:
-        glyph, style = drawing.GLYPHS[card.stage]
+        glyph, style = drawing.GLYPHS[card.phase]
         results = self._results.get(card.key, Results())
         branch = card.task.branch if card.task else ""
         time = f"{duration(results.seconds_at_work)} at work" if results.seconds_at_work else ""

@@ -19,7 +19,7 @@ from vibelink_tui.tasks.survey import Surveyor
 from vibelink_tui.tasks.task import Task, TaskChanged, TaskStatus
 from vibelink_tui.ui.board import drawing
 from vibelink_tui.ui.board.actions import TaskActions, ask, perform
-from vibelink_tui.ui.board.cards import Card, Cards, Stage
+from vibelink_tui.ui.board.cards import Card, Cards, Phase
 from vibelink_tui.ui.board.race import RaceScreen
 from vibelink_tui.ui.board.results import results_of
 from vibelink_tui.ui.widgets import theme
@@ -111,7 +111,7 @@ class BoardScreen(ListDetailScreen[str]):
                 lines.insert(1, Text(self.tidy(results.usage.line), theme.DIM))
             paragraphs.append(Text("\n").join(filter(None, lines)))
         if len(card.state) > drawing.MAX_STATE:
-            paragraphs.append(Text(card.state, drawing.GLYPHS[card.stage][1]))
+            paragraphs.append(Text(card.state, drawing.GLYPHS[card.phase][1]))
         if card.pane and card.pane.turn:
             paragraphs.append(drawing.excerpt(card.pane.turn.prompt))
         elif results.answer:
@@ -156,7 +156,7 @@ class BoardScreen(ListDetailScreen[str]):
             offer("L", "clean up", actions.land)
         if task.status is TaskStatus.DISCARDED:
             offer("U", "restore", actions.restore)
-        if card.stage < Stage.LANDED:
+        if card.phase < Phase.LANDED:
             offer("X", "discard", actions.discard)
             offer("R", "rename", actions.rename)
             offers["A"] = ("task after", partial(self._add_tasks, task))
