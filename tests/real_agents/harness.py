@@ -3,7 +3,6 @@
 import os
 import re
 import shlex
-import signal
 import socket
 import subprocess
 from contextlib import suppress
@@ -150,11 +149,7 @@ class AgentPane:
 
     def suspend(self):
         """Ctrl+Z, for an agent that was typed into a shell."""
-        if self.agent.id == "gemini":  # it ignores that key during a turn
-            job = psutil.Process(self.home.pane(self.id)["pid"]).children()[0]
-            os.killpg(job.pid, signal.SIGTSTP)
-        else:
-            self.press("ctrl+z")
+        self.press("ctrl+z")
         self.wait(lambda: self.state is None, "the shell")
 
     def answer_dialog(self, pattern, *keys):

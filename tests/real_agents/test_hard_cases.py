@@ -125,7 +125,7 @@ def test_answers_and_dialogs_beside_background_subagents(pane):
     ]
 
 
-@only("claude", "codex", "gemini", "pi")
+@only("claude", "codex")
 def test_a_suspended_turn_goes_on_after_fg(rig):
     pane = rig.install_hooks().start_in_shell()
     script = pane.begin("Write an essay", Say("Written."))

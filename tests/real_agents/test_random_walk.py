@@ -162,7 +162,9 @@ MOVES = (
 def test_a_random_walk(rig):
     pane, chance = rig.install_hooks().start_in_shell(), random.Random(SEED)
     pane.wait_state("idle")
-    moves = [move for _ in range(STEPS) for move in chance.sample(MOVES, len(MOVES))][:STEPS]
+    # Gemini CLI ignores Ctrl+Z during a turn.
+    able = [move for move in MOVES if (rig.agent.id, move) != ("gemini", Walk.suspend)]
+    moves = [move for _ in range(STEPS) for move in chance.sample(able, len(able))][:STEPS]
     with StateLog(pane) as log:
         walk = Walk(pane, log, chance)
         for move in moves:

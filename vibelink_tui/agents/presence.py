@@ -138,7 +138,7 @@ class AgentProcess:
         self._wrapper = job.pid if job and job.is_shell and not job.is_interactive_shell else None
 
     def _consider(self, run: Run | None) -> None:
-        if run and not run.headless:
+        if run and not run.headless and not process_tree.is_suspended(run.pid):
             self._recognise(run)
 
     def _recognise(self, run: Run) -> None:
