@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.plugins.replay import HERE, HOSTS, capture, replay, words
-from tests.support import Home
+from tests.support import Home, wait_until
 
 
 def answer(topic):
@@ -36,9 +36,9 @@ EVERY_AGENT = {
 }
 EITHER_OPENCODE = {
     **EVERY_AGENT,
-    "permission-deny": (REFUSED,),
+    "permission-deny": (REFUSED, error("denied", "do SHELL")),
     "question": (ASKS, answer("ask")),
-    "question-dismiss": (REFUSED,),
+    "question-dismiss": (REFUSED, error("denied", "do ASK")),
     "subagent": (PLAIN, answer("sub")),
     "subagent-permission": (ASKS, answer("nest")),
 }
@@ -114,7 +114,11 @@ def test_states_and_items(host, scenario, shared_server, tmp_path):
         state = report.word if report.word in ("working", "waiting") else "idle"
         assert (shown["agent"], shown["state"]) == (HOSTS[host].agent, state)
 
-    items = [item for item in shared_server.json("review", "list") if item["paneId"] == pane["id"]]
+    def listed():
+        return shared_server.json("review", "list", "--pane", pane["id"])
+
+    wait_until(lambda: len(listed()) >= len(expected_items))
+    items = listed()
     for item, (kind, prompt, text) in zip(reversed(items), expected_items, strict=True):
         filed = shared_server.json("review", "show", item["id"])
         assert (filed["kind"], filed["prompt"]) == (kind, prompt)
