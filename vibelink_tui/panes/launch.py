@@ -10,7 +10,7 @@ from vibelink_tui.panes.jobs.shell_setup import has_folder_setup
 
 _POSIX_SHELLS = frozenset({"ash", "bash", "dash", "ksh", "mksh", "oksh", "sh", "yash", "zsh"})
 SHELLS = _POSIX_SHELLS | {"csh", "elvish", "fish", "nu", "pwsh", "tcsh", "xonsh"}
-_OPTIONS_WITH_A_VALUE = ("--config", "--init-file", "--rcfile", "-O", "-o")
+_OPTIONS_WITH_A_VALUE = ("--config", "--init-command", "--init-file", "--rcfile", "-O", "-o")
 
 
 @dataclass(frozen=True, slots=True)
