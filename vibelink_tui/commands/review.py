@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import AsyncIterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 from vibelink_tui.base.text import printable
@@ -11,6 +12,7 @@ from vibelink_tui.commands.engine.table import Flag, Json, Positional, command
 from vibelink_tui.commands.engine.targets import Targets
 from vibelink_tui.commands.prompt import deliver, render_delivery
 from vibelink_tui.diffs.service import Diffs
+from vibelink_tui.hosts.items import json_with_host
 from vibelink_tui.prompts.delivery import Delivery
 from vibelink_tui.prompts.queue import Pause
 from vibelink_tui.review.export import CUT_NOTE, item_json, item_markdown
@@ -36,7 +38,7 @@ PaneFilter = Annotated[str | None, Flag("Only this pane's items")]
 def _render_list(items: Sequence[Mapping[str, Any]]) -> str:
     rows = (
         [
-            item["id"],
+            " ".join(filter(None, [item.get("host"), item["id"]])),
             item["status"],
             item["agent"],
             item["workspaceName"],
@@ -79,11 +81,14 @@ async def list_items(
     workspace: WorkspaceFilter = None,
     pane: PaneFilter = None,
     limit: Annotated[int, Flag("At most this many")] = DEFAULT_LIMIT,
+    all_hosts: Annotated[bool, Flag("Also those of other hosts, with their ids there")] = False,
 ) -> Json:
     """List the agents' answers and failures, newest first."""
     if limit < 0:
         raise InvalidArguments("--limit cannot be negative.")
     query = await _query(targets, inbox, status, search, agent, workspace, pane)
+    if all_hosts:
+        return list(map(json_with_host, await inbox.store.find(replace(query, host=None), limit)))
     return [item_json(item) for item in await inbox.store.find(query, limit)]
 
 
@@ -159,6 +164,12 @@ async def reply(
 async def done(inbox: Inbox, id: Id) -> Json:
     """Mark an item as done."""
     return await _mark(inbox, id, Status.DONE)
+
+
+@command("review read", examples=["review read 12"], render=_render_status)
+async def read(inbox: Inbox, id: Id) -> Json:
+    """Mark an item as read."""
+    return await _mark(inbox, id, Status.READ)
 
 
 @command("review unread", examples=["review unread 12"], render=_render_status)
@@ -253,7 +264,7 @@ async def _query(
         if not await inbox.store.find(Query(pane_id=pane), 1):
             raise
         pane_id = pane
-    return Query(words, (status,) if status else tuple(Status), agent, workspace_id, pane_id)
+    return Query(words, (status,) if status else tuple(Status), agent, workspace_id, pane_id, "")
 
 
 async def _workspace_id(targets: Targets, inbox: Inbox, selector: str) -> str:

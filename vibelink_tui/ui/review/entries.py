@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from vibelink_tui.adapters.state import State
+from vibelink_tui.base.host_ids import host_of
 from vibelink_tui.panes.agent_status import AgentStatus
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.panes.panes import Panes
@@ -151,7 +152,7 @@ class EntryMaker:
             pane_id=pane.id,
             agent=status.agent,
             workspace_id=pane.workspace_id,
-            workspace=workspace.name if workspace else "",
+            workspace=workspace.name if workspace else host_of(pane.id) or "",
             branch=self._branches.of(pane.cwd),
             summary=(status.detail or "waiting for you")
             if waiting
@@ -163,7 +164,12 @@ class EntryMaker:
         return self._with_task(entry, self._tasks.of_pane(pane))
 
     def of_all_busy(self) -> list[QueueEntry]:
-        alive = (pane for pane in self._panes if pane.alive)
+        # Another host's screen is copied only while its agent waits.
+        alive = (
+            pane
+            for pane in self._panes.on_all_hosts()
+            if pane.alive and not (host_of(pane.id) and _is_working(pane))
+        )
         return [
             self.of_busy(pane, pane.status) for pane in alive if pane.status and pane.status.busy
         ]
@@ -197,7 +203,7 @@ class EntryMaker:
             pane_id=prompt.pane_id,
             agent=prompt.agent,
             workspace_id=workspace.id if workspace else "",
-            workspace=workspace.name if workspace else "",
+            workspace=workspace.name if workspace else host_of(prompt.pane_id) or "",
             summary=f"{standing(prompt)}: {summarise(prompt.text)}",
             time=prompt.created_at,
             outgoing=prompt,
@@ -217,6 +223,10 @@ def _check_of(task: Task) -> CheckReport:
         stale = ", but the files have changed since" * (task.check_state == "stale")
         parts += [f"$ {run.command}\n{run.summary}{stale}", run.output]
     return CheckReport(task.check_state, "\n\n".join(parts) or "No check has run yet.")
+
+
+def _is_working(pane: Pane) -> bool:
+    return pane.status is not None and pane.status.state is State.WORKING
 
 
 def standing(prompt: Prompt) -> str:

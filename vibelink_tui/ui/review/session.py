@@ -7,6 +7,7 @@ from vibelink_tui.base.background import spawn
 from vibelink_tui.base.text import one_line
 from vibelink_tui.config.configuration import Configuration
 from vibelink_tui.config.settings import Settings
+from vibelink_tui.panes.elsewhere import RemotePaneChanged
 from vibelink_tui.panes.events import LayoutChanged, PaneExited
 from vibelink_tui.panes.pane import Pane, PaneInput, PaneOutput, StatusChanged
 from vibelink_tui.panes.panes import Panes
@@ -86,6 +87,7 @@ class ReviewSession:
             subscribe(TaskChanged, self.update_soon),
             subscribe(ItemsChanged, self._on_items_changed),
             subscribe(StatusChanged, self._on_pane_changed),
+            subscribe(RemotePaneChanged, self._on_pane_changed),
             subscribe(PaneExited, self._on_pane_changed),
             subscribe(QueueChanged, self._on_queue_changed),
             subscribe(LayoutChanged, self.update_soon),
