@@ -43,3 +43,19 @@ def test_it_has_the_steps_the_errors_that_were_left_and_the_screenshots(rig, ite
 
     stored.write_text('{"version": 2}')
     assert rig.home.run("browser", "record", item).returncode == 6
+
+
+def test_review_shows_it_and_one_key_opens_the_screenshot(rig, item, tmp_path, monkeypatch):
+    viewer = tmp_path / "xdg-open"
+    viewer.write_text('#!/bin/sh\ncp "$1" "$0.png"\n')
+    viewer.chmod(0o755)
+    monkeypatch.setitem(rig.home.env, "PATH", f"{tmp_path}:{rig.home.env['PATH']}")
+    outer = rig.home.attach(140, 40)
+    outer.prefix("r")
+    outer.wait_for("UNREAD")
+    outer.type("/Tried the form\r")
+    for row in ("In the browser", "✗ Console error: Left [b]behind", "✗ click (stale_ref)"):
+        outer.wait_for(row)
+    outer.type("B")
+    wait_until(viewer.with_suffix(".png").exists)
+    outer.prefix("d")

@@ -41,6 +41,7 @@ ACTIONS: dict[str, dict[str, str]] = {
         "answer": "The answer",
         "next-tab": "Next tab",
         "previous-tab": "Previous tab",
+        "screenshots": "Open its screenshots",
         "copy": "Copy the answer or patch",
         "copy-block": "Copy this block or line",
         "search": "Search",

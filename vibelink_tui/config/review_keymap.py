@@ -26,6 +26,7 @@ _KEYS_BY_ACTION = {
     "revert": "U",
     "reapply": "ctrl+r",
     "edit": "o",
+    "screenshots": "B",
     "shell": "!",
     "delete": "#",
     "task": "t",

@@ -64,6 +64,7 @@ class ScreenCatalog:
             services[Delivery],
             services[Configuration],
             services[Diffs],
+            services[BrowserService].turns,
             services[Checks],
             services[Dispatcher],
             subject,

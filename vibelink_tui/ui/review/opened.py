@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Callable, Coroutine
 from rich.text import Text
 
 from vibelink_tui.base.background import spawn
+from vibelink_tui.browser.turns import BrowserTurns
 from vibelink_tui.diffs.comparison import TurnDiff
 from vibelink_tui.review import search
 from vibelink_tui.review.drafts import Draft
@@ -17,6 +18,7 @@ from vibelink_tui.ui.document.markdown import markdown_pieces
 from vibelink_tui.ui.document.page import PATIENCE_SECONDS, READ_AHEAD, LazyPage
 from vibelink_tui.ui.document.pieces import BLANK, Piece, Target, note, slices
 from vibelink_tui.ui.document.viewport import Viewport
+from vibelink_tui.ui.review.browser_notes import browser_pieces
 from vibelink_tui.ui.review.diff_tabs import DiffTabs
 from vibelink_tui.ui.review.entries import ItemTab, QueueEntry
 
@@ -28,6 +30,7 @@ class Opened:
         self,
         inbox: Inbox,
         diff_tabs: DiffTabs,
+        browser_turns: BrowserTurns,
         entry: QueueEntry,
         draft: Draft,
         lock: asyncio.Lock,
@@ -35,6 +38,7 @@ class Opened:
     ) -> None:
         self._inbox = inbox
         self._diff_tabs = diff_tabs
+        self._browser_turns = browser_turns
         self._lock = lock
         self._on_change = on_change
         self.entry = entry
@@ -156,6 +160,8 @@ class Opened:
             for piece in [note(f"! {CUT_NOTE}", "bold"), BLANK] if entry.item.payload_cut else []:
                 yield piece
             async for piece in markdown_pieces(page.source):
+                yield piece
+            for piece in await browser_pieces(self._browser_turns, entry.item.turn_id):
                 yield piece
             return
         page.source = entry.outgoing.text if entry.outgoing else entry.prompt

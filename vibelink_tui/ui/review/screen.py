@@ -16,6 +16,7 @@ from textual.widget import Widget
 
 from vibelink_tui.base.background import report_failure, spawn
 from vibelink_tui.base.notices import Notice
+from vibelink_tui.browser.turns import BrowserTurns
 from vibelink_tui.commands.engine.dispatcher import Dispatcher
 from vibelink_tui.config.configuration import Configuration, SettingsChanged
 from vibelink_tui.diffs.service import Diffs
@@ -78,6 +79,7 @@ class ReviewScreen(FullScreen):
         delivery: Delivery,
         configuration: Configuration,
         diffs: Diffs,
+        browser_turns: BrowserTurns,
         checks: Checks,
         dispatcher: Dispatcher,
         subject: DiffSubject | None = None,
@@ -87,7 +89,15 @@ class ReviewScreen(FullScreen):
         self._sheet = Sheet()
         listing = Listing(inbox, delivery, entries, subject)
         session = self._session = ReviewSession(
-            self, self.view, listing, inbox, DiffTabs(inbox, diffs), panes, delivery, configuration
+            self,
+            self.view,
+            listing,
+            inbox,
+            DiffTabs(inbox, diffs),
+            browser_turns,
+            panes,
+            delivery,
+            configuration,
         )
         replies = Replies(session, inbox, delivery)
         tools = ToolActions(session, panes, workspaces, dispatcher)
@@ -96,6 +106,7 @@ class ReviewScreen(FullScreen):
             **DiffActions(session, inbox, diffs.reverts, replies).by_name(),
             **TaskKeys(session, tools, checks).by_name(),
             "edit": tools.edit,
+            "screenshots": tools.open_screenshots,
             "reopen": partial(tools.run, "review reopen $VIBELINK_ITEM_ID"),
             "continue": partial(tools.run, "agent continue"),
         }

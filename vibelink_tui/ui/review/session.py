@@ -5,6 +5,7 @@ from typing import Protocol
 
 from vibelink_tui.base.background import spawn
 from vibelink_tui.base.text import one_line
+from vibelink_tui.browser.turns import BrowserTurns
 from vibelink_tui.config.configuration import Configuration
 from vibelink_tui.config.settings import Settings
 from vibelink_tui.panes.elsewhere import RemotePaneChanged
@@ -50,6 +51,7 @@ class ReviewSession:
         listing: Listing,
         inbox: Inbox,
         diff_tabs: DiffTabs,
+        browser_turns: BrowserTurns,
         panes: Panes,
         delivery: Delivery,
         configuration: Configuration,
@@ -57,6 +59,7 @@ class ReviewSession:
         self._configuration = configuration
         self._inbox = inbox
         self._diff_tabs = diff_tabs
+        self._browser_turns = browser_turns
         self._panes = panes
         self._delivery = delivery
         self.host = host
@@ -170,7 +173,13 @@ class ReviewSession:
         if entry:
             draft = await self._inbox.drafts.get(entry.key)
             opened = Opened(
-                self._inbox, self._diff_tabs, entry, draft, self.lock, self.host.repaint
+                self._inbox,
+                self._diff_tabs,
+                self._browser_turns,
+                entry,
+                draft,
+                self.lock,
+                self.host.repaint,
             )
             await opened.ready(BLINK_SECONDS)
         if self.opened:

@@ -6,7 +6,7 @@ from typing import cast
 from vibelink_tui.base.background import spawn
 from vibelink_tui.base.text import one_line
 from vibelink_tui.commands.engine.dispatcher import Dispatcher
-from vibelink_tui.commands.engine.invocation import Invocation
+from vibelink_tui.commands.engine.invocation import Invocation, bind
 from vibelink_tui.commands.engine.parsing import parse, parse_binding, split_words
 from vibelink_tui.panes.launch import Launch
 from vibelink_tui.panes.panes import Panes
@@ -58,6 +58,10 @@ class ToolActions:
             self._session.message = "That file is not there now."
         else:
             self._open(("/bin/sh", "-c", _EDIT), variables, os.path.basename(path))
+
+    async def open_screenshots(self) -> None:
+        if (entry := self._session.entry) and entry.item:
+            self.start(bind("browser record", item=entry.item.id, open=True))
 
     def _open(
         self, argv: tuple[str, ...] | None, variables: dict[str, str], title: str = ""
