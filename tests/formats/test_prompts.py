@@ -50,7 +50,11 @@ async def test_a_file_that_cannot_be_written_is_named(tmp_path):
         await file.save(file.load())
 
 
-@pytest.mark.parametrize("reason", [*Hold, *Pause, *Doubt])
+SINCE_VERSION_1 = {Hold.SHELL, Hold.SEARCH, Hold.VIM, Hold.LIMITED, Pause.OTHER_CONVERSATION}
+RELEASED_REASONS = [reason for reason in (*Hold, *Pause, *Doubt) if reason not in SINCE_VERSION_1]
+
+
+@pytest.mark.parametrize("reason", RELEASED_REASONS)
 async def test_each_sentence_of_version_1_becomes_a_code(tmp_path, reason):
     file = PromptFile(tmp_path)
     prompt = json.loads(SAMPLE.read_text())["prompts"][1] | {"reason": reason.value}

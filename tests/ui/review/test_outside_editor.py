@@ -47,7 +47,9 @@ def test_what_was_saved_before_the_terminal_closed_is_in_the_draft(server):
     outer.wait_for("saved")
     outer.process.fileobj.close()
     outer.close()
-    server.attach().wait_for("in two lines")
+    another = server.attach()
+    another.prefix("r")
+    another.wait_for("in two lines")
 
 
 @pytest.mark.parametrize("ending", ["stop", "kill"])
