@@ -216,7 +216,6 @@ def test_comments_survive_a_crash_and_reach_the_agent_as_one_prompt(server):
     server.json("review", "list")  # the store works in order, so the draft is on disk
     server.kill()
     server.start()
-    server.json("terminal", "restart", "--pane", agent.id)
     agent.wait_for_state("idle")
     outer = open_review(server)
     outer.wait_for("Draft · 2 comments · See below [/]")
