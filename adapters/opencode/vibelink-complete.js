@@ -73,7 +73,11 @@ async function server({ client }) {
     "question.rejected": ({ requestID }) => pane.closeDialog(requestID, true),
     "message.updated": ({ info: { id, sessionID, modelID: model, tokens } }) =>
       tokens &&
-      pane.count(sessionID, id, { model, contextSize: contextSizes.get(model), ...countsOf(tokens) }),
+      pane.count(sessionID, id, {
+        model,
+        contextSize: contextSizes.get(model),
+        ...countsOf(tokens),
+      }),
   };
 
   // OpenCode does not wait for one event's handler before it calls the next.
