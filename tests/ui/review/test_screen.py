@@ -321,7 +321,7 @@ def test_the_keys_come_back_when_the_pane_closes_mid_dialog(server):
     outer.type("\r")
     outer.wait_for("Your keys go to ann")
     server.json("terminal", "close", "--pane", agent.id)
-    outer.wait_for("All clear")
+    outer.wait_for("The agent exited before it answered.")
     outer.type("?")
     outer.wait_for("Next item, block or line")
 
