@@ -112,7 +112,7 @@ def take_pictures(theme: str) -> None:
             camera.press("d", until="test_green_tea")
             camera.press(*"jjjjjj", "c", until="Comment")
             camera.type("Could it suggest a tea instead?")
-            camera.press("enter", until="j/k move")
+            camera.press("enter", until="1 comment")
             camera.shoot("diff")
 
 

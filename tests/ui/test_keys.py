@@ -143,9 +143,11 @@ def test_the_prefix_works_on_a_cyrillic_layout_in_the_kitty_protocol(home, termi
     terminal.wait_for("Twice sends it")
 
 
-def test_every_default_key_is_on_one_screen_of_help(terminal):
+def test_help_scrolls_to_the_last_key_and_a_large_screen_shows_all(terminal):
     terminal.prefix("?")
-    for size in ((80, 24), (160, 45), (80, 24)):
-        terminal.resize(*size)
-        for words in ("a Start an agent", "d Detach", "? Show the keys", "esc back"):
-            terminal.wait_for(words)
+    terminal.wait_for("a Start an agent")
+    terminal.type("j" * 20)
+    terminal.wait_for("? Show the keys")
+    terminal.resize(160, 45)
+    for words in ("a Start an agent", "d Detach", "? Show the keys", "esc back"):
+        terminal.wait_for(words)

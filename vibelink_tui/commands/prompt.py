@@ -140,7 +140,7 @@ async def prompt(
     render=render_delivery,
 )
 async def continue_turn(targets: Targets, delivery: Delivery, pane: PaneFlag = None) -> Json:
-    """Continue a turn that a usage limit or an error cut off.
+    """Continue a cut-off turn.
 
     During a limit it waits for the reset. It is dropped if the agent goes on by itself.
     """
