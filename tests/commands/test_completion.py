@@ -22,7 +22,7 @@ COMPLETIONS = {
     "hoo": "hooks",
     "hooks unin": "hooks uninstall",
     "--json --timeout 5 hooks sta": "--json --timeout 5 hooks status",
-    "hooks install claude ki": "hooks install claude kimi",
+    "hooks install claude kim": "hooks install claude kimi",
     "hooks install --dr": "hooks install --dry-run",
     "terminal read --pane list --source hi": "terminal read --pane list --source history",
     "terminal read --source=hi": "terminal read --source=history",

@@ -47,11 +47,14 @@ def test_nothing_leaks(server, seconds):
     Repo.create(server.project, {"a.txt": "one\n"})
     shell = server.create()
     process = psutil.Process(server.pid)
+    holder = psutil.Process(shell["pid"]).parent()
+
+    def programs():
+        below = {*process.children(recursive=True), *holder.children(recursive=True)}
+        return [each.pid for each in below - {holder}]
 
     def at_rest():
-        wait_until(
-            lambda: [child.pid for child in process.children(recursive=True)] == [shell["pid"]]
-        )
+        wait_until(lambda: programs() == [shell["pid"]], describe=programs)
         return process.memory_info().rss / 1e6
 
     run_for(server, seconds * WARM_UP_SHARE)
