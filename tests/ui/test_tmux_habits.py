@@ -167,7 +167,8 @@ def test_with_no_browser_a_url_is_copied(terminal):
 
 
 def test_a_drag_held_at_the_edge_scrolls_on(terminal):
-    terminal.type("clear; seq 1001 1060\r")
+    terminal.type("clear; seq 1001 $((1000+60))\r")
+    terminal.wait_for("1059")
     x, y = terminal.find("1060")
     terminal.mouse(0, x + 3, y)
     terminal.mouse(DRAG, 0, 0)

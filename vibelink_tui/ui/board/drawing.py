@@ -9,6 +9,7 @@ from rich.text import Text
 from vibelink_tui.base.text import one_line, printable
 from vibelink_tui.tasks.task import Clash, Task
 from vibelink_tui.ui.board.cards import Card, Phase
+from vibelink_tui.ui.document.markdown import markdown_pieces
 from vibelink_tui.ui.widgets import theme
 from vibelink_tui.ui.widgets.row_list import ListRow
 
@@ -97,6 +98,12 @@ def troubles(task: Task, clashes: Sequence[Clash]) -> Text:
 
 def excerpt(text: str) -> Text:
     return Text(printable(text[:MAX_TEXT]).strip() + "…" * (len(text) > MAX_TEXT))
+
+
+async def answer(text: str, width: int) -> Text:
+    """The start of an answer, laid out as in Review."""
+    pieces = [piece async for piece in markdown_pieces(text[:MAX_TEXT])]
+    return Text("\n").join(row for piece in pieces for row in piece.draw(max(1, width)))
 
 
 def _remark(card: Card, columns: int) -> Text:

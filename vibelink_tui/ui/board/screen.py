@@ -33,6 +33,7 @@ EMPTY = (
     "Press n and type a prompt. You can type as many as you like: each starts when a slot is free."
 )
 AGE_SECONDS = 1.0
+MARGIN = 4  # columns beside the details: the padding and the scroll bar
 DETAIL_ROWS = 11  # kept for the details and the keys, however long the list is
 
 _CUES = (TaskChanged, StatusChanged, ItemsChanged, LimitsChanged, PaneExited, PaneClosed)
@@ -102,6 +103,8 @@ class BoardScreen(ListDetailScreen[str]):
     async def describe(self, value: str) -> None:
         card = self._shown[value]
         results = await results_of(card, self._store)
+        text = results.answer.text if results.answer else ""
+        answer = await drawing.answer(text, self.view.size.cols - MARGIN)
         if self.listed.selected != value:
             return
         paragraphs = []
@@ -115,7 +118,7 @@ class BoardScreen(ListDetailScreen[str]):
         if card.pane and card.pane.turn:
             paragraphs.append(drawing.excerpt(card.pane.turn.prompt))
         elif results.answer:
-            paragraphs.append(drawing.excerpt(results.answer.text))
+            paragraphs.append(answer)
         elif task:
             paragraphs.append(drawing.excerpt(self._cards.prompt_of(task)))
         hints = [(key, word) for key, (word, _) in self._offers(card).items()]
