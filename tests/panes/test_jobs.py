@@ -88,7 +88,7 @@ def test_an_agent_has_the_shells_set_up_and_comes_back_with_fg(home, shell):
     folder = project_with_envrc(home, "a")
     pane = home.start().json("agent", "start", "claude", "--cwd", folder)
     home.wait(pane, "--text", "ready")
-    terminal = psutil.Process(pane["pid"]).terminal()
+    terminal = os.readlink(f"/proc/{pane['pid']}/fd/0")  # psutil knows only the ptys it first saw
     assert f"PROJECT=a.\nFROM_RC=yes.\nGPG_TTY={terminal}." in home.read(pane)
     assert (pane["title"], "noise" in home.read(pane)) == ("claude", False)
     suspend_and_come_back(home, pane)

@@ -121,7 +121,7 @@ def test_a_task_is_renamed_found_and_gone_to(server):
     terminal.type("\r")
     terminal.wait_gone("n new task")
     terminal.wait_for("echo: Fix the login")
-    assert "Fix the login race" in terminal.lines[0]
+    terminal.wait_until(lambda: "Fix the login race" in terminal.lines[0])
 
 
 def test_a_reply_and_a_shell(server):
