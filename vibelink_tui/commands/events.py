@@ -27,6 +27,7 @@ from vibelink_tui.panes.events import (
 from vibelink_tui.panes.pane import StatusChanged
 from vibelink_tui.prompts.stored_queue import QueueChanged
 from vibelink_tui.review.events import ItemFiled, ItemsChanged
+from vibelink_tui.tasks.task import TaskChanged
 from vibelink_tui.wire.envelope import VERSION, json_line
 from vibelink_tui.wire.errors import InvalidArguments
 
@@ -75,6 +76,10 @@ _EVENTS: dict[type, tuple[str, Callable[[Any], Fields | None]]] = {
     ItemFiled: ("review.filed", lambda event: {"itemId": event.item_id}),
     ItemsChanged: ("review.changed", lambda _: {}),
     QueueChanged: ("prompt.changed", _prompt),
+    TaskChanged: (
+        "task.changed",
+        lambda event: {"taskId": event.task.id, "branch": event.task.branch},
+    ),
     Notice: ("notice", lambda event: {"level": event.level, "text": event.text}),
 }
 

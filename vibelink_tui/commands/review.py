@@ -134,6 +134,8 @@ async def diff(
         "files": files,
         "notes": changes.notes,
         "unavailable": changes.unavailable,
+        "root": changes.comparison and str(changes.comparison.root),
+        "reverted": diffs.reverts.is_reverted(item.turn_id),
     }
 
 

@@ -1,11 +1,14 @@
 """`vibelink review`: taking a turn back, and deleting items."""
 
+import re
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import Annotated, Any
 
 from vibelink_tui.base.text import one_line
 from vibelink_tui.commands.engine.table import Flag, Json, Positional, command
+from vibelink_tui.diffs.file_text import Edit
 from vibelink_tui.diffs.revert import RevertResult, RevertScope
 from vibelink_tui.diffs.service import Diffs
 from vibelink_tui.review.inbox import Inbox
@@ -14,6 +17,7 @@ from vibelink_tui.review.pruning import PruneRule
 from vibelink_tui.wire.errors import InvalidArguments
 
 _DAY, _MEGABYTE = 86_400, 1 << 20
+_EDIT = re.compile(r"-(\d{1,9}),(\d{1,9}) \+(\d{1,9}),(\d{1,9})")
 
 Id = Annotated[str, Positional("The item, as `review list` shows it")]
 SkipConflicts = Annotated[bool, Flag("Leave the files that clash, and do the others")]
@@ -39,6 +43,7 @@ async def revert(
     inbox: Inbox,
     diffs: Diffs,
     id: Id,
+    edit: Annotated[list[str], Flag("Only this change of the file, as in `-41,1 +41,2`")],
     file: Annotated[str | None, Flag("Only this file, as the diff names it")] = None,
     hunk: Annotated[int | None, Flag("Only this hunk of the file, counted from 1")] = None,
     skip_conflicts: SkipConflicts = False,
@@ -47,10 +52,14 @@ async def revert(
 
     If a later edit clashes, nothing changes. Commits stay as they are.
     """
-    if hunk is not None and file is None:
-        raise InvalidArguments("--hunk needs --file.")
+    if (hunk is not None or edit) and file is None:
+        raise InvalidArguments(f"{'--edit' if edit else '--hunk'} needs --file.")
     item, path = await inbox.store.get(id), file and file.removeprefix("./")
-    edits = await diffs.hunk(item.turn_id, path, hunk) if path and hunk is not None else ()
+    edits = _edits_in(edit)
+    if path and hunk is not None:
+        edits += await diffs.hunk(item.turn_id, path, hunk)
+    if any(a.new_stop > b.new_start for a, b in pairwise(sorted(edits))):
+        raise InvalidArguments("Two of those changes overlap.")
     return _as_json(
         await diffs.reverts.revert(item.turn_id, RevertScope(path, edits, skip_conflicts))
     )
@@ -103,6 +112,16 @@ async def prune(
     )
     deleted = len(await inbox.prunable(rule)) if dry_run else await inbox.prune(rule)
     return {"deleted": deleted, "dryRun": dry_run, "bytes": await inbox.bytes_kept()}
+
+
+def _edits_in(headings: Sequence[str]) -> tuple[Edit, ...]:
+    """Each is written as `git diff --unified=0` heads it, with both counts."""
+    edits = []
+    for heading in headings:
+        if (found := _EDIT.fullmatch(heading)) is None:
+            raise InvalidArguments(f"--edit takes lines as in `-41,1 +41,2`, not {heading!r}.")
+        edits.append(Edit.of_heading(*map(int, found.groups())))
+    return tuple(edits)
 
 
 def _as_json(result: RevertResult) -> Json:

@@ -15,6 +15,7 @@ from vibelink_tui.commands.terminal import WorkspaceFlag
 from vibelink_tui.git.command import Git
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.tasks.changed_files import changed_files
+from vibelink_tui.tasks.queue import TaskQueue
 from vibelink_tui.tasks.service import Tasks
 from vibelink_tui.tasks.survey import Surveyor
 from vibelink_tui.tasks.task import Task, TaskProgress
@@ -22,8 +23,11 @@ from vibelink_tui.wire.errors import Conflict, InvalidArguments
 from vibelink_tui.worktrees.repository import Repository
 
 MAX_PATCH_BYTES = 32 * 1024 * 1024
+MAX_LISTED_PROMPT = 4000  # characters
 
-BranchWord = Annotated[str | None, Positional("The task's branch; by default the calling pane's")]
+BranchWord = Annotated[
+    str | None, Positional("The task's branch or id; by default the calling pane's")
+]
 
 
 @dataclass(frozen=True)
@@ -52,7 +56,7 @@ class TaskTargets(PerCall):
 
     async def task(self, branch: str | None, workspace: str | None) -> Task:
         if branch is not None:
-            return await self._tasks.find(self.folder(workspace), branch)
+            return self._tasks.get(branch) or await self._tasks.find(self.folder(workspace), branch)
         if (own := self.own) is None:
             raise InvalidArguments("Which task? Give a branch from `vibelink task list`.")
         await self._tasks.in_repository(str(own.path))
@@ -72,6 +76,7 @@ def task_json(task: Task, tasks: Tasks) -> dict[str, object]:
     progress = asdict(task.progress or TaskProgress())
     del progress["tree"]
     return {
+        "id": task.id,
         "title": task.title,
         "branch": task.branch,
         "base": task.base,
@@ -88,6 +93,24 @@ def task_json(task: Task, tasks: Tasks) -> dict[str, object]:
         "race": task.race,
         "note": task.setback.summary if task.setback else task.note or None,
         "createdAt": iso_time(task.created_at),
+        "hasWorktree": task.has_worktree,
+        "busy": task.busy or None,
+        "setback": task.setback and task.setback.summary,
+    }
+
+
+def queued_json(task: Task, tasks: Tasks, queue: TaskQueue) -> dict[str, object]:
+    """With what the queue knows of it."""
+    queued = queue.entry_of(task)
+    return {
+        **task_json(task, tasks),
+        "waitsFor": queued and queue.reason_to_wait(queued),
+        "queued": queued
+        and {
+            "agent": queued.agent,
+            "prompt": queued.prompt[:MAX_LISTED_PROMPT],
+            "problem": queued.problem or None,
+        },
     }
 
 
@@ -132,12 +155,19 @@ def render_task(task: dict[str, Any]) -> str:
 
 @command("task list", examples=["--json task list"], render=_render_list, timeout=None)
 async def list_tasks(
-    which: TaskTargets, tasks: Tasks, surveyor: Surveyor, workspace: WorkspaceFlag = None
+    which: TaskTargets,
+    tasks: Tasks,
+    queue: TaskQueue,
+    surveyor: Surveyor,
+    workspace: WorkspaceFlag = None,
+    all: Annotated[bool, Flag("Those of every repository")] = False,
+    quick: Annotated[bool, Flag("As last measured, without a look at their files")] = False,
 ) -> Json:
     """List the tasks of the workspace's repository, the oldest first."""
-    found = await tasks.in_repository(which.folder(workspace))
-    await surveyor.refresh(found)
-    return [task_json(task, tasks) for task in found]
+    found = list(tasks) if all else await tasks.in_repository(which.folder(workspace))
+    if not quick:
+        await surveyor.refresh(found)
+    return [queued_json(task, tasks, queue) for task in found]
 
 
 @command("task show", examples=["task show fix-login"], render=render_task, timeout=None)
@@ -206,8 +236,8 @@ async def diff(
     workspace: WorkspaceFlag = None,
 ) -> Json:
     """Print a task's commits and uncommitted work as one diff, against the merge base."""
-    git, old, new, _ = await surveyor.trees(await which.task(branch, workspace))
-    return await asyncio.to_thread(_diff_json, git, old, new)
+    git, old, new, root = await surveyor.trees(await which.task(branch, workspace))
+    return {**await asyncio.to_thread(_diff_json, git, old, new), "root": str(root)}
 
 
 def _diff_json(git: Git, old: str, new: str) -> dict[str, object]:

@@ -1,9 +1,11 @@
 """`task check`, `land` and the other commands that take a task to its end."""
 
+import asyncio
 from typing import Annotated, Any
 
 from vibelink_tui.commands.engine.call import Call
 from vibelink_tui.commands.engine.table import Flag, Json, command
+from vibelink_tui.commands.engine.targets import Targets
 from vibelink_tui.commands.task import BranchWord, TaskTargets, render_task, task_json
 from vibelink_tui.commands.terminal import WorkspaceFlag
 from vibelink_tui.config.configuration import Configuration
@@ -12,13 +14,19 @@ from vibelink_tui.tasks.feedback import Feedback
 from vibelink_tui.tasks.landing import Landings
 from vibelink_tui.tasks.pull_requests import PullRequests
 from vibelink_tui.tasks.service import Tasks
-from vibelink_tui.wire.errors import Denied
+from vibelink_tui.wire.errors import Conflict, Denied
 
 CheckFlag = Annotated[str | None, Flag("A command to run in place of the repository's check")]
 
 
 def _render_landed(task: dict[str, Any]) -> str:
     return f"{task['branch']} has landed on {task['base']}. {task['note'] or ''}".strip()
+
+
+def _render_approval(check: dict[str, Any]) -> str:
+    if check["command"] is None:
+        return "The repository names no check."
+    return f"{'Approved' if check['approved'] else 'Not approved'}: {check['command']}"
 
 
 def _render_discarded(task: dict[str, Any]) -> str:
@@ -44,6 +52,34 @@ async def run_check(
     task = await which.task(branch, workspace)
     await checks.run(task, check)
     return task_json(task, tasks)
+
+
+@command(
+    "task approve",
+    examples=["task approve fix-login", "task approve fix-login --check 'make test'"],
+    render=_render_approval,
+)
+async def approve(
+    which: TaskTargets,
+    targets: Targets,
+    checks: Checks,
+    branch: BranchWord = None,
+    check: Annotated[str | None, Flag("The command to approve, exactly", stdin=True)] = None,
+    workspace: WorkspaceFlag = None,
+) -> Json:
+    """Show the repository's check command, or approve it for now and later.
+
+    This is how another machine's board asks you. In a pane it only shows, since an agent may be
+    the one who runs it.
+    """
+    own = await checks.command_of(await which.task(branch, workspace))
+    if check is not None:
+        if targets.calling_pane:
+            raise Denied("A check is not approved from a pane. `vibelink task check` asks you.")
+        if own is None or own.command != check:
+            raise Conflict("The repository's check is another command now. Look at it again.")
+        await asyncio.to_thread(own.approve)
+    return {"command": own and own.command, "approved": own is None or own.approved}
 
 
 @command(

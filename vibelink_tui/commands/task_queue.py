@@ -9,7 +9,7 @@ from vibelink_tui.base.events import EventBus
 from vibelink_tui.commands.engine.call import Call
 from vibelink_tui.commands.engine.table import Flag, Json, command
 from vibelink_tui.commands.engine.targets import Targets
-from vibelink_tui.commands.task import BranchWord, TaskTargets, task_json
+from vibelink_tui.commands.task import BranchWord, TaskTargets, queued_json, task_json
 from vibelink_tui.commands.terminal import WorkspaceFlag
 from vibelink_tui.panes.events import PaneClosed, PaneExited, TurnEnded
 from vibelink_tui.panes.pane import Pane, StatusChanged
@@ -17,17 +17,12 @@ from vibelink_tui.review.inbox import Inbox
 from vibelink_tui.review.items import Query
 from vibelink_tui.tasks.queue import TaskQueue
 from vibelink_tui.tasks.service import Tasks
-from vibelink_tui.tasks.task import Task, TaskChanged, TaskStatus
+from vibelink_tui.tasks.task import TaskChanged, TaskStatus
 from vibelink_tui.wire.errors import Conflict
 
 
 def _render(task: dict[str, Any]) -> str:
     return f"{task['branch']}: {task['waitsFor'] or 'started'}"
-
-
-def _json(task: Task, tasks: Tasks, queue: TaskQueue) -> dict[str, object]:
-    queued = queue.entry_of(task)
-    return {**task_json(task, tasks), "waitsFor": queued and queue.reason_to_wait(queued)}
 
 
 @command(
@@ -68,7 +63,7 @@ async def add(
             after=earlier,
             caller_env=call.caller_env,
         )
-    return _json(task, tasks, queue)
+    return queued_json(task, tasks, queue)
 
 
 @command("task start", examples=["task start paginate"], render=_render, timeout=None)
@@ -82,7 +77,7 @@ async def start(
     """Start a queued task now, whatever it waits for."""
     task = await which.task(branch, workspace)
     await queue.start_now(task)
-    return _json(task, tasks, queue)
+    return queued_json(task, tasks, queue)
 
 
 @command(

@@ -154,7 +154,4 @@ def _content(side: TreeEntry | None, contents: dict[bytes, bytes]) -> bytes:
 
 
 def _edit(old: bytes, old_count: bytes, new: bytes, new_count: bytes) -> Edit:
-    """Git counts from 1, and numbers an empty range by the line before it."""
-    removed, added = int(old_count or 1), int(new_count or 1)
-    old_start, new_start = int(old) - bool(removed), int(new) - bool(added)
-    return Edit(old_start, old_start + removed, new_start, new_start + added)
+    return Edit.of_heading(int(old), int(old_count or 1), int(new), int(new_count or 1))

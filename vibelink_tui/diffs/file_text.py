@@ -3,7 +3,7 @@
 import io
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 CONTEXT_LINES = 3  # as git shows, so that a hunk here is a hunk of the patch
 
@@ -15,6 +15,18 @@ class Edit(NamedTuple):
     old_stop: int
     new_start: int
     new_stop: int
+
+    @classmethod
+    def of_heading(cls, old: int, removed: int, new: int, added: int) -> Self:
+        """Git counts from 1, and numbers an empty range by the line before it."""
+        old_start, new_start = max(0, old - bool(removed)), max(0, new - bool(added))
+        return cls(old_start, old_start + removed, new_start, new_start + added)
+
+    @property
+    def heading(self) -> str:
+        removed, added = self.old_stop - self.old_start, self.new_stop - self.new_start
+        old, new = self.old_start + bool(removed), self.new_start + bool(added)
+        return f"-{old},{removed} +{new},{added}"
 
 
 @dataclass(frozen=True, slots=True)
