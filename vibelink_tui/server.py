@@ -1,7 +1,12 @@
 """The server process: one event loop for the ptys, the control socket, the UI and the bridge."""
 
+# ruff: noqa: E402
+from vibelink_tui.base import lean_start
+
+if __name__ == "__main__":
+    lean_start.begin()
+
 import asyncio
-import gc
 import logging
 import os
 import resource
@@ -273,8 +278,7 @@ def _settle() -> None:
     null = os.open(os.devnull, os.O_WRONLY)
     os.dup2(null, 2)
     os.close(null)
-    gc.collect()
-    gc.freeze()  # else every full collection walks all of Textual, between a key and its echo
+    lean_start.end()
 
 
 def _allow_many_descriptors() -> None:

@@ -1,4 +1,11 @@
-"""The user interface as a whole: it gives each client a view, and holds what they share."""
+"""The user interface as a whole: it gives each client a view, and holds what they share.
+
+Textual is imported when the first client attaches. A server that only scripts use never needs it.
+"""
+
+import gc
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from vibelink_tui.base.events import EventBus
 from vibelink_tui.base.notices import Notice
@@ -13,19 +20,18 @@ from vibelink_tui.panes.workspace_service import WorkspaceService
 from vibelink_tui.panes.workspaces import Workspaces
 from vibelink_tui.review.inbox import Inbox
 from vibelink_tui.tasks.service import Tasks
-from vibelink_tui.ui.board.catalog import BoardCatalog
-from vibelink_tui.ui.catalog import ScreenCatalog
 from vibelink_tui.ui.client.arrival import Arrival
 from vibelink_tui.ui.client.clipboard import Clipboard
 from vibelink_tui.ui.client.connection import Client
-from vibelink_tui.ui.client.painter import Echo
 from vibelink_tui.ui.client.signals import Signals
-from vibelink_tui.ui.client_view import ClientView
 from vibelink_tui.ui.main.messages import Messages
-from vibelink_tui.ui.shared import SharedParts
 from vibelink_tui.ui.widgets.summary import Summaries
 from vibelink_tui.wire.request import Request
 from vibelink_tui.worktrees.branches import Branches
+
+if TYPE_CHECKING:
+    from vibelink_tui.ui.client_view import ClientView
+    from vibelink_tui.ui.shared import SharedParts
 
 
 class Interface:
@@ -36,14 +42,7 @@ class Interface:
         workspaces = self._workspaces = services[Workspaces]
         self._audience = services[Audience]
         configuration = services[Configuration]
-        summaries = Summaries(
-            panes, workspaces, services[Inbox], services[Branches], services[Tasks]
-        )
-        catalog = ScreenCatalog(services, summaries)
-        board_catalog = BoardCatalog(services, catalog.new_agent, catalog.diff)
-        self._shared = SharedParts(
-            catalog, board_catalog, summaries, Messages(configuration), Clipboard(), Echo()
-        )
+        self._messages = Messages(configuration)
         self._arrival = Arrival(
             panes, workspaces, services[WorkspaceService], services[Environment], configuration
         )
@@ -57,6 +56,8 @@ class Interface:
         self._dismiss_all("The server has stopped. `vibelink` starts it and restores the panes.")
 
     def attach(self, peer: Peer, request: Request, size: tuple[int, int]) -> Client:
+        from vibelink_tui.ui.client_view import ClientView
+
         admission = self._arrival.admit(request)
         view = ClientView(
             self._services, self._shared, admission.viewpoint, peer, request.env, size, self._forget
@@ -71,7 +72,23 @@ class Interface:
             view.show_notice(notice)
         return view.client
 
-    def _forget(self, view: ClientView) -> None:
+    @cached_property
+    def _shared(self) -> "SharedParts":
+        from vibelink_tui.ui.board.catalog import BoardCatalog
+        from vibelink_tui.ui.catalog import ScreenCatalog
+        from vibelink_tui.ui.client.painter import Echo
+        from vibelink_tui.ui.shared import SharedParts
+
+        gc.freeze()  # else every full collection walks all of Textual, between a key and its echo
+        services = self._services
+        summaries = Summaries(
+            self._panes, self._workspaces, services[Inbox], services[Branches], services[Tasks]
+        )
+        catalog = ScreenCatalog(services, summaries)
+        board_catalog = BoardCatalog(services, catalog.new_agent, catalog.diff)
+        return SharedParts(catalog, board_catalog, summaries, self._messages, Clipboard(), Echo())
+
+    def _forget(self, view: "ClientView") -> None:
         self._views.remove(view)
         self._audience.remove(view)
         self._workspaces.detach(view.viewpoint)
@@ -79,7 +96,7 @@ class Interface:
         self._events.publish(FocusChanged())
 
     def _on_notice(self, notice: Notice) -> None:
-        self._shared.messages.keep(notice)
+        self._messages.keep(notice)
         nearest = self._audience.nearest
         if view := next((each for each in self._views if each is nearest), None):
             view.show_notice(notice)

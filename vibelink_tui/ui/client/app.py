@@ -8,10 +8,10 @@ from textual.message_pump import MessagePump
 from textual.screen import Screen
 
 from vibelink_tui.ui.client.driver import driver_class
+from vibelink_tui.ui.client.textual_theme import textual_theme
 from vibelink_tui.ui.main.screen import MainScreen
 from vibelink_tui.ui.widgets.private import task_of
 from vibelink_tui.ui.widgets.screen import NARROW_COLUMNS, SHORT_ROWS, HostApp, ScreenHost
-from vibelink_tui.ui.widgets.theme import textual_theme
 
 SETTLE_SECONDS = 0.5
 _WIDTHS = [(0, "-narrow"), (NARROW_COLUMNS, "-wide")]
