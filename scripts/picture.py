@@ -18,11 +18,11 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
 from rich.ansi import AnsiDecoder
+from rich.cells import split_graphemes
 from rich.color import Color
 from rich.console import Console
 from rich.style import Style
 from rich.terminal_theme import TerminalTheme
-from wcwidth import iter_graphemes, wcswidth
 
 RGB = tuple[int, int, int]
 
@@ -112,8 +112,9 @@ def cells(ansi: str) -> Iterator[Cell]:
     for y, row in enumerate(ansi.split("\n")):
         x = 0
         for segment in decoder.decode_line(row.rstrip("\r")).render(console):
-            for grapheme in iter_graphemes(segment.text):
-                if (width := min(wcswidth(grapheme), 2)) > 0:
+            for start, end, cells in split_graphemes(segment.text)[0]:
+                if (width := min(cells, 2)) > 0:
+                    grapheme = segment.text[start:end]
                     yield Cell(x, y, width, grapheme, segment.style or Style.null())
                     x += width
 
