@@ -1,6 +1,5 @@
 """The server process: one event loop for the ptys, the control socket, the UI and the bridge."""
 
-# ruff: noqa: E402
 from vibelink_tui.base import lean_start
 
 if __name__ == "__main__":
