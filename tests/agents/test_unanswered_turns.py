@@ -31,6 +31,17 @@ def test_a_crash_is_an_item_with_its_diff_and_the_tab_says_failed(project, serve
     terminal.wait_for("failed")
 
 
+def test_a_late_answer_replaces_the_item_that_said_there_was_none(project, server):
+    pane = server.create("cat")
+    server.report(pane, "working", payload={"prompt": "Go"})
+    project.write({"a.txt": "done\n"})
+    server.json("terminal", "send", "--pane", pane["id"], "--key", "ctrl+d")
+    assert only_item(server)["reason"] == "exited"
+    server.report(pane, "complete", payload={"vibelinkFinalResponse": "Done."})
+    assert items(server) == [(None, "Go")]
+    assert "+done" in patch_of(server, only_item(server))
+
+
 def test_an_interrupt_is_an_item_only_if_it_left_edits_and_no_hook_forbids_it(project, server):
     pane = server.create("cat")
     endings = {

@@ -61,6 +61,7 @@ class ItemFiler:
         self._limits = limits
         self._delivered_prompt = delivered_prompt
         self._unfinished: set[asyncio.Task[Any]] = set()
+        self._stops: dict[str, asyncio.Task[None]] = {}  # being filed, by turn id
         self._nearly_full: set[str] = set()  # the panes that were warned of
 
     def item(self, author: Author, key: str, turn: Turn, answer: Answer, at: float) -> NewItem:
@@ -93,6 +94,8 @@ class ItemFiler:
             self._limits.reach(author.account, reading.limit)
         elif new.kind is Kind.ANSWER:
             self._limits.saw_answer(author.account, new.started_at or new.created_at)
+        if stop := self._stops.get(new.turn_id or ""):
+            await asyncio.wait([stop])  # or it could not be replaced
         item = await self._inbox.file(new)
         self._watch_context(author, reading.usage)
         return item.id if item else None
@@ -108,12 +111,15 @@ class ItemFiler:
         reason = Reason.DENIED if turn.denied is not None else reason
         text = "\n\n".join(filter(None, (STOPPED_BECAUSE[reason], _as_code(turn.denied or ""))))
         new = self.item(author, turn.id, turn, Answer(text, failed=True, prompt=turn.prompt), at)
-        self.in_background(self._file_stop(replace(new, reason=reason)))
+        stop = self.in_background(self._file_stop(replace(new, reason=reason)))
+        self._stops[turn.id] = stop
+        stop.add_done_callback(lambda _: self._stops.pop(turn.id, None))
 
-    def in_background(self, work: Coroutine[Any, Any, Any]) -> None:
+    def in_background(self, work: Coroutine[Any, Any, None]) -> "asyncio.Task[None]":
         task = spawn(work)
         self._unfinished.add(task)
         task.add_done_callback(self._unfinished.discard)
+        return task
 
     async def finish(self) -> None:
         """Wait for the work in the background."""

@@ -208,9 +208,11 @@ class Agents:
             async with asyncio.timeout(min(1.0, stamp.time + SNAPSHOT_SECONDS - processes.clock())):
                 await self._diffs.settled(pane.id)
 
-    def _completions_of_retired(self, instance: Instance) -> Completions:
+    def _completions_of_retired(
+        self, instance: Instance, tracker: Tracker | None = None
+    ) -> Completions:
         if instance.id not in self._retired:
-            tracker = Tracker(self._adapters, processes.clock(), new_turn_id)
+            tracker = tracker or Tracker(self._adapters, processes.clock(), new_turn_id)
             self._retired[instance.id] = Completions(
                 self._filer, self._adapters, self._environment, instance, tracker, lambda: None
             )
@@ -273,6 +275,8 @@ class Agents:
         if watch := self._watches.pop(pane.id, None):
             self._warned_of_sharing.discard(watch.instance.id)
             watch.retire()
+            if watch.tracker.last_occupant:  # so that a late answer still finds its turn
+                self._completions_of_retired(watch.instance, watch.tracker)
 
     @contextlib.contextmanager
     def _writing_history(self) -> Iterator[None]:

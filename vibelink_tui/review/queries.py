@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, fields
 from sqlite3 import Connection, Row
 
-from vibelink_tui.review import bodies, notes, search
+from vibelink_tui.review import bodies, notes, pruning, search
 from vibelink_tui.review.drafts import Draft
 from vibelink_tui.review.items import (
     Facets,
@@ -34,6 +34,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 def add(db: Connection, new: NewItem) -> Item | None:
     if db.execute("SELECT 1 FROM items WHERE key = ?", [_storable(new.key)]).fetchone():
         return None
+    _withdraw_stops(db, new)
     position = int(new.created_at * 1000)
     for (taken,) in db.execute("SELECT position FROM items WHERE position >= ?", [position]):
         if taken > position:
@@ -59,6 +60,20 @@ def add(db: Connection, new: NewItem) -> Item | None:
     item = _item(db.execute(f"SELECT {_ITEM} FROM items WHERE id = ?", [number]).fetchone())
     notes.attach_sent(db, item)
     return item
+
+
+def _withdraw_stops(db: Connection, new: NewItem) -> None:
+    """A late answer replaces the item that said there was none, unless that has a draft."""
+    if new.started_at is None:
+        return
+    stops = db.execute(
+        f"SELECT {_ITEM} FROM items NOT INDEXED WHERE position >= ? AND turn_id = ? "
+        "AND reason IN (?, ?) AND NOT has_draft",
+        [int(new.started_at * 1000), new.turn_id, Reason.EXITED, Reason.INTERRUPTED],
+    ).fetchall()
+    for stop in stops:
+        db.execute("UPDATE sent_comments SET item_id = NULL WHERE item_id = ?", [stop["id"]])
+        pruning.delete(db, [stop["id"]])
 
 
 def _index(db: Connection, number: int, position: int, prompt: str, text: str) -> None:
