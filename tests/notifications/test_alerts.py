@@ -30,6 +30,7 @@ def test_the_window_title_counts_what_needs_the_user():
     ("env", "start"),
     [
         ({"TERM": "xterm-kitty"}, "\x1b]99;"),
+        ({"TERM_PROGRAM": "vscode"}, "\x1b]99;"),
         ({"TERM": "foot"}, "\x1b]777;notify;4,0;"),
         ({"TERM_PROGRAM": "WezTerm"}, "\x1b]777;"),
         ({"TERM_PROGRAM": "iTerm.app"}, "\x1b]9;VibeLink: 4;0"),

@@ -55,6 +55,19 @@ def test_a_hidden_agent_gives_a_toast_a_title_a_bell_and_a_desktop_notification(
     assert [told["KIND"] for told in wait_until(server.told)] == ["waiting"]
 
 
+def test_a_vte_terminal_is_told_through_notify_send_and_the_text_stays_text(start, tmp_path):
+    program, said = tmp_path / "notify-send", tmp_path / "said"
+    program.write_text(f"#!/bin/sh\nprintf '%s\\n' \"$@\" > {said}.new; mv {said}.new {said}\n")
+    program.chmod(0o755)
+    server = start()
+    hidden, shown = server.create("cat"), server.create("cat")
+    server.attach(env={"VTE_VERSION": "8000", "PATH": f"{tmp_path}:/usr/bin:/bin"})
+    server.json("terminal", "focus", "--pane", shown["id"])
+    server.report(hidden, "waiting", payload={"message": r"<b>rm \n"})
+    wait_until(said.exists)
+    assert said.read_text().splitlines()[-1] == r"&lt;b&gt;rm \\n"
+
+
 def test_each_kind_and_channel_can_be_turned_off(start):
     off = ["on_finished", "toast", "title", "bell", "desktop"]
     server = start("\n".join(["merge_seconds = 0", *(f"{name} = false" for name in off)]))

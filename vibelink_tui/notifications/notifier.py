@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import shutil
 import signal
 import subprocess
 from collections.abc import Callable, Mapping
@@ -16,7 +17,7 @@ from vibelink_tui.base.notices import Notice
 from vibelink_tui.base.text import one_line
 from vibelink_tui.config.configuration import Configuration, SettingsChanged
 from vibelink_tui.notifications.alerts import Alert, AlertKind, Message, merge, window_title
-from vibelink_tui.notifications.desktop import desktop_notification
+from vibelink_tui.notifications.desktop import desktop_command, desktop_notification
 from vibelink_tui.panes.agent_status import Outcome, UsageLimit
 from vibelink_tui.panes.audience import Audience
 from vibelink_tui.panes.elsewhere import RemotePaneChanged
@@ -143,19 +144,30 @@ class Notifier:
             self._events.publish(
                 Notice(text, "info" if message.lead.kind is AlertKind.FINISHED else "warning")
             )
-        if settings.desktop:
-            self._audience.write(lambda env: desktop_notification(message.title, message.body, env))
-        if settings.bell:
-            self._audience.write(lambda _: BELL)
-        if settings.command and len(self._commands) < MAX_RUNNING_COMMANDS:
+        view = self._audience.nearest  # one terminal, so that the user is told once
+        if view and settings.desktop:
+            argv = desktop_command(message.title, message.body, view.env)
+            if argv and shutil.which(argv[0], path=view.env.get("PATH")):
+                self._start_command(argv, view.env, "desktop")
+            else:
+                view.write(desktop_notification(message.title, message.body, view.env))
+        if view and settings.bell:
+            view.write(BELL)
+        if settings.command:
             env = {**self._environment.for_pane(), **_facts(message, self._audience.attached)}
-            task = spawn(self._run_command(settings.command, env))
+            self._start_command(settings.command, env, "command")
+
+    def _start_command(self, argv: tuple[str, ...], env: Mapping[str, str], setting: str) -> None:
+        if len(self._commands) < MAX_RUNNING_COMMANDS:
+            task = spawn(self._run_command(argv, env, setting))
             self._commands.add(task)
             task.add_done_callback(self._commands.discard)
 
-    async def _run_command(self, argv: tuple[str, ...], env: Mapping[str, str]) -> None:
+    async def _run_command(
+        self, argv: tuple[str, ...], env: Mapping[str, str], setting: str
+    ) -> None:
         if problem := await _run(argv, env):
-            advice = "Check `notifications.command` in config.toml."
+            advice = f"Check `notifications.{setting}` in config.toml."
             self._events.publish(
                 Notice(f"The notification command {argv[0]} {problem}. {advice}", "error")
             )
@@ -188,7 +200,7 @@ def _facts(message: Message, attached: bool) -> dict[str, str]:
 
 
 async def _run(argv: tuple[str, ...], env: Mapping[str, str]) -> str | None:
-    """Run the user's command, and say what went wrong, if anything did."""
+    """Run a command, and say what went wrong, if anything did."""
     try:
         process = await asyncio.create_subprocess_exec(
             os.path.expanduser(argv[0]),

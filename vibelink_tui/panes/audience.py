@@ -1,6 +1,6 @@
 """Who is looking at the panes, for the services that lie below the user interface."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 
 from vibelink_tui.base.text import one_line
 from vibelink_tui.panes.view import View
@@ -53,11 +53,6 @@ class Audience:
             for view in self._views
         )
 
-    def write(self, sequence: Callable[[Mapping[str, str]], str]) -> None:
-        """To one terminal, so that the user is told once."""
-        if view := self.nearest:
-            view.write(sequence)
-
     def set_title(self, title: str | None) -> None:
         if title is not None or self._title is not None:
             self._title = title or "VibeLink"
@@ -67,4 +62,4 @@ class Audience:
     def send_title(self, view: View) -> None:
         """Also for a terminal that has missed it."""
         if title := self._title:
-            view.write(lambda _: f"\x1b]2;{one_line(title)}\x1b\\")
+            view.write(f"\x1b]2;{one_line(title)}\x1b\\")

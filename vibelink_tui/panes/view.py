@@ -1,6 +1,6 @@
 """What the services and the commands may ask of a client's view, which is above them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Protocol
 
 from vibelink_tui.panes.workspaces import Viewpoint
@@ -10,6 +10,10 @@ from vibelink_tui.terminal.size import Size
 class View(Protocol):
     @property
     def id(self) -> str: ...
+
+    @property
+    def env(self) -> Mapping[str, str]:
+        """That of its client, which tells what terminal it is in."""
 
     @property
     def size(self) -> Size: ...
@@ -30,5 +34,5 @@ class View(Protocol):
     def copy(self, text: str) -> None:
         """Put text on the user's clipboard, and say how that went."""
 
-    def write(self, sequence: Callable[[Mapping[str, str]], str]) -> None:
-        """Send its terminal the escape sequence that suits its environment."""
+    def write(self, sequence: str) -> None:
+        """Send its terminal an escape sequence."""

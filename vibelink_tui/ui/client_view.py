@@ -144,6 +144,10 @@ class ClientView:
         return self.client.focused
 
     @property
+    def env(self) -> Mapping[str, str]:
+        return self.client.env
+
+    @property
     def size(self) -> Size:
         return self._floorplan.size
 
@@ -205,8 +209,8 @@ class ClientView:
     def release_keys(self) -> None:
         self._router.release()
 
-    def write(self, sequence: Callable[[Mapping[str, str]], str]) -> None:
-        self.client.send(sequence(self.client.env))
+    def write(self, sequence: str) -> None:
+        self.client.send(sequence)
 
     # For its client.
 

@@ -217,10 +217,10 @@ def outer_modes(pane: InputModes | None, *, mouse: bool) -> InputModes:
 
 def _switch(old: InputModes, new: InputModes) -> str:
     sequence = ""
-    if new.kitty_flags != old.kitty_flags:
-        sequence += f"\x1b[={new.kitty_flags};1u"
     if new.modify_other_keys != old.modify_other_keys:
         sequence += f"\x1b[>4;{new.modify_other_keys}m"
+    if sequence or new.kitty_flags != old.kitty_flags:  # iTerm2 drops these flags at the above
+        sequence += f"\x1b[={new.kitty_flags};1u"
     if new.application_keypad != old.application_keypad:
         sequence += "\x1b=" if new.application_keypad else "\x1b>"
     if new.mouse_tracking != old.mouse_tracking:

@@ -58,7 +58,7 @@ class Signals:
     def _ring(self, pane: Pane) -> None:
         if time.monotonic() - self._rang_at > BELL_SECONDS and (view := self._view_for(pane)):
             self._rang_at = time.monotonic()
-            view.write(lambda _: "\a")
+            view.write("\a")
 
     def _showing(self, pane: Pane) -> list[View]:
         return [
