@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from vibelink_tui.browser import wsl
 from vibelink_tui.browser.frames import Frame
 
 MAX_UNTOLD = 20
@@ -32,10 +33,11 @@ class Download:
 
         # Where the name is taken, Chrome saves `report (1).csv`.
         found = []
-        with suppress(OSError):
-            for path in user_downloads_path().iterdir():
-                if self.name in (path.name, re.sub(r" \(\d+\)(?=(\.\w+)*$)", "", path.name)):
-                    found.append((path.stat(), path))
+        for folder in filter(None, (user_downloads_path(), wsl.downloads_folder())):
+            with suppress(OSError):
+                for path in folder.iterdir():
+                    if self.name in (path.name, re.sub(r" \(\d+\)(?=(\.\w+)*$)", "", path.name)):
+                        found.append((path.stat(), path))
         fresh: list[tuple[float, Path]] = [
             (facts.st_ctime, path)
             for facts, path in found

@@ -5,6 +5,7 @@ import io
 import json
 from pathlib import Path
 
+from vibelink_tui.browser import wsl
 from vibelink_tui.wire.files import private_directory, write_atomically
 from vibelink_tui.wire.paths import bundled
 
@@ -15,10 +16,12 @@ _BUILD_FILE = "build.js"
 
 
 def setup_steps(folder: Path) -> list[str]:
+    theirs = wsl.windows_name(folder)
     return [
         "Open chrome://extensions in Chrome.",
         "Turn on Developer mode, at the top right.",
         f"Choose Load unpacked and pick {folder}",
+        *([f"In Chrome for Windows, that folder is {theirs}"] if theirs else []),
     ]
 
 

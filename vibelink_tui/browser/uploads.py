@@ -4,9 +4,10 @@ import asyncio
 import base64
 import mimetypes
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
-from vibelink_tui.browser import pointer
+from vibelink_tui.browser import pointer, wsl
 from vibelink_tui.browser.failures import ChromeRefused
 from vibelink_tui.browser.frames import Frame
 from vibelink_tui.browser.page import Element, Locator, Page, Rejected
@@ -23,16 +24,16 @@ async def upload(page: Page, locator: Locator | None, paths: Sequence[Path]) -> 
     field = field or await _input_of_chooser(page, len(paths))
     page.tab.chooser, page.caught_up = None, False
     page.touched = ", ".join(path.name for path in paths)
-    try:
-        await page.tab.call(
-            "DOM.setFileInputFiles",
-            field.document.session,
-            objectId=field.object_id,
-            files=[str(path) for path in paths],
-        )
-    except ChromeRefused:
+    name_of = wsl.windows_name if "Windows" in page.tab.link.hello.user_agent else str
+    if all(names := await asyncio.to_thread(lambda: [name_of(path) for path in paths])):
         # Chrome reads files only for an extension that has "Allow access to file URLs" turned on.
-        await page.ask(field.document, "setFiles", field, await asyncio.to_thread(_inline, paths))
+        with suppress(ChromeRefused):
+            session = field.document.session
+            await page.tab.call(
+                "DOM.setFileInputFiles", session, objectId=field.object_id, files=names
+            )
+            return
+    await page.ask(field.document, "setFiles", field, await asyncio.to_thread(_inline, paths))
 
 
 async def _find_input(page: Page, locator: Locator, count: int) -> Element | None:
