@@ -17,6 +17,7 @@ from pathlib import Path
 
 from vibelink_tui.diffs.ignore_rules import IgnoreRules, Signature, signature
 from vibelink_tui.diffs.seeding import seed_index
+from vibelink_tui.diffs.spelling import Spelling
 from vibelink_tui.diffs.stand_ins import MAX_KEPT_BYTES, UNWATCHED, UNWATCHED_ID, stand_in_for
 from vibelink_tui.diffs.store import Store
 from vibelink_tui.git.checkout import Checkout
@@ -159,7 +160,17 @@ class Snapshotter:
             self._stop_watching(seeds, found)
             new = self._list_others()
         found.changed.update(path for path in new if not path.endswith(b"/"))
+        if self._rules.config.get("core.ignorecase") == "true":
+            self._notice_changes_of_case(found)
         return found
+
+    def _notice_changes_of_case(self, found: _Differences) -> None:
+        """Git finds such a file under its old name, and sees only that its times have changed."""
+        spelling = Spelling(self._root)
+        for path in list(found.blobs):
+            if (actual := spelling.of(path)) != path:
+                found.deleted.add(path)
+                found.changed.add(actual)
 
     def _list_others(self) -> list[bytes]:
         return self._git.paths("ls-files", "-z", "--others", "--exclude-standard", *self._excludes)

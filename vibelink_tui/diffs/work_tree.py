@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from vibelink_tui.diffs.changes import EXECUTABLE, LINK, display_name
+from vibelink_tui.diffs.spelling import Spelling
 from vibelink_tui.diffs.stand_ins import MAX_KEPT_BYTES
 from vibelink_tui.wire.errors import Conflict
 
@@ -31,6 +32,7 @@ class WorkTree:
         self.found: dict[bytes, FileVersion | None] = {}  # on disk, when first looked at
         self.permissions: dict[bytes, int] = {}  # the bits that git's modes leave out
         self._planned: dict[bytes, FileVersion | None] = {}
+        self._spelling = Spelling(self._root)
 
     def get(self, name: bytes) -> FileVersion | None:
         """The file as planned so far. A folder counts as no file."""
@@ -56,7 +58,7 @@ class WorkTree:
         return status.st_ctime if status else None
 
     def obstructed(self) -> set[bytes]:
-        """The planned files that a folder is in the way of, or that would lie below a file."""
+        """The planned files that a folder or a twin is in the way of, or that lie below a file."""
         changes = self.changes
         return {
             name
@@ -65,6 +67,7 @@ class WorkTree:
             and (
                 any(self._stays_no_folder(parent, changes) for parent in _parents(name))
                 or any(changes.get(each, True) for each in self._files_in(name))
+                or ((twin := self._twin_of(name)) and changes.get(twin, True))
             )
         }
 
@@ -121,7 +124,7 @@ class WorkTree:
     def _read(self, name: bytes) -> FileVersion | None:
         status, path = self._status(name), self._root + name
         try:
-            if status is None or stat.S_ISDIR(status.st_mode):
+            if status is None or stat.S_ISDIR(status.st_mode) or self._twin_of(name):
                 return None
             if stat.S_ISLNK(status.st_mode):
                 return FileVersion(LINK, os.readlink(path))
@@ -143,6 +146,11 @@ class WorkTree:
             return None
         except OSError:
             raise Uncopied from None
+
+    def _twin_of(self, name: bytes) -> bytes | None:
+        """The file that answers to this name, though its own differs in case."""
+        actual = self._spelling.of(name) if self._status(name) else name
+        return None if actual == name else actual
 
     def _stays_no_folder(self, name: bytes, changes: Mapping[bytes, FileVersion | None]) -> bool:
         if name in changes:
