@@ -6,11 +6,11 @@ enough to finish before the pane's program runs, so no `kill -9` can fall betwee
 """
 
 import contextlib
-import os
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from vibelink_tui.base.versioned_files import FileFormat, log_lines
+from vibelink_tui.wire.files import sync_to_disk
 
 FORMAT = FileFormat(1)
 MAX_ENDED_INSTANCES = 1000
@@ -58,7 +58,7 @@ class InstanceHistory:
     def sync(self) -> None:
         """Make the appended lines outlast a power cut. This blocks."""
         with contextlib.suppress(OSError), self._path.open("rb") as file:
-            os.fsync(file.fileno())
+            sync_to_disk(file.fileno())
 
     def _ending(self, pane_id: str, now: float) -> list[Instance]:
         return [

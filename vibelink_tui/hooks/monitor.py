@@ -17,6 +17,7 @@ from vibelink_tui.panes.environment import Environment
 from vibelink_tui.panes.events import FocusChanged, LayoutChanged, PaneClosed, PaneExited
 from vibelink_tui.panes.pane import Pane, StatusChanged
 from vibelink_tui.panes.panes import Panes
+from vibelink_tui.ptys.processes import LOOKUP_ERRORS
 from vibelink_tui.wire.errors import NewerFormat, VibeLinkError
 
 SAVE_SECONDS = 5.0  # the least time between two writes, however many events arrive
@@ -172,6 +173,6 @@ class HookMonitor:
 
 
 def _environment_of_process(pid: int | None) -> dict[str, str]:
-    with suppress(psutil.Error):
+    with suppress(*LOOKUP_ERRORS):
         return psutil.Process(pid).environ() if pid else {}
     return {}

@@ -24,7 +24,7 @@ def write_atomically(path: StrPath, data: bytes, mode: int = 0o600) -> None:
             file.write(data)
             file.flush()
             os.fchmod(descriptor, mode)
-            _sync(descriptor)
+            sync_to_disk(descriptor)
         os.replace(temporary, path)
     except BaseException:
         os.unlink(temporary)
@@ -36,7 +36,7 @@ def write_atomically(path: StrPath, data: bytes, mode: int = 0o600) -> None:
         os.close(descriptor)
 
 
-def _sync(descriptor: int) -> None:
+def sync_to_disk(descriptor: int) -> None:
     """On macOS `fsync` stops at the drive's cache. Some file systems there can do no better."""
     if sys.platform == "darwin":
         import fcntl

@@ -9,6 +9,7 @@ from typing import Literal, TypeAlias
 import psutil
 
 import vibelink_tui
+from vibelink_tui.ptys.processes import LOOKUP_ERRORS
 
 JobMode: TypeAlias = Literal["exec", "job", "job-then-shell"]
 
@@ -31,5 +32,5 @@ def under_parent(
 def runs_parent(pid: int | None) -> bool:
     try:
         return pid is not None and _CODE in psutil.Process(pid).cmdline()[:4]
-    except psutil.Error:
+    except LOOKUP_ERRORS:
         return False
