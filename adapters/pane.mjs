@@ -13,7 +13,7 @@ const PANE_VARIABLES = [
   "VIBELINK_PANE_INSTANCE_ID",
 ];
 // A report returns within two seconds by itself. This only bounds the wait for a broken one.
-const LONGEST_WAIT_MS = 2500;
+export const LONGEST_WAIT_MS = 2500;
 
 export const INTERRUPTED = { vibelinkInterrupted: true, vibelinkReason: "interrupted" };
 export const answered = (text) => ({ vibelinkFinalResponse: text });

@@ -21,8 +21,6 @@ from tests.real_agents.harness import Rig
 from tests.real_agents.mock_model import Fail, Hold, Say
 from tests.real_agents.state_log import StateLog
 from tests.support import Home
-from vibelink_tui.wire.client import exchange
-from vibelink_tui.wire.request import Request
 
 ROUNDS = int(os.environ.get("ROUNDS", "3"))
 EVENTS = ("Enter", "dialog", "approve", "deny", "Esc", "API error", "answer")
@@ -42,21 +40,21 @@ class Stopwatch:
         remove = agent.shell("rm -rf ./build")
         after = self._begin(remove, Hold(), Say("Done."))
         self._time("dialog", "waiting", after.release_one)
-        self._time("approve", "working", lambda: self._press(*agent.approve))
+        self._time("approve", "working", lambda: self._pane.press(*agent.approve))
         self._pane.wait(lambda: after.holding, "the command to run")
         self._time("answer", "idle", after.release)
 
         denied = self._begin(remove, Hold(), Say("Left."))
         self._time("dialog", "waiting", denied.release_one)
         state = "idle" if agent.denial_ends_turn else "working"
-        self._time("deny", state, lambda: self._press(*agent.deny))
+        self._time("deny", state, lambda: self._pane.press(*agent.deny))
         denied.release()
         self._pane.wait_state("idle")
 
         self._time("API error", "idle", self._begin(Fail()).release)
         self._begin(Say("It was a dark night.\n\nRain fell.\n\nAnd"))
-        self._time("Esc", "idle", lambda: self._press(*agent.interrupt))
-        self._press("ctrl+u")  # some put the prompt back
+        self._time("Esc", "idle", lambda: self._pane.press(*agent.interrupt))
+        self._pane.press("ctrl+u")  # some put the prompt back
 
     def _begin(self, *steps: object) -> Any:
         self._count += 1
@@ -64,7 +62,7 @@ class Stopwatch:
         script = self._pane.model.script(prompt, Hold(), *steps)
         self._pane.type(prompt)
         self._pane.wait_screen(prompt)
-        self._time("Enter", "working", lambda: self._press("enter"))
+        self._time("Enter", "working", lambda: self._pane.press("enter"))
         self._pane.wait(lambda: script.holding, "the model to be asked")
         return script
 
@@ -74,14 +72,6 @@ class Stopwatch:
         act()
         end = self._pane.wait(lambda: self._log.reached(state, start), f"{state} after {event}")
         self.milliseconds[event].append((end - start) * 1000)
-
-    def _press(self, *keys: str) -> None:
-        """Without the start-up of a process for each."""
-        home = self._pane.home
-        for key in keys:
-            argv = ["terminal", "send", "--pane", self._pane.id, "--key", key]
-            request = Request(argv, home.env, str(home.project)).encode()
-            exchange(home.paths.socket, request, time.monotonic() + 60)
 
 
 def measure(name: str) -> dict[str, list[float]]:

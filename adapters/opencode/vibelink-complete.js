@@ -99,4 +99,12 @@ async function server({ client }) {
 }
 
 // OpenCode 2 calls only `setup`, in a shared service that holds some other pane's variables.
-export default { id: "vibelink-complete", server, setup() {} };
+const setup = harmless(async ({ tool }) => {
+  const { whileHeld } = await import("./vibelink/hold.js");
+  await tool.hook(
+    "execute.before",
+    harmless(({ sessionID }) => whileHeld(sessionID)),
+  );
+});
+
+export default { id: "vibelink-complete", server, setup };

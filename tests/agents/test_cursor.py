@@ -105,3 +105,12 @@ def test_its_launcher_is_known_and_resumes_without_the_arguments_for_node(tmp_pa
         [launcher, "--use-system-ca", script, "-f"]
     )
     assert (adapter.id, command) == ("cursor", (launcher, "-f"))
+
+
+@pytest.mark.parametrize(
+    ("row", "is_shell"),
+    [("! Run a command — e.g., git status", True), ("! ls", True), ("→ Add a follow-up", False)],
+)
+def test_its_shell_mode_is_known(tmp_path, row, is_shell):
+    (rule,) = Adapters.load(tmp_path).get("cursor").modes
+    assert rule.is_on([f" │ {row} │", "Auto"]) is is_shell

@@ -27,6 +27,8 @@ def play(story):
         late = step.startswith("late ")
         stamp = Stamp(now - late * 1.75 * STEP_SECONDS)
         match step.removeprefix("late ").split():
+            case ["hook", "may_fail"]:
+                machine.request_failed("Event", stamp)
             case ["hook", meaning, *prompt]:
                 text, _, turn_id = " ".join(prompt).partition("#")
                 hook = Hook(Meaning(meaning), stamp, "Event", text, turn_id or None, may_wait=True)
@@ -103,6 +105,10 @@ IN_BAND_STATUS = [
     ("status working, title working, title idle, screen idle", "working", ""),
 ]
 WEAK_SOURCES = [
+    ("hook working A, hook may_fail, screen idle, wait 3", "idle", "failed A"),
+    ("hook working A, screen idle, late hook may_fail, wait 3", "idle", "failed A"),
+    ("hook working A, hook may_fail, complete", "idle", "answered A"),
+    ("hook working A, hook may_fail, key interrupt, screen idle, wait 3", "idle", "interrupted A"),
     ("title working, title idle, wait 3", "idle", "unreported"),
     ("hook working A, title idle", "working", ""),
     ("hook working A, title working, title idle, wait 3", "idle", "interrupted A"),

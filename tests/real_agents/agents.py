@@ -13,6 +13,7 @@ KEY = "dummy-key"
 QUESTION = "Which colour?"
 OPTIONS = [{"label": "Red", "description": "warm"}, {"label": "Blue", "description": "cool"}]
 CHOICE = {"question": QUESTION, "header": "Colour", "options": OPTIONS}
+FORM = {"properties": {"colour": {"type": "string", "enum": ["Red", "Blue"]}}}
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,6 @@ class Agent:
     args: tuple[str, ...] = ()
     new_conversation: str = "/new"
     leave: str = "/exit"
-    counts_tokens: bool = True
     # A pattern that new hooks bring up, then the keys to pass it.
     trust_dialog: tuple[str, ...] = ()
 
@@ -362,6 +362,8 @@ AGENTS = {
             ready="Type your message",
             shell=lambda command: Call("run_shell_command", {"command": command}),
             dialog="Allow execution of",
+            question=Call("ask_user_question", {"questions": [CHOICE]}),
+            subagent=delegate("agent", subagent_type="general-purpose", run_in_background=False),
             new_conversation="/clear",
             leave="/quit",
         ),
@@ -373,6 +375,8 @@ AGENTS = {
             shell=lambda command: Call("bash", {"command": command, "description": "Run it"}),
             dialog="Do you want to run this command",
             interrupt=("ctrl+c",),
+            question=Call("ask_user", {"message": QUESTION, "requestedSchema": FORM}),
+            subagent=delegate("task", name="look", agent_type="general-purpose", mode="sync"),
         ),
         Agent(
             "cline",
@@ -384,10 +388,11 @@ AGENTS = {
             approve=("y",),
             deny=("n",),
             denial_ends_turn=False,
+            question=Call("ask_question", {"question": QUESTION, "options": ["Red", "Blue"]}),
+            subagent=lambda prompt: Call("spawn_agent", {"systemPrompt": "Look.", "task": prompt}),
             args=("--auto-approve", "false"),
             new_conversation="/clear",
             leave="/quit",
-            counts_tokens=False,
         ),
         replace(
             OPENCODE,

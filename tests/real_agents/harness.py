@@ -1,11 +1,14 @@
 """Drive a real agent in a real VibeLink pane, as a user and their scripts would."""
 
+import json
 import os
 import re
 import shlex
 import socket
 import subprocess
+import time
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 import pytest
@@ -14,11 +17,16 @@ from scripts.install_agents import find_node
 from tests.real_agents.agents import AGENTS, Site
 from tests.real_agents.mock_model import Hold, MockModel, Say
 from tests.support import wait_until
+from vibelink_tui.wire.client import exchange
+from vibelink_tui.wire.request import Request
 
 # Generous, because an agent may start on a machine that is busy with other tests.
-DEADLINE_SECONDS = 80
+DEADLINE_SECONDS = int(os.environ.get("AGENT_DEADLINE", "80"))
 PATIENCE_SECONDS = 6
 SIZE = ("--cols", 100, "--rows", 40)
+# For the agents' unpacked and compiled code, which each scratch HOME would take seconds to make.
+CACHE = Path(__file__).parents[2] / ".pytest_cache" / "agents"
+CACHE_VARIABLES = ("NODE_COMPILE_CACHE", "BUN_RUNTIME_TRANSPILER_CACHE_PATH", "COPILOT_CACHE_HOME")
 
 
 class Rig:
@@ -37,7 +45,7 @@ class Rig:
         folders = [self.agent.pin.bin_folder, (node := find_node()) and node.parent]
         home.env["PATH"] = os.pathsep.join([*map(str, filter(None, folders)), home.env["PATH"]])
         self.variables = self.agent.configure(self.site)
-        home.env |= self.variables
+        home.env |= self.variables | dict.fromkeys(CACHE_VARIABLES, str(CACHE))
         subprocess.run(["git", "init", "--quiet", home.project], env=home.env, check=True)
 
     def __enter__(self):
@@ -90,9 +98,24 @@ class AgentPane:
         self.home, self.model, self.agent = rig.home, rig.model, rig.agent
         self.id = pane_id
 
+    def ask(self, *command):
+        """A command about this pane. No process starts, so polling leaves the agent the CPU."""
+        argv = ["--json", *command, "--pane", self.id]
+        request = Request(argv, self.home.env, str(self.home.project)).encode()
+        _, output, _ = exchange(
+            self.home.paths.socket, request, time.monotonic() + DEADLINE_SECONDS
+        )
+        reply = json.loads(output)
+        assert reply["ok"], (command, reply)
+        return reply["result"]
+
     @property
     def state(self):
-        return self.home.pane(self.id)["state"]
+        return self.ask("terminal", "show")["state"]
+
+    @property
+    def screen(self):
+        return self.ask("terminal", "read")["text"]
 
     @property
     def items(self):
@@ -101,21 +124,21 @@ class AgentPane:
 
     @property
     def whole_items(self):
-        return self.home.json("review", "export", "--pane", self.id)[::-1]
+        return self.ask("review", "export")[::-1]
 
     @property
     def queue(self):
-        return self.home.json("queue", "list", "--pane", self.id)
+        return self.ask("queue", "list")
 
     def send(self, text):
         """Hand a prompt to guarded delivery, and say how it fared."""
         return self.home.json("agent", "prompt", "--pane", self.id, f"--text={text}")
 
     def type(self, text):
-        self.home.json("terminal", "send", "--pane", self.id, f"--text={text}")
+        self.ask("terminal", "send", f"--text={text}")
 
     def shows(self, pattern):
-        return re.search(pattern, self.home.read(self.id))
+        return re.search(pattern, self.screen)
 
     def prompt(self, text, *steps):
         """Send a prompt by guarded delivery. Returns its script once the model has been asked."""
@@ -137,6 +160,16 @@ class AgentPane:
         self.wait_state("idle")
         return script
 
+    def assert_held_until(self, reason, *keys):
+        """A reply waits for a reason like this one, and is a prompt once the keys are pressed."""
+        earlier = len(self.items)
+        self.model.script("touch ran", Say("Answered."))
+        self.send("touch ran")
+        self.wait(lambda: any(re.search(reason, p["reason"]) for p in self.queue), reason)
+        self.press(*keys)
+        assert self.wait_items(earlier + 1)[earlier:] == [("answer", "touch ran", "Answered.")]
+        assert not (self.home.project / "ran").exists()
+
     def command(self, text):
         """Type one of the agent's own commands, as a user would."""
         self.type(text)
@@ -145,7 +178,7 @@ class AgentPane:
 
     def press(self, *keys):
         for key in keys:
-            self.home.json("terminal", "send", "--pane", self.id, "--key", key)
+            self.ask("terminal", "send", "--key", key)
 
     def suspend(self):
         """Ctrl+Z, for an agent that was typed into a shell."""
@@ -176,7 +209,7 @@ class AgentPane:
         return wait_until(condition, DEADLINE_SECONDS, lambda: self.describe(what))
 
     def describe(self, awaited):
-        screen = "\n".join(row for row in self.home.read(self.id).splitlines() if row.strip())
+        screen = "\n".join(row for row in self.screen.splitlines() if row.strip())
         evidence = self.home.run("agent", "explain", "--pane", self.id).stdout
         queue = self.home.json("queue", "list")
         return f"Waited for {awaited}.\n{screen}\n{evidence}\nItems: {self.items}\nQueue: {queue}"

@@ -2,59 +2,62 @@
 
 import json
 import re
+import sys
 import time
 
 import pytest
 
 from tests.real_agents.harness import only
 from tests.real_agents.mock_model import Call, Hold, Limit, Say
+from tests.real_agents.state_log import StateLog
 
 pytestmark = pytest.mark.real_agent
 
-ANSWERED = ("answer", "touch ran", "Answered.")
+HAVE_SEARCH_AND_VIM = ("claude", "codex", "gemini", "qwen", "copilot")
+HAVE_NO_SHELL_MODE = ("cline", "hermes")  # `hermes --tui` has one, and is among the variants
+PICKERS = {"opencode": "/models", "kilo": "/models", "omp": "/resume"}
+# Runs a shell, and keeps the first paste from it until the Enter, which becomes argument 2.
+LAGGING_TERMINAL = r"""
+import os, pty, sys
+log, state = open(sys.argv[1], "w", 1), "waiting"
+def read(descriptor):
+    global state
+    data = os.read(descriptor, 4096)
+    if state == "waiting" and data.startswith(b"\x1b[200~"):
+        while not data.endswith(b"\r"):
+            data += os.read(descriptor, 4096)
+        state, data = "held", data[:-1] + sys.argv[2].encode()
+        print(state, file=log)
+    elif state == "held" and data == b"\r":
+        print("again", file=log)
+    return data
+pty.spawn(["bash", "-c", "stty rows 40 cols 100; exec bash"], stdin_read=read)
+"""
+SLOW_GIT = """#!/bin/sh
+case "$*" in *diff-files* | *--others*) sleep 0.6 ;; esac
+exec /usr/bin/git "$@"
+"""
 
 
-def assert_held_until(pane, words, *keys):
-    """A reply waits for a reason with these words, and is a prompt once the keys are pressed."""
-    pane.model.script("touch ran", Say("Answered."))
-    pane.send("touch ran")
-    pane.wait(lambda: words in "".join(p["reason"] for p in pane.queue), f"a hold for {words}")
-    pane.press(*keys)
-    pane.wait(lambda: ANSWERED in pane.items, "the answer")
-    assert not (pane.home.project / "ran").exists()
-
-
-@only("claude", "codex", "gemini", "kimi", "opencode", "opencode2", "pi", "omp")
-def test_a_reply_is_never_a_shell_command(pane):
+def test_a_picker_a_search_and_a_shell_mode_each_hold_a_reply(pane):
     pane.converse("Warm up", "Warm.")
-    pane.type("!")
-    assert_held_until(pane, "shell mode", "escape" if pane.agent.id == "gemini" else "backspace")
+    pane.command(PICKERS.get(pane.agent.id, "/model"))
+    pane.wait_screen(r"(?i)\besc(ape)?\b|Model Picker")
+    pane.assert_held_until("menu|dialog", "escape")
+    if pane.agent.id in HAVE_SEARCH_AND_VIM:
+        pane.press("ctrl+r")
+        pane.assert_held_until("search mode", "escape")
+    if pane.agent.id not in HAVE_NO_SHELL_MODE:
+        pane.type("!")
+        leave = "escape" if pane.agent.id in ("gemini", "qwen") else "backspace"
+        pane.assert_held_until("shell mode", leave)
+        earlier = len(pane.items)
+        pane.send("!touch ran")
+        pane.wait(lambda: pane.items[earlier:] or "unconfirmed" in str(pane.queue), "an end")
+        assert not (pane.home.project / "ran").exists()
 
 
-@only("claude", "codex", "gemini")
-def test_nor_is_one_that_starts_with_the_shell_sign(pane):
-    pane.converse("Warm up", "Warm.")
-    pane.send("!touch ran")
-    pane.wait(lambda: len(pane.items) == 2 or "unconfirmed" in str(pane.queue), "an end")
-    assert not (pane.home.project / "ran").exists()
-
-
-@only("claude", "codex", "gemini")
-def test_a_search_holds_a_reply(pane):
-    pane.converse("Warm up", "Warm.")
-    pane.press("ctrl+r")
-    assert_held_until(pane, "search mode", "escape")
-
-
-@only("claude", "codex", "gemini", "kimi", "opencode", "pi", "omp")
-def test_a_picker_holds_a_reply_and_is_not_called_a_draft(pane):
-    pane.converse("Warm up", "Warm.")
-    pane.command("/model")
-    pane.wait(lambda: not pane.shows(r"[>❯›┃] +/model *│?\n\s*[─▀╰┃]"), "the picker")
-    assert_held_until(pane, "dialog" if pane.agent.id == "gemini" else "menu", "escape")
-
-
-@only("claude", "codex", "gemini")
+@only(*HAVE_SEARCH_AND_VIM)
 def test_the_normal_mode_of_vim_holds_a_reply(rig):
     if rig.agent.id == "claude":
         settings = rig.home.path / ".claude/settings.json"
@@ -66,7 +69,7 @@ def test_the_normal_mode_of_vim_holds_a_reply(rig):
     pane.wait_screen("INSERT|NORMAL")
     if not pane.shows(r"NORMAL\b(?! mode)"):
         pane.press("escape")
-    assert_held_until(pane, "vim", "i")
+    pane.assert_held_until("vim", "i")
 
 
 @only("claude", "gemini")
@@ -157,6 +160,44 @@ def test_an_agent_under_a_pty_wrapper_takes_replies(rig):
     pane = rig.install_hooks().start_in_shell("script", "--quiet", "/dev/null")
     pane.wait_state("idle")
     pane.converse("Warm up", "Warm.")
+
+
+@only("hermes", "cline", "opencode")  # whose dialogs are read from the screen
+def test_a_resize_does_not_restart_a_wait(pane):
+    pane.prompt("Tidy up", pane.agent.shell("rm -rf ./build"), Say("All tidy."))
+    pane.wait_screen(pane.agent.dialog)
+    pane.wait_state("waiting")
+    with StateLog(pane) as log:
+        for cols in (80, 110):
+            terminal = pane.home.attach(cols, 36)
+            time.sleep(1.5)  # the span that is judged: longer than any grace for a redraw
+            terminal.close()
+        assert [state for _, state in log.changes] == ["waiting"]
+
+
+@only("gemini", "kimi")
+def test_an_enter_that_is_swallowed_is_pressed_again(rig):
+    enters = rig.home.root / "enters"
+    # Gemini swallows one that comes with the paste. Kimi cannot be made to, so the terminal does.
+    enter = "\r" if rig.agent.id == "gemini" else ""
+    pane = rig.install_hooks().start_in_shell(sys.executable, "-c", LAGGING_TERMINAL, enters, enter)
+    pane.converse("Warm up", "Warm.")
+    assert len(pane.items) == 1
+    assert enters.read_text() == "held\nagain\n"
+
+
+@only("opencode", "opencode2", "pi", "hermes")
+def test_an_edit_at_once_is_in_the_diff_though_the_snapshot_is_slow(rig):
+    slow_git = rig.home.path / "bin/git"
+    rig.site.write(slow_git, SLOW_GIT)
+    slow_git.chmod(0o755)
+    rig.home.env["PATH"] = f"{slow_git.parent}:{rig.home.env['PATH']}"
+    pane = rig.install_hooks().start()
+    pane.converse("Warm up", "Warm.")
+    pane.prompt("Be quick", rig.agent.shell("echo early > a.txt"), Say("Written."))
+    pane.wait_items(2)
+    diff = rig.home.json("review", "diff", pane.whole_items[1]["id"])
+    assert "+early" in diff["patch"], diff
 
 
 @only("omp")

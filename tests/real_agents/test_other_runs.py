@@ -19,16 +19,22 @@ HEADLESS = {
     "pi": ["-p"],
     "omp": ["-p"],
     "hermes": ["chat", "-q"],
+    "qwen": ["-p"],
+    "copilot": ["-p"],
+    "cline": [],
+    "kilo": ["run"],
 }
 
 
-@only("codex", "gemini", "kimi", "opencode", "opencode2")
+@only("codex", "gemini", "kimi", "opencode", "opencode2", "qwen", "copilot", "cline", "kilo")
 def test_subagent(pane):
     ending = Say("The child's answer.")
     if pane.agent.id == "gemini":
         ending = Call("complete_task", {"result": {"response": ending.text}})
     child = pane.model.script("Count the files", ending)
     parent = pane.prompt("Get help", pane.agent.subagent("Count the files"), Hold(), Say("Done."))
+    if pane.agent.id in ("cline", "qwen"):
+        pane.answer_dialog("Approve tool call|Yes, allow once", *pane.agent.approve)
     pane.wait(lambda: child.requests and parent.holding, "the subagent to answer")
     assert (pane.state, pane.items) == ("working", [])
     parent.release()

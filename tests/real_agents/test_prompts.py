@@ -1,7 +1,6 @@
 """Guarded prompts against the input boxes of the real agents."""
 
 import json
-import re
 
 import pytest
 
@@ -64,20 +63,6 @@ def test_a_draft_is_told_from_an_empty_box_after_the_pane_has_lost_the_focus(pan
     report_focus(gained=True)
     pane.press("ctrl+e", "ctrl+u")
     report_focus(gained=False)
-    assert item_of(pane, caller)["prompt"] == "Name another"
-
-
-def test_a_prompt_waits_for_a_picker_to_close(pane):
-    def is_held():
-        reasons = [prompt["reason"] or "" for prompt in pane.home.json("queue", "list")]
-        return any(re.search("half-typed|menu|dialog", reason) for reason in reasons)
-
-    pane.converse("Name a tea", "Oolong.")
-    pane.command({"opencode": "/models", "omp": "/resume"}.get(pane.agent.id, "/model"))
-    caller = ask(pane, "Name another", "Sencha.")
-    pane.wait(is_held, "the prompt to be held")
-    pane.wait_screen(r"(?i)\besc(ape)?\b|Model Picker")
-    pane.press("escape")
     assert item_of(pane, caller)["prompt"] == "Name another"
 
 

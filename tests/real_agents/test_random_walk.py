@@ -6,10 +6,12 @@
 import os
 import random
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import pytest
 
-from tests.real_agents.harness import only
+from tests.real_agents.harness import Rig
 from tests.real_agents.mock_model import Call, Hold, Say
 from tests.real_agents.state_log import StateLog
 
@@ -158,22 +160,33 @@ MOVES = (
 )
 
 
-@only("claude", "codex", "gemini")
-def test_a_random_walk(rig):
-    pane, chance = rig.install_hooks().start_in_shell(), random.Random(SEED)
-    pane.wait_state("idle")
+def walk_with(pane):
+    chance = random.Random(f"{SEED} {pane.agent.name}")
     # Gemini CLI ignores Ctrl+Z during a turn.
-    able = [move for move in MOVES if (rig.agent.id, move) != ("gemini", Walk.suspend)]
+    able = [move for move in MOVES if (pane.agent.id, move) != ("gemini", Walk.suspend)]
     moves = [move for _ in range(STEPS) for move in chance.sample(able, len(able))][:STEPS]
     with StateLog(pane) as log:
         walk = Walk(pane, log, chance)
-        for move in moves:
-            print(move.__name__)
+        for step, move in enumerate(moves, 1):
+            print(pane.agent.name, step, move.__name__, flush=True)
             move(walk)
             walk.must_be("idle")
             filed = [
                 (kind, prompt, text if kind == "answer" else None)
                 for kind, prompt, text in pane.items
             ]
-            assert filed == walk.expected
-    assert (pane.queue, list(rig.home.project.glob("ran-*"))) == ([], [])
+            assert filed == walk.expected, pane.describe(walk.expected[-2:])
+    assert pane.queue == []
+
+
+def test_a_random_walk_of_three_agents_side_by_side(home):
+    with ExitStack() as stack:
+        rigs = [stack.enter_context(Rig(home, name)) for name in ("claude", "codex", "gemini")]
+        panes = [rig.install_hooks().start_in_shell() for rig in rigs]
+        for pane in panes:
+            pane.wait_state("idle")
+        with ThreadPoolExecutor() as pool:
+            walks = [pool.submit(walk_with, pane) for pane in panes]
+        if failures := [walk.exception() for walk in walks if walk.exception()]:
+            raise BaseExceptionGroup("a walk went wrong", failures)
+    assert list(home.project.glob("ran-*")) == []

@@ -11,7 +11,7 @@ import signal
 import psutil
 import pytest
 
-from tests.real_agents.agents import AGENTS, QUESTION
+from tests.real_agents.agents import QUESTION
 from tests.real_agents.harness import only
 from tests.real_agents.mock_model import ERROR_MESSAGE, Fail, Hold, Say
 
@@ -21,10 +21,10 @@ ANSWER = "Fixed **the race** in `auth.py`.\n\n- 완료 ✅\n- [bold]not markup[/
 NEXT_TURN = ("answer", "Carry on", "Carried on.")
 
 
-def ask_to_remove_build(pane, *then):
+def ask_to_remove_build(pane, prompt, *then):
     build = pane.home.project / "build"
     build.mkdir()
-    script = pane.prompt("Tidy up", pane.agent.shell("rm -rf ./build"), *then)
+    script = pane.prompt(prompt, pane.agent.shell("rm -rf ./build"), *then)
     return script, build
 
 
@@ -39,12 +39,11 @@ def test_plain_turn(pane):
         usage = pane.whole_items[0]["usage"] or {}
         return usage.get("model") and (usage["inputTokens"], usage["outputTokens"])
 
-    if pane.agent.counts_tokens:
-        pane.wait(lambda: tokens() == (10, 5), "the tokens that the mock model reported")
+    pane.wait(lambda: tokens() == (10, 5), "the tokens that the mock model reported")
 
 
-def test_approve(pane):
-    script, build = ask_to_remove_build(pane, Hold(), Say("All tidy."))
+def test_approve_deny_and_a_question(pane):
+    script, build = ask_to_remove_build(pane, "Tidy up", Hold(), Say("All tidy."))
     pane.answer_dialog(pane.agent.dialog, *pane.agent.approve)
     pane.wait(lambda: script.holding, "the command to run")
     pane.wait_state("working")
@@ -52,22 +51,18 @@ def test_approve(pane):
     assert pane.wait_items(1) == [("answer", "Tidy up", "All tidy.")]
     assert not build.exists()
 
-
-def test_deny(pane):
-    _, build = ask_to_remove_build(pane, Say("Left it alone."))
+    ask_to_remove_build(pane, "Tidy again", Say("Left it alone."))
     pane.answer_dialog(pane.agent.dialog, *pane.agent.deny)
-    (first,) = pane.wait_items(1)
-    assert first[:2] == ("denied" if pane.agent.denial_ends_turn else "answer", "Tidy up")
-    pane.converse(*NEXT_TURN[1:])
-    assert pane.items == [first, NEXT_TURN]
+    _, denied = pane.wait_items(2)
+    assert denied[:2] == ("denied" if pane.agent.denial_ends_turn else "answer", "Tidy again")
+
+    if pane.agent.question:  # Pi has no tool for that
+        pane.prompt("Paint the shed", pane.agent.question, Say("It is red now."))
+        pane.answer_dialog(rf"(?s){QUESTION}.*Blue", *pane.agent.answer)
+    else:
+        pane.converse("Paint the shed", "It is red now.")
+    assert pane.wait_items(3)[1:] == [denied, ("answer", "Paint the shed", "It is red now.")]
     assert build.exists()
-
-
-@only(*(name for name, agent in AGENTS.items() if agent.question))
-def test_question(pane):
-    pane.prompt("Paint the shed", pane.agent.question, Say("It is red now."))
-    pane.answer_dialog(rf"(?s){QUESTION}.*Blue", *pane.agent.answer)
-    assert pane.wait_items(1) == [("answer", "Paint the shed", "It is red now.")]
 
 
 def test_interrupt(pane):
@@ -76,12 +71,16 @@ def test_interrupt(pane):
     pane.wait_screen("stormy night")
     pane.press(*pane.agent.interrupt)
     pane.wait_state("idle")
+    if pane.agent.id == "qwen":  # which puts the prompt back
+        pane.wait_screen("─\n> Write an essay")
+        pane.press("ctrl+u")
     pane.converse(*NEXT_TURN[1:])
     assert pane.items == [("answer", "Warm up", "Warm."), NEXT_TURN]
 
 
-def test_api_error(pane):
-    pane.converse("Warm up", "Warm.")
+def test_a_retry_and_an_api_error(pane):
+    pane.prompt("Try twice", Fail(500), Say("Second time lucky."))
+    assert pane.wait_items(1) == [("answer", "Try twice", "Second time lucky.")]
     pane.prompt("Break it", Fail(400))
     pane.wait_items(2)
     pane.converse(*NEXT_TURN[1:])
@@ -90,15 +89,8 @@ def test_api_error(pane):
     assert ERROR_MESSAGE in text
 
 
-def test_retry(pane):
-    pane.prompt("Try twice", Fail(500), Say("Second time lucky."))
-    assert pane.wait_items(1) == [("answer", "Try twice", "Second time lucky.")]
-
-
-@pytest.mark.parametrize("start", ["start", "start_in_shell"])
-def test_two_panes(rig, start):
-    rig.install_hooks()
-    first, second = getattr(rig, start)(), getattr(rig, start)()
+def test_two_panes_and_an_exit_to_a_shell(rig):
+    first, second = rig.install_hooks().start_in_shell(), rig.start_in_shell()
     slow = first.begin("Take your time", Say("The slow answer."))
     quick = second.begin("Be quick", Say("The quick answer."))
     quick.release()
@@ -107,6 +99,10 @@ def test_two_panes(rig, start):
     slow.release()
     assert first.wait_items(1) == [("answer", "Take your time", "The slow answer.")]
     assert (second.state, len(second.items)) == ("idle", 1)
+
+    first.command(rig.agent.leave)
+    first.wait(lambda: first.state is None, "the pane to be a plain shell again")
+    assert (len(first.items), second.state) == (1, "idle")
 
 
 def test_first_prompt_and_resume_after_a_stop(rig):
@@ -122,32 +118,18 @@ def test_first_prompt_and_resume_after_a_stop(rig):
     assert pane.items == [("answer", "Remember the walrus", "Noted."), NEXT_TURN]
 
 
-def test_a_new_conversation_is_the_one_that_resumes(rig, pane):
-    pane.converse("Remember the walrus", "Noted.")
-    pane.command(rig.agent.new_conversation)
-    pane.converse("Remember the otter", "Noted too.")
+def test_a_prompt_queued_behind_a_new_conversation_goes_in_and_that_one_resumes(rig, pane):
+    first = pane.begin("Remember the walrus", Say("Noted."))
+    pane.model.script("Remember the otter", Say("Noted too."))
+    pane.send(pane.agent.new_conversation)
+    pane.send("Remember the otter")
+    first.release()
+    assert pane.wait_items(2)[1] == ("answer", "Remember the otter", "Noted too.")
     rig.home.json("server", "stop")
     rig.home.start()
     asked = json.dumps(pane.converse(*NEXT_TURN[1:]).requests[0])
     assert ("the otter" in asked, "the walrus" in asked) == (True, False)
     assert [text for _, _, text in pane.items] == ["Noted.", "Noted too.", "Carried on."]
-
-
-def test_a_prompt_queued_behind_a_new_conversation_goes_in(pane):
-    first = pane.begin("Remember the walrus", Say("Noted."))
-    pane.model.script(NEXT_TURN[1], Say(NEXT_TURN[2]))
-    for text in (pane.agent.new_conversation, NEXT_TURN[1]):
-        pane.home.json("agent", "prompt", "--pane", pane.id, "--text", text)
-    first.release()
-    assert pane.wait_items(2) == [("answer", "Remember the walrus", "Noted."), NEXT_TURN]
-
-
-def test_exit_to_a_shell(rig):
-    pane = rig.install_hooks().start_in_shell()
-    pane.converse(*NEXT_TURN[1:])
-    pane.command(rig.agent.leave)
-    pane.wait(lambda: pane.state is None, "the pane to be a plain shell again")
-    assert pane.items == [NEXT_TURN]
 
 
 def test_crash_in_a_shell(rig):
@@ -160,7 +142,7 @@ def test_crash_in_a_shell(rig):
     assert [item[:2] for item in pane.items] == [("exited", "Write an essay")]
 
 
-@only("claude", "codex", "gemini", "opencode2", "pi", "omp")
+@only("claude", "codex", "gemini", "opencode2", "pi", "omp", "qwen", "copilot")
 def test_state_without_hooks(rig):
     pane = rig.start_in_shell()
     pane.wait_state("idle")

@@ -21,6 +21,16 @@ def test_the_full_screen_hermes(rig):
     pane.answer_dialog(rig.agent.dialog, *rig.agent.approve)
     assert pane.wait_items(2)[1:] == [("answer", "Tidy up", "All tidy.")]
 
+    pane.type("!")
+    pane.assert_held_until("shell mode", "backspace")
+    pane.command("/model")
+    pane.wait_screen("Select provider")
+    pane.assert_held_until("menu", "escape")
+    pane.model.script("in a prompt", Say("Not run."))
+    pane.send("!touch ran; echo {!touch ran} in a prompt")
+    pane.wait(lambda: pane.items[-1][2] == "Not run.", "the answer")
+    assert not (rig.home.project / "ran").exists()
+
 
 @only("hermes")
 def test_hooks_go_into_the_profile_that_hermes_uses(rig):

@@ -70,6 +70,7 @@ class PayloadRules(TomlTable, frozen=True):
     answer_order: tuple[AnswerSource, ...] = tuple(AnswerSource)
     answer_may_follow: bool = False
     transcripts: tuple[str, ...] = ()
+    rows_at: str = ""  # if a transcript is one JSON document, the path of its list of rows
     background: str = ""  # a list of the work that goes on after an answer, each with an `id`
 
     def __post_init__(self) -> None:

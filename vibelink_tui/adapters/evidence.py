@@ -24,6 +24,7 @@ class Meaning(StrEnum):
     PROGRESS = "progress"  # working, within a turn: weaker than an open dialog or an interrupt
     WAKE = "wake"  # working, and the prompt is the agent's own
     MAY_ASK = "may_ask"  # waiting, unless the agent has an in-band status to say so itself
+    MAY_FAIL = "may_fail"  # a request has failed; if the turn now stops by itself, that is why
     RESOLVED = "resolved"  # a dialog has closed; says nothing unless the pane is waiting
     INTERIM = "interim"  # carries an answer, but the turn goes on
     EARLY_ANSWER = "early_answer"  # filed at once, though background work keeps the turn open

@@ -39,4 +39,5 @@ class InputRules(TomlTable, frozen=True):
     repeat_enter: bool = False  # it may take an Enter for part of the paste before it
     paste_dialog: re.Pattern[str] | None = None  # a question about a long paste; Esc keeps the text
     placeholder: re.Pattern[str] | None = None  # a row that shows only while the box is empty
+    space_at: re.Pattern[str] | None = None  # where a space keeps text from running as a command
     queues_prompts: bool = False  # a prompt typed during a turn's last message starts the next turn

@@ -22,6 +22,7 @@ REPORTED_AS: Mapping[Meaning, str | None] = {
     Meaning.PROGRESS: "working",
     Meaning.WAKE: "working",
     Meaning.RESOLVED: "working",
+    Meaning.MAY_FAIL: "working",
     Meaning.MAY_ASK: "waiting",
     Meaning.INTERIM: None,
     Meaning.EARLY_ANSWER: None,

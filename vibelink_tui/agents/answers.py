@@ -70,6 +70,8 @@ class Search:
         failed = report.meaning is Meaning.FAILED
         field = report.answer if AnswerSource.FIELD in order else ""
         path = self._named_transcript()
+        if AnswerSource.TRANSCRIPT not in order:  # it is still wanted for its tokens
+            path = next(iter(self._candidates(path)), None)
         answer = Answer(
             report.error if failed else field,
             failed,
@@ -83,9 +85,8 @@ class Search:
             return answer, True
         answer = replace(answer, text=answer.text.strip())
         expected = path is not None and not answer.text and self._may_yet_appear(path)
-        rules = report.adapter.rows if report.adapter else ()
         for candidate in self._candidates(path):
-            if turn := transcripts.read_last_turn(candidate, self.as_of, rules):
+            if turn := transcripts.read_last_turn(candidate, report.adapter, self.as_of):
                 expected = True
                 answer = self._with_turn(answer, candidate, turn)
                 if (turn.answer or turn.error or turn.delegated) and not answer.seen_before:

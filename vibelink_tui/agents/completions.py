@@ -266,7 +266,7 @@ class Completions:
         occupant = self._tracker.occupant
         if occupant is None or (path := occupant.transcript) is None:
             return ending.message, Reading()
-        last = await asyncio.to_thread(transcripts.read_last_turn, path)
+        last = await asyncio.to_thread(transcripts.read_last_turn, path, occupant.adapter)
         report = Report(occupant.agent, occupant.adapter, Payload(), Meaning.FAILED)
         reading = await self._meter.read(report, path, unix_time(ending.at))
         return ending.message or (last.error if last else ""), reading

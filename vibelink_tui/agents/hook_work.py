@@ -34,7 +34,7 @@ def work_on(turns: Turns, hook: Hook) -> None:
         turn = turns.work(hook.stamp, hook.prompt, hook.agent_turn)
         if hook.meaning is Meaning.PROGRESS:
             turns.take_in_typed_ahead(hook.stamp)
-    turn.hooked = True
+    turn.hooked, turn.stumbled = True, False
     turn.asked |= hook.meaning is Meaning.WORKING
 
 

@@ -49,7 +49,7 @@ class TurnMeter:
         deadline, after = time.monotonic() + seconds, self._counted_to.get(transcript, 0)
         while True:
             turn = await asyncio.to_thread(
-                transcripts.rows_of_last_turn, transcript, as_of, after, adapter.rows
+                transcripts.rows_of_last_turn, transcript, adapter, as_of, after
             )
             if turn is None:
                 return stated

@@ -1,5 +1,6 @@
 """Notices an agent's process arriving in a pane and leaving it."""
 
+import asyncio
 import os
 
 from vibelink_tui.adapters.catalog import Adapters
@@ -65,11 +66,24 @@ class AgentProcess:
             return
         self._searches += 1
         self.look()
+        if job := self._possible_wrapper:
+            self._consider(self._run_below(job))
+
+    async def search(self) -> None:
+        """Look as hard without a signal, since some agents send none before their first prompt."""
+        if job := self._possible_wrapper:
+            run = await asyncio.to_thread(self._run_below, job)
+            if job == self._possible_wrapper:
+                self._consider(run)
+
+    @property
+    def _possible_wrapper(self) -> Process | None:
         job = self._plain_job
-        if job and not job.is_interactive_shell and not self._recognised:
-            runs = (run_of(p, self._adapters) for p in process_tree.descendants(job.pid))
-            reached = (run for run in runs if run and process_tree.gets_keys(run.pid, job.pid))
-            self._consider(next(reached, None))
+        return job if job and not job.is_interactive_shell and not self._recognised else None
+
+    def _run_below(self, job: Process) -> Run | None:
+        runs = (run_of(p, self._adapters) for p in process_tree.descendants(job.pid))
+        return next((run for run in runs if run and process_tree.gets_keys(run.pid, job.pid)), None)
 
     def command_entered(self) -> None:
         """Under a pty wrapper the job stays the same, whatever its shell starts."""

@@ -134,6 +134,13 @@ class Machine:
         if hook.meaning is Meaning.CHILD_ASKS:
             self._child_asks, self._asking_child = True, hook.child
 
+    def request_failed(self, label: str, stamp: Stamp) -> None:
+        self.note(Source.HOOK, label, "a request failed", stamp.time)
+        if turn := self.turns.current:
+            turn.stumbled = True
+            if turn.ending:
+                self._stop(turn.ending)
+
     def turn_at(self, stamp: Stamp) -> Turn | None:
         return self.turns.owner(self._with_benefit_of_doubt(stamp))
 
@@ -321,6 +328,8 @@ class Machine:
 
     def _stop(self, ending: Ending) -> None:
         turn = self.turns.current
+        if turn and turn.stumbled and self._escaped_at < ending.at - DENIAL_SECONDS:
+            ending = replace(ending, outcome=Outcome.FAILED)
         if turn and turn.ending is None and ending.outcome is Outcome.INTERRUPTED:
             closed = (
                 (ending.at, self.detail) if self.state is State.WAITING else self._closed_dialog

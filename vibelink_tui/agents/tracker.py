@@ -279,7 +279,9 @@ class Tracker:
         if self.occupant:
             children = self.occupant.children + _CHILD_COUNT.get(meaning, 0)
             self.occupant.children = 0 if meaning is Meaning.INTERRUPTED else max(0, children)
-        if meaning in _SETS_NO_STATE:
+        if meaning is Meaning.MAY_FAIL:
+            self.machine.request_failed(report.event, stamp)
+        elif meaning in _SETS_NO_STATE:
             self.machine.note(
                 Source.HOOK, report.event or meaning, report.why or meaning, stamp.time
             )

@@ -46,7 +46,7 @@ def entry_of(row: Row, rules: Sequence[RowRule] = ()) -> TranscriptEntry | None:
 
 def time_of(row: Row) -> float:
     """When a row was written, as Unix time; zero if it does not say."""
-    milliseconds = row.get("time")
+    milliseconds = row.get("time", row.get("ts"))
     try:
         if isinstance(milliseconds, int):
             return milliseconds / 1000

@@ -6,12 +6,12 @@ import math
 import os
 import re
 import stat
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from vibelink_tui.adapters.catalog import Adapter
-from vibelink_tui.adapters.usage_rules import RowRule
+from vibelink_tui.agents.payload import dig
 from vibelink_tui.agents.transcript_rows import (
     Row,
     TranscriptEntry,
@@ -80,32 +80,30 @@ def unchanged_since(path: Path, time: float) -> bool:
 
 
 def read_last_turn(
-    path: Path, as_of: float = math.inf, rules: Sequence[RowRule] = ()
+    path: Path, adapter: Adapter | None = None, as_of: float = math.inf
 ) -> LastTurn | None:
     """The last turn begun by Unix time `as_of`, or None if the transcript cannot be read."""
     if (size := size_of(path)) is None:
         return None
     try:
-        return _replay(reversed(_entries_back_to_prompt(path, size, as_of, rules)))
+        return _replay(reversed(_entries_back_to_prompt(path, size, as_of, adapter)))
     except OSError:
         return None
 
 
-def rows_of_last_turn(
-    path: Path, as_of: float, after: int, rules: Sequence[RowRule] = ()
-) -> TurnRows | None:
+def rows_of_last_turn(path: Path, adapter: Adapter, as_of: float, after: int) -> TurnRows | None:
     """All rows of the last turn begun by `as_of`, as far as they lie beyond the offset `after`."""
     if (size := size_of(path)) is None:
         return None
     after = after if after <= size else 0  # the file was written afresh
     found: list[tuple[Row, TranscriptEntry | None, int]] = []
     try:
-        for line, end in itertools.islice(_lines_backwards(path, size), MAX_ROWS):
+        for line, end in _rows_backwards(path, size, adapter):
             if end <= after:
                 break
             if not (row := _parse(line)):
                 continue
-            entry = entry_of(row, rules)
+            entry = entry_of(row, adapter.rows)
             if not (entry and entry.step is TranscriptStep.PROMPT):
                 found.append((row, entry, end))
             elif time_of(row) > as_of:
@@ -133,18 +131,20 @@ def _header_names(path: Path, conversation: str) -> bool:
 
 
 def _entries_back_to_prompt(
-    path: Path, size: int, as_of: float, rules: Sequence[RowRule]
+    path: Path, size: int, as_of: float, adapter: Adapter | None
 ) -> list[tuple[TranscriptEntry, int]]:
     entries: list[tuple[TranscriptEntry, int]] = []
-    budget = MAX_ROW_BYTES
-    for line, end in itertools.islice(_lines_backwards(path, size), MAX_ROWS):
-        if size - end > budget:
+    rules = adapter.rows if adapter else ()
+    read, budget = 0, MAX_ROW_BYTES
+    for line, end in _rows_backwards(path, size, adapter):
+        if read > budget:
             break
+        read += len(line) + 1
         if not (entry := entry_of(row := _parse(line), rules)):
             continue
         entries.append((entry, end))
         if entry.step is not TranscriptStep.PROMPT:
-            budget = min(budget, size - end + len(line) + MAX_PROMPT_SEARCH_BYTES)
+            budget = min(budget, read + MAX_PROMPT_SEARCH_BYTES)
         elif time_of(row) > as_of:
             entries.clear()
         else:
@@ -160,10 +160,16 @@ def _parse(line: bytes) -> Row:
     return row if isinstance(row, dict) else {}
 
 
-def _lines_backwards(path: Path, size: int) -> Iterator[tuple[bytes, int]]:
+def _rows_backwards(path: Path, size: int, adapter: Adapter | None) -> Iterator[tuple[bytes, int]]:
+    """Each row with where it ends: its offset, or within a document its number."""
     descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
     try:
-        yield from _lines_before(descriptor, size)
+        if adapter and (rows_at := adapter.payload.rows_at):
+            rows = dig(_parse(os.read(descriptor, MAX_ROW_BYTES)), rows_at)
+            numbered = reversed(list(enumerate(rows if isinstance(rows, list) else [], 1)))
+            yield from ((json.dumps(row).encode(), number) for number, row in numbered)
+        else:
+            yield from itertools.islice(_lines_before(descriptor, size), MAX_ROWS)
     finally:
         os.close(descriptor)
 

@@ -36,6 +36,7 @@ class Turn:
     item_id: str | None = None
     claimed: bool = False  # its item is being written
     denied: str | None = None  # what it asked, if a refusal stopped it
+    stumbled: bool = False  # a request failed, and no work has been told of since
     silent: bool = False  # a hook ended it, and wants nothing filed
     typed_ahead: list[str] = field(default_factory=list)  # prompts that the agent holds back
     early_item_id: str | None = None  # its latest word, while only background work goes on

@@ -19,7 +19,7 @@ from vibelink_tui.agents.instance_history import Instance
 from vibelink_tui.agents.limits import UsageLimits
 from vibelink_tui.agents.presence import AgentProcess
 from vibelink_tui.agents.tracker import Tracker
-from vibelink_tui.base.background import report_failure
+from vibelink_tui.base.background import report_failure, spawn
 from vibelink_tui.base.events import EventBus
 from vibelink_tui.panes.agent_status import AgentStatus, OpenTurn, Outcome
 from vibelink_tui.panes.environment import Environment
@@ -32,6 +32,7 @@ from vibelink_tui.terminal import ProgramStatus, PromptMark, Signal, TitleChange
 LOOK_SECONDS = 0.2
 # After Enter in a shell: soon, before an agent renames its process; and again, for a slow start.
 LOOKS_AFTER_ENTER = (0.05, 0.5)
+SEARCH_AFTER_ENTER = 1.0  # for an agent under a pty wrapper
 MAX_KEY_BYTES = 4096
 REDRAW_SECONDS = 1.0  # after a resize, the screen says nothing until the agent has drawn it again
 
@@ -110,6 +111,12 @@ class AgentWatch:
             self._set_crashed(None)
             for delay in LOOKS_AFTER_ENTER:
                 self._after(f"enter+{delay}", delay, self.look)
+            self._after("search", SEARCH_AFTER_ENTER, lambda: spawn(self._search()))
+
+    async def _search(self) -> None:
+        if self.live:
+            await self.process.search()
+            self.look()
 
     def signal(self, signal: Signal) -> None:
         if not self.live or not isinstance(signal, ProgramStatus | TitleChanged | PromptMark):
@@ -228,7 +235,7 @@ class AgentWatch:
             self._since = (since, unix_time(since))
         return self._since[1]
 
-    def _after(self, name: str, delay: float, action: Callable[[], None]) -> None:
+    def _after(self, name: str, delay: float, action: Callable[[], object]) -> None:
         def run() -> None:
             del self._timers[name]
             try:

@@ -128,8 +128,7 @@ class PromptWriter:
         self._news.set()
 
     def would_cut(self, text: str) -> bool:
-        modes = self.pane.terminal.modes
-        paste = encode_paste(as_typed(text, bracketed=modes.bracketed_paste).encode(), modes)
+        paste = encode_paste(self._as_typed(text).encode(), self.pane.terminal.modes)
         return len(paste) > MAX_CANONICAL_LINE and self.pane.reads_by_line()
 
     def is_open(self, turn_id: str) -> bool:
@@ -138,7 +137,7 @@ class PromptWriter:
     async def submit(self, attempt: Attempt, *, pasted: bool = False) -> Doubt | None:
         """Paste a prompt and press Enter, or say why Enter was withheld. Check `hold` first."""
         text, modes = attempt.prompt.text, self.pane.terminal.modes
-        typed = as_typed(text, bracketed=modes.bracketed_paste)
+        typed = self._as_typed(text)
         self._disturbed = False
         with self.pane.exclusive_input():
             before, pasted_at = None, time.monotonic()
@@ -176,8 +175,9 @@ class PromptWriter:
         before, box = self._box_before_paste, read_input_box(self.pane.terminal)
         if before is None or not self._has_adapter or self.pane.unread_input():
             return False
-        mode = self._agents.input_mode(self.pane)
-        return not box.ends_with(self._last_paste) and (box.looks_like(before) or mode is not None)
+        is_empty = box.looks_like(before) or self._shows_placeholder()
+        in_other_mode = self._agents.input_mode(self.pane) is not None
+        return not box.ends_with(self._last_paste) and (is_empty or in_other_mode)
 
     def repeat_enter(self) -> None:
         """Press Enter again, if the agent is known to swallow it and the paste is still there."""
@@ -265,6 +265,11 @@ class PromptWriter:
         adapter = self.pane.status and self._adapters.get(self.pane.status.agent)
         return adapter.input if adapter else InputRules()
 
+    def _as_typed(self, text: str) -> str:
+        if space_at := self._input_rules.space_at:
+            text = space_at.sub(r" \g<0>", text)
+        return as_typed(text, bracketed=self.pane.terminal.modes.bracketed_paste)
+
     def _shows_placeholder(self) -> bool:
         pattern, screen = self._input_rules.placeholder, self.pane.terminal.screen_text()
         foot = foot_of(screen.splitlines(), PLACEHOLDER_ROWS)
@@ -296,7 +301,7 @@ class PromptWriter:
 
     def _is_pasted(self, text: str) -> bool:
         """Whether the box holds just `text`, from a paste of ours that Enter did not submit."""
-        typed = as_typed(text, bracketed=self.pane.terminal.modes.bracketed_paste)
+        typed = self._as_typed(text)
         return typed == self._last_paste and self.draft.is_just(typed)
 
     def _unsettle(self, seconds: float = SETTLE_SECONDS) -> None:

@@ -3,6 +3,7 @@
 // Reports OpenCode 2's turns to the VibeLink pane it runs in. A TUI plugin is the only kind that
 // has this pane's variables, but it hears the sessions of every other pane as well.
 
+import { holdUntil } from "./hold.js";
 import {
   INTERRUPTED,
   Pane,
@@ -30,7 +31,10 @@ function setup({ data, ui }) {
   }
 
   function begin(session, prompt) {
-    if (data.session.root(session) === session) pane.begin(session, prompt);
+    if (data.session.root(session) !== session) return;
+    const isNew = !pane.isRunning(session);
+    pane.begin(session, prompt);
+    if (isNew) harmless(holdUntil)(session, pane.flush());
   }
 
   function countTokens(session) {
