@@ -23,6 +23,8 @@ from setuptools import setup
 
 arguments = {sources} + ["--follow-imports=silent"]
 modules = mypycify(arguments, opt_level="2", debug_level="0", group_name="{group}")
+for module in modules:  # else every call between our functions goes through the dynamic linker
+    module.extra_compile_args = [*module.extra_compile_args, "-fvisibility=hidden"]
 setup(ext_modules=modules, packages=[], script_args=["-q", "build_ext", "--build-lib", "built"])
 """
 

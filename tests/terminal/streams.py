@@ -90,6 +90,26 @@ def repainting(random, count):
     ).encode()
 
 
+def near_misses(random, count):
+    """The sequences that the compiled build reads in place, and what only looks like them."""
+    numbers = ["", "0", "1", "2", "5", "7", "31", "38", "38", "48", "58", "107", "255", "256"]
+    numbers += ["38;5", "48;5", "38;2;0;0", "48;2;9;9", "00002", "99999", "4:3", "0" * 260, "?25"]
+    addresses = ["", ";", ";a", "id=1;a;b", ";a b", ";é", "é;a", ";" + "x" * 4095, ";" + "x" * 4097]
+
+    def csi():
+        parameters = ";".join(random.choices(numbers, k=random.choice([1, 1, 2, 3, 6])))
+        return "\x1b[" + parameters + random.choice([*"mmmmmHHKCGAlé\n", " q", ""])
+
+    def link():
+        ending = random.choice(["\x07", "\x1b\\", "\x1b", "\n"])
+        return "\x1b]8;" + random.choice(addresses) + ending
+
+    texts = [*WORDS, *CLUSTERS, "✓", "👩\u200d", "💻", "\U00020000", "\xad", "\x1b(0", "\x1b(B"]
+    return "".join(
+        random.choice([csi, csi, csi, link])() + random.choice(texts) for _ in range(count)
+    ).encode()
+
+
 def cut(random, data, longest):
     start = 0
     while start < len(data):

@@ -9,7 +9,7 @@ import pytest
 
 from tests.terminal import streams
 from tests.terminal.helpers import history, replies, state
-from vibelink_tui.terminal import Terminal, flood, tokenizer
+from vibelink_tui.terminal import Terminal, cells, flood, tokenizer
 from vibelink_tui.terminal.controls import step_for
 
 ROUNDS = int(os.environ.get("TERMINAL_ROUNDS", "150"))
@@ -48,6 +48,7 @@ KINDS = {
     "anything": streams.mixed,
     "scrolling": scrolling,
     "repainting": lambda random: streams.mixed(random, 10) + streams.repainting(random, 30),
+    "sequences": lambda random: streams.near_misses(random, 60),
     "progress": lambda random: streams.progressing(random, 120),
 }
 
@@ -77,7 +78,17 @@ def test_real_output(recording):
 
 @pytest.mark.parametrize("colour", ["", "\x1b[35m\x1b[K"])
 def test_the_flood_path_is_taken(colour):
-    terminal = Terminal(80, 5)
-    terminal.feed(f"{colour}a line\r\n".encode() * 10_000)
-    assert terminal._flood.held.count("\n") <= terminal.rows
-    assert terminal._device.placeholders
+    device = Terminal(80, 5)._device
+    shortcut = flood.Flood(device)
+    assert shortcut.absorb(f"{colour}a line\r\n" * 10_000)
+    assert shortcut.held.count("\n") <= device.lines
+    assert device.placeholders
+
+
+def test_the_table_of_shapes_agrees_with_the_rules_for_clusters():
+    for code in range(0xA0, cells.SHAPED_CODES):
+        character, shape = chr(code), cells.SHAPES[code]
+        if shape:
+            assert cells._width(character) == (2 if shape & cells.WIDE else 1), hex(code)
+            assert cells.may_join(character) == bool(shape & cells.CONTINUES), hex(code)
+            assert not cells.joins(character, character), hex(code)

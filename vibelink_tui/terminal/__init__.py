@@ -13,7 +13,7 @@ from vibelink_tui.terminal.events import Focus, InputEvent, Mouse, OtherReply, P
 from vibelink_tui.terminal.input_parser import InputParser
 from vibelink_tui.terminal.key_encoding import encode_key_name
 from vibelink_tui.terminal.keys import Key, latin_equivalent, parse_key_name
-from vibelink_tui.terminal.line import Line
+from vibelink_tui.terminal.line import Line, changed_rows
 from vibelink_tui.terminal.modes import InputModes
 from vibelink_tui.terminal.search import Match, find_all
 from vibelink_tui.terminal.signals import (
@@ -58,6 +58,7 @@ __all__ = [
     "Style",
     "Terminal",
     "TitleChanged",
+    "changed_rows",
     "downgrade_colours",
     "encode",
     "encode_key_name",

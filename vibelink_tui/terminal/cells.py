@@ -10,23 +10,68 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import cache
+from types import FunctionType
 from typing import Final
 
 from rich.cells import cell_len, get_character_cell_size, load_cell_table  # type: ignore[attr-defined]
 
 from vibelink_tui.terminal.cache_budget import CacheBudget
 
+# Compiled, a loop over characters beats a call that makes objects. Uncompiled, it is the reverse.
+IS_COMPILED: Final = not isinstance(CacheBudget.charge, FunctionType)
+
 FILLER: Final = ""
 MAX_CLUSTER_LENGTH = 16  # code points; the longest emoji has ten
 MAX_REMEMBERED_CHARACTERS = 16_384
 
-_JOINER = "\u200d"
+JOINER: Final = "\u200d"
 _EMOJI_PRESENTATION = "\ufe0f"
 _FLAG_LETTERS = frozenset(map(chr, range(0x1F1E6, 0x1F200)))
-_PICTOGRAPH = re.compile("[\u2194\u2195\u2600-\u27bf\u2b05-\u2b55\U0001f300-\U0001faff]")
+_PICTOGRAPHS = ((0x2194, 0x2195), (0x2600, 0x27BF), (0x2B05, 0x2B55), (0x1F300, 0x1FAFF))
+_PICTOGRAPH = re.compile(f"[{''.join(f'{chr(low)}-{chr(high)}' for low, high in _PICTOGRAPHS)}]")
+
+# A character's shape is 0 unless it is a whole cluster, of one cell or two.
+NARROW: Final = 1
+WIDE: Final = 2
+CONTINUES: Final = 4  # a cluster that ends in a joiner, though
+SHAPED_CODES: Final = 0x20000
+_CHARACTER_SLOTS: Final = 2048
 
 # Characters seen so far that never join the cell before them, and the cells they take.
 _standalone: Final[dict[str, tuple[str, ...]]] = {}
+
+
+def _shapes() -> bytes:
+    shapes = bytearray([NARROW]) * SHAPED_CODES
+    for first, last, width in load_cell_table().widths:
+        shapes[first : last + 1] = bytes([width]) * len(shapes[first : last + 1])
+    for first, last in _PICTOGRAPHS:
+        shapes[first : last + 1] = bytes(s and s | CONTINUES for s in shapes[first : last + 1])
+    for letter in _FLAG_LETTERS:
+        shapes[ord(letter)] = 0
+    return bytes(shapes)
+
+
+SHAPES: Final = _shapes()  # by code point
+_characters: Final = [" "] * _CHARACTER_SLOTS
+
+
+def is_simple(text: str) -> bool:
+    """Whether each character is a cluster by itself."""
+    for at in range(len(text)):  # by index, so that the compiled loop makes no strings
+        code = ord(text[at])
+        if code >= SHAPED_CODES or not SHAPES[code]:
+            return False
+    return True
+
+
+def character_of(code: int) -> str:
+    """As `chr`, but cells that hold the same character mostly share one string."""
+    slot = code & (_CHARACTER_SLOTS - 1)
+    character = _characters[slot]
+    if ord(character[0]) != code:
+        character = _characters[slot] = chr(code)
+    return character
 
 
 @cache
@@ -66,7 +111,7 @@ def joins(cluster: str, character: str) -> bool:
         return cluster in _FLAG_LETTERS
     if _width(character) == 0:
         return True
-    return cluster.endswith(_JOINER) and all(map(_PICTOGRAPH.match, (cluster, character)))
+    return cluster.endswith(JOINER) and all(map(_PICTOGRAPH.match, (cluster, character)))
 
 
 def append_text(cells: list[str], text: str) -> None:

@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
+from vibelink_tui.terminal.look import colour_parameters
 from vibelink_tui.terminal.pen import SGR
-from vibelink_tui.terminal.style import Rgb, attributes, colour_parameters, extended_colour
+from vibelink_tui.terminal.style import Rgb, attributes, extended_colour
 
 _SPECIFICATION = re.compile(r"rgba?:" + "/".join([r"([0-9a-fA-F]{1,4})"] * 3))
 _CUBE_LEVELS = (0, 95, 135, 175, 215, 255)

@@ -12,7 +12,7 @@ PLAIN_PYTHON_VARIABLE = "VIBELINK_PLAIN_PYTHON"
 PACKAGE_FOLDER = os.path.dirname(__file__)
 HOT_MODULES = (
     "cache_budget", "cells", "controls", "device", "drawing", "history", "interpreter", "line",
-    "page", "pen", "screen", "steps", "tokenizer",
+    "look", "page", "pen", "scanner", "screen", "steps", "strings", "tokenizer",
 )  # fmt: skip
 
 

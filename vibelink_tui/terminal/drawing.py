@@ -2,23 +2,33 @@
 
 from collections.abc import Sequence
 
-from vibelink_tui.terminal.cells import FILLER, append_text, cells_of, joins, shaped, to_cells
+from vibelink_tui.terminal.cells import (
+    FILLER,
+    JOINER,
+    append_text,
+    cells_of,
+    joins,
+    shaped,
+    to_cells,
+)
 from vibelink_tui.terminal.pen import PLAIN, Pen
 from vibelink_tui.terminal.screen import Screen
 
 
 class DrawingScreen(Screen):
     def draw_text(self, text: str) -> None:
-        """Draw printable text. Nearly all output passes through here."""
-        width, is_narrow = len(text), True
+        """Draw printable text."""
         if not text.isascii():
             shape = shaped(text)
             if shape.joiner and joins(self._previous_cluster(), shape.joiner):
                 self._write_by_character(text)
-                return
-            text, width, is_narrow = shape.text, shape.width, shape.is_narrow
-        if not width:
-            return
+            elif shape.width:
+                self.draw_measured(shape.text, shape.width, shape.is_narrow)
+        elif text:
+            self.draw_measured(text, len(text), True)
+
+    def draw_measured(self, text: str, width: int, is_narrow: bool) -> None:
+        """Draw whole clusters. Nearly all output passes through here."""
         cursor = self.cursor
         x = cursor.x
         if x + width > self.columns or self.inserting or self.translation is not None:
@@ -98,6 +108,9 @@ class DrawingScreen(Screen):
         final, self.pen = self.pen, pen  # a new row takes the background of that moment
         self.next_line()
         self.pen = final
+
+    def follows_joiner(self) -> bool:
+        return self._previous_cluster().endswith(JOINER)
 
     def _previous_cluster(self) -> str:
         return self.grid[self.cursor.y].cluster_before(self.cursor.x)

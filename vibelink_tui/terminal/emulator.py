@@ -1,17 +1,19 @@
 """The one interface that the rest of the program has to a pane's screen."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from vibelink_tui.terminal import checkpoint
+from vibelink_tui.terminal.cells import IS_COMPILED
 from vibelink_tui.terminal.colours import Colours
 from vibelink_tui.terminal.device import SYNCHRONIZED, THEME_REPORTS, Device
 from vibelink_tui.terminal.flood import Flood
 from vibelink_tui.terminal.interpreter import interpret
-from vibelink_tui.terminal.line import EMPTY_ROW, Line, Row, join_rows, trimmed_ansi
+from vibelink_tui.terminal.line import EMPTY_ROW, Line, Row, join_rows, snapshots, trimmed_ansi
 from vibelink_tui.terminal.modes import InputModes
 from vibelink_tui.terminal.page import NEWLINE, TextPage
 from vibelink_tui.terminal.reflow import rows_in_use
+from vibelink_tui.terminal.scanner import scan
 from vibelink_tui.terminal.screen import MAX_BULK_ROWS
 from vibelink_tui.terminal.signals import Signal
 from vibelink_tui.terminal.tokenizer import Decoder
@@ -19,8 +21,7 @@ from vibelink_tui.terminal.tokenizer import Decoder
 DEFAULT_SCROLLBACK = 10_000
 
 
-@dataclass(frozen=True, slots=True)
-class Cursor:
+class Cursor(NamedTuple):
     x: int
     y: int
     visible: bool
@@ -44,11 +45,11 @@ class Terminal:
     def feed(self, data: bytes) -> list[Signal]:
         """Apply a program's output, which may be cut anywhere."""
         text = self._decoder.decode(data)
-        if not text or self._flood.absorb(text):
+        if not text or (not IS_COMPILED and self._flood.absorb(text)):
             return []
         device = self._drawn()
         device.bulk_rows = MAX_BULK_ROWS
-        interpret(device, text)
+        (scan if IS_COMPILED else interpret)(device, text)
         return self._take_signals()
 
     def resize(self, cols: int, rows: int) -> None:
@@ -128,11 +129,7 @@ class Terminal:
 
     def screen_lines(self) -> list[Line]:
         """The screen's rows. One that has not been touched is the same object as last time."""
-        cols = self.cols
-        return [
-            line if (line := row.line) and line.cols == cols else row.snapshot(cols)
-            for row in self._drawn().grid
-        ]
+        return snapshots(self._drawn().grid, self.cols)
 
     def screen_text(self, ansi: bool = False) -> str:
         """The screen, row by row, without blanks at the right and at the bottom."""

@@ -1,4 +1,4 @@
-"""The fast path for output that only scrolls.
+"""The fast path for output that only scrolls, where the emulator is not compiled.
 
 Lines of text, SGR and erasing to the end of the line cause no signals and change no modes, so they
 can wait. While they keep coming, all but the last screenful go to history as they are, never
@@ -14,9 +14,8 @@ from vibelink_tui.terminal.cells import count_rows, to_cells
 from vibelink_tui.terminal.device import Device
 from vibelink_tui.terminal.interpreter import interpret
 from vibelink_tui.terminal.page import NEWLINE
-from vibelink_tui.terminal.pen import PLAIN, SGR_BODY, pen_after
+from vibelink_tui.terminal.pen import PLAIN, SGR_BODY, pen_after, sets_background
 from vibelink_tui.terminal.screen import TAB_WIDTH
-from vibelink_tui.terminal.style import sets_background
 
 MIN_CHUNK = 512  # less than this is an echo or a prompt, and is about to be shown anyway
 SKIP_AT = 32_768  # characters held

@@ -33,7 +33,8 @@ class History:
         self.end = 0
         self.lines_ended = 0  # since the start, trimmed ones included
         self.open_rows: list[Row] = []  # the start of a line that goes on on the screen
-        self._recent: list[str] = []  # lines that are not in a page yet
+        self._recent: list[str] = []  # the pieces of lines that are not in a page yet
+        self._recent_lines = 0
         self._pages: deque[TextPage] = deque()
         self._lines = 0
         self._bytes = 0
@@ -57,8 +58,15 @@ class History:
             line.extend(row)
             line.pad(keep)
             self._end_line(trimmed_ansi(line, keep))
+        elif row.shared:
+            self._end_line(_shared_ansi(row) if row.length else "")
         else:
-            self._end_line(_shared_ansi(row) if row.shared else trimmed_ansi(row))
+            recent = self._recent
+            row.add_ansi_to(recent)
+            while recent and recent[-1].endswith(" "):
+                if trimmed := recent.pop().rstrip(" "):
+                    recent.append(trimmed)
+            self._end_line("")
 
     def push_text(self, text: str, pen: Pen, rows: int) -> Pen:
         """Take whole lines of text and SGR that were never drawn. Gives the pen they leave."""
@@ -156,16 +164,20 @@ class History:
         return join_rows(rows)
 
     def _end_line(self, text: str) -> None:
-        self._recent.append(text)
+        if text:
+            self._recent.append(text)
+        self._recent.append(NEWLINE)
+        self._recent_lines += 1
         self.lines_ended += 1
-        if len(self._recent) >= LINES_PER_PAGE:
+        if self._recent_lines >= LINES_PER_PAGE:
             self._seal()
 
     def _seal(self) -> None:
         if self._recent:
-            self.lines_ended -= len(self._recent)  # the page counts them again
-            page = TextPage(NEWLINE.join(self._recent), PLAIN, self.cols)
-            self._recent = []
+            self.lines_ended -= self._recent_lines  # the page counts them again
+            self._recent.pop()
+            page = TextPage("".join(self._recent), PLAIN, self.cols)
+            self._recent, self._recent_lines = [], 0
             self._add(page)
 
     def _add(self, page: TextPage) -> None:

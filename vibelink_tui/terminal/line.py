@@ -5,8 +5,17 @@ from functools import lru_cache
 from itertools import groupby
 from typing import Final
 
-from vibelink_tui.terminal.cells import FILLER, cells_of, fold
-from vibelink_tui.terminal.pen import END_LINK, PLAIN, RESET, Pen, pen_for
+from vibelink_tui.terminal.cells import (
+    FILLER,
+    IS_COMPILED,
+    SHAPES,
+    WIDE,
+    cells_of,
+    character_of,
+    fold,
+    is_simple,
+)
+from vibelink_tui.terminal.pen import END_LINK, PLAIN, Pen, pen_for
 from vibelink_tui.terminal.style import Style
 
 
@@ -15,10 +24,12 @@ class Row:
 
     Most rows are written from left to right, and are erased or scroll away before anyone looks.
     So text that is added at the end waits in a tail, and becomes cells only when they are needed.
+    The tail's lists never shrink: a row that is cleared and used again allocates nothing.
     """
 
     __slots__ = (
-        "_cells", "_pens", "_tail", "_tail_pens", "_tail_width", "line", "shared", "wrapped"
+        "_cells", "_pens", "_tail", "_tail_pens", "_tail_runs", "length", "line", "shared",
+        "wrapped",
     )  # fmt: skip
 
     def __init__(
@@ -28,7 +39,8 @@ class Row:
         self._pens = pens
         self._tail: list[str] = []
         self._tail_pens: list[Pen] = []
-        self._tail_width = 0
+        self._tail_runs = 0  # how much of those lists is in use
+        self.length = len(cells)  # the tail included
         self.wrapped = wrapped  # the text goes on in the next row
         self.shared = shared  # it stands in many places: copy it before changing it
         self.line: Line | None = None  # the last snapshot; whoever edits the row drops it
@@ -43,45 +55,66 @@ class Row:
         self._spell_out_tail()
         return self._pens
 
-    @property
-    def length(self) -> int:
-        return len(self._cells) + self._tail_width
-
     def text(self) -> str:
-        return "".join(self._cells) + "".join(self._tail)
+        return "".join(self._cells) + "".join(self._tail[: self._tail_runs])
 
     def ansi(self) -> str:
-        if self._cells:
-            return to_ansi(self.cells, self.pens)
-        return _styled(self._tail, self._tail_pens)
+        """Its text with SGR and OSC 8. That starts from the plain pen and returns to it."""
+        parts: list[str] = []
+        self.add_ansi_to(parts)
+        return "".join(parts)
+
+    def add_ansi_to(self, parts: list[str]) -> None:
+        current = _add_cells(parts, self._cells, self._pens) if self._cells else PLAIN
+        for run in range(self._tail_runs):
+            pen = self._tail_pens[run]
+            if pen is not current:
+                _add_change(parts, current, pen)
+                current = pen
+            parts.append(self._tail[run])
+        if current is not PLAIN:
+            _add_change(parts, current, PLAIN)
 
     def copy(self) -> "Row":
         return Row(self.cells.copy(), self.pens.copy())
+
+    def clear(self) -> None:
+        if self._cells:
+            self._cells.clear()
+            self._pens.clear()
+        self.length = self._tail_runs = 0
 
     def cluster_before(self, x: int) -> str:
         """The cluster that ends just before column `x`, or nothing."""
         length = self.length
         if not 0 < x <= length:
             return ""
-        if x == length and self._tail:
-            last = cells_of(self._tail[-1])
+        if x == length and self._tail_runs:
+            last = cells_of(self._tail[self._tail_runs - 1])
             return last[-1] or last[-2]
         cells = self.cells
         return "" if x < length and not cells[x] else cells[x - 1] or cells[x - 2]
 
     def draw(self, x: int, text: str, width: int, pen: Pen) -> None:
-        length = len(self._cells) + self._tail_width
-        if x < length:
-            if x or width < length:
+        if x < self.length:
+            if x or width < self.length:
                 self._overwrite(x, text, width, pen)
                 return
-            self._cells, self._pens, self._tail, self._tail_pens = [], [], [], []
-            self._tail_width = 0
-        elif x > length:
+            self.clear()
+        elif x > self.length:
             self.pad(x)
-        self._tail.append(text)
-        self._tail_pens.append(pen)
-        self._tail_width += width
+        self._add_to_tail(text, pen)
+        self.length += width
+
+    def _add_to_tail(self, text: str, pen: Pen) -> None:
+        run = self._tail_runs
+        if run < len(self._tail):
+            self._tail[run] = text
+            self._tail_pens[run] = pen
+        else:
+            self._tail.append(text)
+            self._tail_pens.append(pen)
+        self._tail_runs = run + 1
 
     def _overwrite(self, x: int, text: str, width: int, pen: Pen) -> None:
         self._spell_out_tail()
@@ -90,33 +123,45 @@ class Row:
             cells[x - 1] = " "
         if end < len(cells) and not cells[end]:
             cells[end] = " "
-        if width == 1:
-            cells[x], self._pens[x] = text, pen
-        else:
-            columns = slice(x, end)
-            cells[columns] = cells_of(text)
-            self._pens[columns] = [pen] * width
+        self._spell_out(x, text, pen)
+        self.length = len(cells)
 
     def _spell_out_tail(self) -> None:
-        if self._tail_width:
-            for text, pen in zip(self._tail, self._tail_pens):  # noqa: B905 (mypyc inlines it)
-                self._cells.extend(cells_of(text))
-                self._pens.extend([pen] * (len(self._cells) - len(self._pens)))
-            self._tail.clear()
-            self._tail_pens.clear()
-            self._tail_width = 0
+        if self._tail_runs:
+            for run in range(self._tail_runs):
+                self._spell_out(len(self._cells), self._tail[run], self._tail_pens[run])
+            self._tail_runs = 0
+
+    def _spell_out(self, x: int, text: str, pen: Pen) -> None:
+        cells, pens = self._cells, self._pens
+        if IS_COMPILED and (text.isascii() or is_simple(text)):
+            code, character = 0x20, " "
+            for at in range(len(text)):
+                if ord(text[at]) != code:
+                    code = ord(text[at])
+                    character = character_of(code)
+                _set_cell(cells, pens, x, character, pen)
+                x += 1
+                if code > 0xFF and SHAPES[code] & WIDE:
+                    _set_cell(cells, pens, x, FILLER, pen)
+                    x += 1
+        else:
+            new = cells_of(text)
+            cells[x : x + len(new)] = new
+            pens[x : x + len(new)] = [pen] * len(new)
 
     def extend(self, other: "Row") -> None:
         if other._cells:
             self.cells.extend(other._cells)
             self.pens.extend(other._pens)
-        self._tail.extend(other._tail)
-        self._tail_pens.extend(other._tail_pens)
-        self._tail_width += other._tail_width
+        for run in range(other._tail_runs):
+            self._add_to_tail(other._tail[run], other._tail_pens[run])
+        self.length += other.length
 
     def pad(self, length: int) -> None:
         if (missing := length - self.length) > 0:
-            self.draw(self.length, " " * missing, missing, PLAIN)
+            self._add_to_tail(" " * missing, PLAIN)
+            self.length = length
 
     def break_at(self, x: int) -> None:
         """Blank the wide cluster that straddles the boundary before column `x`, if any."""
@@ -127,6 +172,7 @@ class Row:
         if length < self.length:
             self.break_at(length)
             del self._cells[length:], self._pens[length:]
+            self.length = length
 
     def put(self, x: int, cells: Sequence[str], pens: list[Pen]) -> None:
         end = x + len(pens)
@@ -135,18 +181,21 @@ class Row:
         self.break_at(end)
         self.cells[x:end] = cells
         self.pens[x:end] = pens
+        self.length = len(self._cells)
 
     def insert(self, x: int, count: int, pen: Pen, cols: int) -> None:
         self.pad(x)
         self.break_at(x)
         self.cells[x:x] = " " * count
         self.pens[x:x] = [pen] * count
+        self.length += count
         self.crop(cols)
 
     def delete(self, x: int, count: int) -> None:
         self.break_at(x)
         self.break_at(x + count)
         del self.cells[x : x + count], self.pens[x : x + count]
+        self.length = len(self._cells)
 
     def text_length(self) -> int:
         """The number of cells up to the last that is not a space."""
@@ -186,37 +235,34 @@ def join_rows(rows: "Iterable[Row | Line]") -> Row:
 
 
 def to_ansi(cells: list[str], pens: list[Pen]) -> str:
-    """Cells as text with SGR and OSC 8. It starts from the plain pen and returns to it."""
-    text = "".join(cells)
-    if pens == [PLAIN] * len(pens):
-        return text
-    one_for_one = len(text) == len(cells) and (text.isascii() or FILLER not in cells)
-    texts: list[str] = []
-    their_pens: list[Pen] = []
-    start = 0
-    for pen, group in groupby(pens):
-        end = start + len(list(group))
-        texts.append(text[start:end] if one_for_one else "".join(cells[start:end]))
-        their_pens.append(pen)
-        start = end
-    return _styled(texts, their_pens)
+    return Row(cells, pens).ansi()
 
 
-def _styled(texts: list[str], pens: list[Pen]) -> str:
-    parts: list[str] = []
-    current = PLAIN
-    for text, pen in zip(texts, pens):  # noqa: B905 (mypyc inlines it)
+def _set_cell(cells: list[str], pens: list[Pen], x: int, cell: str, pen: Pen) -> None:
+    if x < len(cells):
+        cells[x] = cell
+        pens[x] = pen
+    else:
+        cells.append(cell)
+        pens.append(pen)
+
+
+def _add_cells(parts: list[str], cells: list[str], pens: list[Pen]) -> Pen:
+    """Starts from the plain pen, and gives the last."""
+    current, start = PLAIN, 0
+    for x, pen in enumerate(pens):
         if pen is not current:
-            if current.link is not None and pen.link is None:
-                parts.append(END_LINK)
-            parts.append(pen.start)
-            current = pen
-        parts.append(text)
-    if current.link:
+            parts.append("".join(cells[start:x]))
+            _add_change(parts, current, pen)
+            current, start = pen, x
+    parts.append("".join(cells[start:] if start else cells))
+    return current
+
+
+def _add_change(parts: list[str], old: Pen, new: Pen) -> None:
+    if old.link is not None and new.link is None:
         parts.append(END_LINK)
-    if current is not PLAIN:
-        parts.append(RESET)
-    return "".join(parts)
+    parts.append(new.start)
 
 
 def trimmed_ansi(row: "Row | Line", keep: int = 0) -> str:
@@ -281,3 +327,14 @@ class Line:
 
     def __repr__(self) -> str:
         return f"Line({self.text!r}, wrapped={self.wrapped})"
+
+
+def snapshots(rows: list[Row], cols: int) -> list[Line]:
+    return [row.snapshot(cols) for row in rows]
+
+
+def changed_rows(before: list[Line], after: list[Line]) -> list[int]:
+    """Where two screens of one height look different."""
+    return [
+        y for y, line in enumerate(after) if not (line is before[y] or line.looks_like(before[y]))
+    ]

@@ -1,12 +1,13 @@
 """A stretch of history, kept as the text that would draw it."""
 
 import re
+from typing import Final
 
 from vibelink_tui.terminal.cells import append_text, count_rows
 from vibelink_tui.terminal.line import Row
 from vibelink_tui.terminal.pen import END_LINK, PLAIN, RESET, SGR, Pen, pen_after
 
-NEWLINE = "\r\n"
+NEWLINE: Final = "\r\n"
 _LINK = re.compile(r"\x1b\]8;;([^\x1b]*)\x1b\\")
 
 

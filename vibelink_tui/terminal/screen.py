@@ -17,7 +17,7 @@ from vibelink_tui.terminal.pen import PLAIN, Pen
 from vibelink_tui.terminal.reflow import crop, reflow, rows_in_use
 
 MIN_COLS = 2  # room for a wide character
-TAB_WIDTH = 8
+TAB_WIDTH: Final = 8
 # A few bytes can ask for thousands of rows (REP, SU, ED). One feed may spend this many on them;
 # after that the screen is still right, but those rows no longer reach history.
 MAX_BULK_ROWS = 4000
@@ -201,11 +201,11 @@ class Screen(pyte.Screen):
         if cursor.y == self.bottom:
             grid = self.grid
             row = grid.pop(self.top)
-            grid.insert(self.bottom, self.blank_row())
             if self.placeholders:
                 self.placeholders -= 1
             elif not (self.top or self.alternate):
                 self.history.push(row)
+            grid.insert(self.bottom, self._blanked(row))
         elif cursor.y < self.lines - 1:
             cursor.y += 1
 
@@ -239,6 +239,19 @@ class Screen(pyte.Screen):
         pen = self.pen
         return filled_row(" ", pen.eraser, self.columns) if pen.has_background else EMPTY_ROW
 
+    def _blanked(self, row: Row) -> Row:
+        """A blank row for `row`: that very one if it is free. History holds wrapped ones."""
+        if row.shared or row.wrapped or self.pen.has_background:
+            return self.blank_row()
+        row.clear()
+        row.line = None
+        return row
+
+    def _blank_rows(self, start: int, end: int) -> None:
+        grid = self.grid
+        for y in range(start, end):
+            grid[y] = self._blanked(grid[y])
+
     def alignment_display(self) -> None:
         self.grid[:] = [filled_row("E", PLAIN, self.columns)] * self.lines
         self._set_region(0, self.lines - 1)
@@ -249,7 +262,7 @@ class Screen(pyte.Screen):
         if end < self.columns:
             self._edit().draw(start, " " * (end - start), end - start, eraser)
         elif start == 0:
-            self.grid[self.cursor.y] = self.blank_row()
+            self._blank_rows(self.cursor.y, self.cursor.y + 1)
         elif start < self.columns:
             row = self.grid[self.cursor.y]
             if eraser is not PLAIN:
@@ -266,22 +279,22 @@ class Screen(pyte.Screen):
         elif how == 1:
             self._erase(0, self.cursor.x + 1)
         elif how == 2:
-            self.grid[self.cursor.y] = self.blank_row()
+            self._erase(0, self.columns)
 
     def erase_display(self, how: int) -> None:
         y = self.cursor.y
         if how == 0:
             self.erase_line(0)
-            self.grid[y + 1 :] = [self.blank_row()] * (self.lines - y - 1)
+            self._blank_rows(y + 1, self.lines)
         elif how == 1:
             self.erase_line(1)
-            self.grid[:y] = [self.blank_row()] * y
+            self._blank_rows(0, y)
         elif how == 2:
             if not self.alternate and self.bulk_rows > 0:
                 self.bulk_rows -= self.lines
                 self._keep(self.grid[: rows_in_use(self.grid)])
                 self.history.end_open_line()
-            self.grid[:] = [self.blank_row()] * self.lines
+            self._blank_rows(0, self.lines)
         elif how == 3:
             self.history.clear()
 
@@ -324,7 +337,8 @@ class Screen(pyte.Screen):
     def _insert_rows(self, y: int, count: int) -> None:
         end = self.bottom + 1
         count = min(count, end - y)
-        self.grid[y:end] = [self.blank_row()] * count + self.grid[y : end - count]
+        for _ in range(count):
+            self.grid.insert(y, self._blanked(self.grid.pop(end - 1)))
 
     def _delete_rows(self, y: int, count: int) -> list[Row]:
         end = self.bottom + 1

@@ -1,12 +1,11 @@
-"""Control sequences as the emulator runs them: steps that need no more parsing.
-
-The commonest have a class of their own, which the compiled build calls directly.
-"""
+"""Control sequences as the emulator runs them: steps that need no more parsing."""
 
 from collections.abc import Callable
 from typing import Any
 
 from vibelink_tui.terminal.device import Device
+from vibelink_tui.terminal.look import change_of
+from vibelink_tui.terminal.pen import pen_of
 
 
 class OutputStep:
@@ -29,22 +28,15 @@ class MoveTo(OutputStep):
         device.move_to(self._x, self._y)
 
 
-class EraseToEnd(OutputStep):
-    __slots__ = ()
-
-    def run(self, device: Device) -> None:
-        device.erase_line(0)
-
-
 class ChangePen(OutputStep):
-    __slots__ = ("_parameters",)
+    __slots__ = ("_kept", "_put")
 
     def __init__(self, parameters: str) -> None:
-        self._parameters = parameters
+        self._kept, self._put = change_of(parameters)
 
     def run(self, device: Device) -> None:
         pen = device.pen
-        device.pen = pen.after_sgr.get(self._parameters) or pen.apply(self._parameters)
+        device.pen = pen_of(pen.look & self._kept | self._put, pen.link)
 
 
 class CallMethod(OutputStep):

@@ -3,10 +3,12 @@
 import binascii
 import re
 from collections.abc import Callable
+from typing import Final
 from urllib.parse import quote, unquote
 
 from vibelink_tui.terminal.colours import format_colour
 from vibelink_tui.terminal.device import Device
+from vibelink_tui.terminal.look import sgr_parameters
 from vibelink_tui.terminal.signals import (
     ClipboardWrite,
     DirectoryChanged,
@@ -14,10 +16,9 @@ from vibelink_tui.terminal.signals import (
     ProgramStatus,
     PromptMark,
 )
-from vibelink_tui.terminal.style import sgr_parameters
 
 MAX_TITLE_LENGTH = 512
-MAX_TEXT_LENGTH = 4096  # of a link, a path, a notification or a status report
+MAX_TEXT_LENGTH: Final = 4096  # of a link, a path, a notification or a status report
 MAX_QUERIES = 256  # in one string
 
 ST = "\x1b\\"
@@ -136,7 +137,7 @@ def run_dcs(device: Device, body: str) -> None:
     kind, request = body[:2], body[2:MAX_TEXT_LENGTH]
     if kind == "$q":
         setting = {
-            "m": sgr_parameters(device.pen.style),
+            "m": sgr_parameters(device.pen.look),
             "r": f"{device.top + 1};{device.bottom + 1}",
             " q": str(device.cursor_shape),
         }.get(request)
