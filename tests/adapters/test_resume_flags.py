@@ -40,9 +40,17 @@ def test_only_a_flag_or_the_subcommand_makes_a_run_headless(recognise, line, hea
         "--append-system-prompt '- be brief'",
         "--max-budget-usd -1",
         "--add-dir a b c --verbose",
+        "-w auth",
+        "--worktree=auth",
     ],
 )
 def test_every_flag_is_kept_with_all_its_values(recognise, flags):
     adapter, command = recognise(f"claude {flags} 'fix it'")
     again = adapter.launch.again(command[1:], "c1", "fix it")
     assert again == [*shlex.split(flags), "--resume", "c1"]
+
+
+@pytest.mark.parametrize("flags", ["-w --verbose", "--verbose -w"])
+def test_a_flag_that_would_make_another_worktree_is_not(recognise, flags):
+    adapter, command = recognise(f"claude {flags}")
+    assert adapter.launch.again(command[1:], "c1", "") == ["--verbose", "--resume", "c1"]

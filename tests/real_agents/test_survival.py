@@ -1,5 +1,8 @@
 """Real agents go on with a turn while their server is dead."""
 
+import json
+import subprocess
+
 import pytest
 
 from tests.real_agents.harness import only
@@ -35,3 +38,18 @@ def test_a_turn_with_tool_calls_goes_on_across_a_kill(pane):
         pane.wait_screen(text)
         pane.press(key)
     assert pane.wait_items(2)[1:] == [("answer", "line one\nline two", "Two lines.")]
+
+
+@only("claude")
+def test_an_agent_that_made_its_own_worktree_resumes_in_it(rig):
+    home = rig.install_hooks().home.start()
+    commit = "git -c user.name=a -c user.email=a@example.com commit -q --allow-empty -m first"
+    subprocess.run(commit.split(), cwd=home.project, env=home.env, check=True)
+    pane = rig.adopt(home.json("agent", "start", "claude", "--", *rig.agent.args, "-w", "auth"))
+    pane.converse("Remember the walrus", "Noted.")
+    home.json("server", "stop")
+    home.start()
+    assert "the walrus" in json.dumps(pane.converse("Go on", "Went on.").requests[0])
+    folders = {item["cwd"] for item in home.json("review", "list")}
+    assert folders == {str(home.project / ".claude/worktrees/auth")}
+    assert [path.name for path in home.project.glob(".git/worktrees/*")] == ["auth"]

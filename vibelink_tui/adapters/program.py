@@ -73,6 +73,7 @@ class LaunchRules(TomlTable, frozen=True):
     switches: frozenset[str] = frozenset()
     lists: frozenset[str] = frozenset()
     drop: frozenset[str] = frozenset()
+    drop_if_bare: frozenset[str] = frozenset()
 
     def __post_init__(self) -> None:
         if self.prompt and not any("{prompt}" in word for word in self.prompt):
@@ -124,8 +125,9 @@ class LaunchRules(TomlTable, frozen=True):
 
     def _flags(self, args: Sequence[str], first_prompt: str) -> Iterator[str]:
         """Each flag with its values. Positional words are prompts or subcommands, and go."""
-        for flag, word in self._read(args, first_prompt):
-            if flag and flag not in self.drop:
+        for (flag, word), following in pairwise([*self._read(args, first_prompt), ("", "")]):
+            is_bare = word == flag and following[0] != flag
+            if flag and flag not in self.drop and not (is_bare and flag in self.drop_if_bare):
                 yield word
 
     def _read(self, args: Sequence[str], first_prompt: str = "") -> Iterator[tuple[str, str]]:
