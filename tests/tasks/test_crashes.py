@@ -101,10 +101,12 @@ def test_the_server_ends_while_git_is_in_a_hook(desk, hook, how):
     desk.advance({"a.txt": lines(n9="nine")})
     before = everything(desk, tree)
     desk.hook(hook, f"touch {desk.home.root}/inside; trap '' HUP; sleep 600")
+    layout = (desk.home.data / "layout.json").read_bytes()
     landing = desk.home.spawn("task", "land", "topic")
     wait_until((desk.home.root / "inside").exists)
     desk.home.kill() if how == "kill" else desk.home.json("server", "stop")
     landing.communicate()
+    (desk.home.data / "layout.json").write_bytes(layout)  # as if git's tab had yet to be saved
     desk.home.start()
     assert (everything(desk, tree), desk.home.panes()) == (before, [])
 

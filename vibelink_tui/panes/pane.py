@@ -126,6 +126,7 @@ class Pane:
             "workspaceId": self.workspace_id,
             "argv": self.launch.rerun_argv or self.launch.argv,
             "cwd": self.launch.cwd,
+            "env": dict(self.launch.env),
             "title": self.name,
         }
         command = runnable(argv, cwd, env)

@@ -99,7 +99,7 @@ def _add_tab(layout: SavedLayout, pane_id: str, program: HeldProgram) -> None:
         workspace = Workspace(note["workspaceId"], name, note["cwd"])
         layout.workspaces.append(workspace)
     workspace.add_tab(Tab(pane_id, pane_id, DEFAULT_STAGE))
-    launch = Launch(tuple(note["argv"]), note["cwd"], title=note["title"])
+    launch = Launch(tuple(note["argv"]), note["cwd"], note["env"], note["title"])
     layout.panes[pane_id] = SavedPane(launch, note["cwd"])
 
 
