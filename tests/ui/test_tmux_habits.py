@@ -30,7 +30,9 @@ def test_a_key_can_be_bound_without_the_prefix(home, terminal):
     terminal.type(f"{ALT}hecho left-$((1+1))\r")
     home.wait(left, "--text", "left-2")
     assert "^[h" not in home.read(right)
-    terminal.prefix("?" + "j" * 20)
+    terminal.prefix("?")
+    terminal.wait_for("Show the keys")
+    terminal.type("j" * 20)
     terminal.wait_for("alt+h Focus a pane: left")
 
 

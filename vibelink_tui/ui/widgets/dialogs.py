@@ -97,7 +97,7 @@ class Reader(Dialog[None]):
             yield hint_row(("j/k", "scroll"), ("esc", "back"))
 
     def action_scroll(self, rows: int) -> None:
-        self._scroll.scroll_relative(y=rows, animate=False)
+        self._scroll.scroll_relative(y=rows, animate=False, immediate=True)
 
 
 def choice(value: Value, label: str, detail: str | Text = "") -> ListRow[Value]:
