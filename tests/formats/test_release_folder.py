@@ -51,7 +51,7 @@ def test_it_opens_whole(released):
     assert prompt["reason"] == "paused: the turn before it failed"
     worktrees = home.json("worktree", "list", "--workspace", "shop")
     assert "topic" in [tree["branch"] for tree in worktrees]
-    assert not list(home.data.rglob("*.damaged-*"))
+    assert not home.set_aside()
 
 
 @pytest.mark.parametrize(
@@ -66,7 +66,9 @@ def test_its_set_up_panes_run_and_pass_on_a_first_prompt(released, title, ending
     wait_until(lambda: home.read(pane, "--source", "history").count("[y/N]") == 2)
     home.send(pane, "y")
     home.wait(pane, "--text", ending)
-    assert [path.read_text() for path in home.data.rglob("prepared.txt")] == ["prepared\n"]
+    assert [path.read_text() for path in home.data.glob("worktrees/**/prepared.txt")] == [
+        "prepared\n"
+    ]
 
 
 def test_its_launcher_still_reaches_the_server(released):
@@ -103,4 +105,4 @@ def test_a_passing_error_on_reading_costs_nothing(released, name):
     home.start()
     assert len(home.json("review", "list")) == 3
     assert (len(home.json("queue", "list")), len(home.panes())) == (1, 6)
-    assert not list(home.data.rglob("*.damaged-*"))
+    assert not home.set_aside()

@@ -69,7 +69,7 @@ def run(home):
     everything = [(agent["id"], "before"), *held, (agent["id"], "after")]
     assert filed(home.start()) == dict.fromkeys(everything, 1)
     assert newcomer["id"] in [pane["id"] for pane in home.panes()]
-    assert not list(home.data.rglob("*.damaged-*"))
+    assert not home.set_aside()
     assert "Internal error" not in home.run("doctor").stdout
 
 

@@ -59,7 +59,7 @@ def test_every_acknowledged_answer_is_there_exactly_once(server, rounds):
     assert acknowledged - found.keys() == set(), "lost"
     assert [answer for answer, count in found.items() if count > 1] == [], "doubled"
     assert found.keys() - sent == set(), "on the wrong pane"
-    assert not list(server.data.rglob("*.damaged-*"))
+    assert not server.set_aside()
     server.json("server", "stop")
     with closing(sqlite3.connect(server.data / DATABASE_NAME)) as database:
         assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+from rich.text import Text
 
 from tests.support import wait_until
 from vibelink_tui.ptys.processes import is_running
@@ -18,6 +19,11 @@ SAME = ("id", "pid", "instanceId", "alive", "cols", "rows", "cwd")
 
 def identities(home):
     return [[pane[key] for key in SAME] for pane in home.panes()]
+
+
+def history(home, pane):
+    """As text and styles, since one colour has many spellings."""
+    return Text.from_ansi(home.read(pane, "--source", "history", "--ansi").replace("\r\n", "\n"))
 
 
 def script(home, text, **options):
@@ -46,11 +52,11 @@ def test_a_pane_keeps_its_program_screen_and_history(server, how):
     server.json("terminal", "split", "--pane", shell["id"])
     server.send(shell, "echo narrow-$x")
     server.wait(shell, "--regex", r"narrow-41\n\$")
-    before = identities(server), server.read(shell, "--source", "history", "--ansi")
+    before = identities(server), history(server, shell)
     for _ in range(2):
         server.json("server", "restart") if how == "restart" else server.kill(how)
         server.start()
-        assert (identities(server), server.read(shell, "--source", "history", "--ansi")) == before
+        assert (identities(server), history(server, shell)) == before
     server.send(shell, "echo still-$((x+1))")
     server.wait(shell, "--text", "still-42")
 

@@ -1,3 +1,4 @@
+import glob
 import json
 import os
 import signal
@@ -136,6 +137,10 @@ class Home:
 
     def pane(self, pane):
         return self.json("terminal", "show", "--pane", _id(pane))
+
+    def set_aside(self):
+        """The files that were found damaged. Unlike `rglob`, this bears with folders that go."""
+        return glob.glob("**/*.damaged-*", root_dir=self.data, recursive=True)
 
     def panes(self):
         return self.json("terminal", "list")
