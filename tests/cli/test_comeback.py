@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support import wait_until
+from tests.ui.review.scene import answer
 from vibelink_tui.cli.comeback import MAX_STARTS
 
 
@@ -46,3 +47,33 @@ def test_stop_in_a_terminal_asks_first_when_an_agent_is_at_work(server, answer, 
     assert "bot  working  the migration" in terminal.text
     terminal.type(f"{answer}\r")
     assert (terminal.wait_exit(), server.pid is None) == (status, status == 0)
+
+
+def test_review_comes_back_with_the_reply_being_written_and_no_key_reaches_a_pane(server):
+    pane = server.create("cat")
+    older, _ = (answer(server, pane, text) for text in ("The older one", "The newer one"))
+    terminal = server.attach()
+    terminal.prefix("r")
+    terminal.wait_for("? keys")
+    terminal.type("jrbegun")
+    terminal.wait_for("begun")
+    subject = terminal.lines[0]
+    server.json("server", "restart")
+    terminal.type(" and ended")
+    terminal.wait_for("begun and ended")
+    assert (terminal.lines[0], server.read(pane)) == (subject, "")
+    assert server.json("review", "show", older["id"])["status"] == "read"
+
+
+def test_a_screen_that_was_closed_stays_closed_and_a_popup_floats_again(home):
+    terminal = home.attach()
+    terminal.prefix("r")
+    terminal.wait_for("? keys")
+    terminal.type("q")
+    terminal.wait_gone("? keys")
+    terminal.prefix("`echo pop-$((1+1))\r")
+    terminal.wait_for("│pop-2")
+    home.json("server", "restart")
+    terminal.wait_for("was restarted")
+    terminal.type("echo pop-$((1+2))\r")
+    terminal.wait_for("│pop-3")

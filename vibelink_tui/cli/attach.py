@@ -66,6 +66,8 @@ def _stay_attached(relay: "_Relay", tty: Tty, paths: Paths) -> int:
         connection = comeback.reconnect(patient=relay.restarting)
         relay.attach(connection, [])
         connection.send(frames.RETURNED, f"The server {what}. ".encode() + relay.farewell)
+        if relay.open_screen:
+            connection.send(frames.OPEN_SCREEN, relay.open_screen)
 
 
 def _is_outdated(connection: Connection) -> bool:
@@ -104,6 +106,7 @@ class _Relay:
         self.connection = connection
         self._tty = tty
         self.farewell = b""
+        self.open_screen = b""
         self.restarting = False
         self._accepted = False
         self._signals, wake = os.pipe()
@@ -150,6 +153,8 @@ class _Relay:
                 self._tty.enter()
         elif kind == frames.RESTARTING:
             self.restarting = True
+        elif kind == frames.OPEN_SCREEN:
+            self.open_screen = body
         elif kind == frames.EDIT:
             self._edit(body)
 

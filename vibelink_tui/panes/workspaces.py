@@ -281,10 +281,10 @@ class Workspaces:
 
     # Terminals come and go.
 
-    def remember(self, terminal: str, workspace: Workspace, pane_id: str | None) -> None:
+    def remember(self, terminal: str, workspace: Workspace, recent: list[str]) -> None:
         """Say where a terminal was before the server started."""
-        viewpoint = Viewpoint(terminal, zoomed=set(self.leader.zoomed))
-        viewpoint.go_to(workspace, pane_id if workspace.tab_of(pane_id) else None)
+        viewpoint = Viewpoint(terminal, recent=recent, zoomed=set(self.leader.zoomed))
+        viewpoint.go_to(workspace)
         self.viewpoints.append(viewpoint)
 
     def left_by(self, terminal: str) -> Viewpoint | None:

@@ -55,9 +55,9 @@ async def restore(
                 pane.cwd = saved.panes[pane_id].cwd
     if current := workspaces.get(saved.current or ""):
         workspaces.current = current
-    for terminal, ids in saved.terminals.items():
-        if shown := workspaces.get(ids[0]):
-            workspaces.remember(terminal, shown, ids[-1])
+    for terminal, (workspace_id, *recent) in saved.terminals.items():
+        if shown := workspaces.get(workspace_id):
+            workspaces.remember(terminal, shown, [each for each in recent if each in saved.panes])
     for workspace in saved.workspaces:
         for pane_id in workspace.pane_ids:
             pane = panes[pane_id]

@@ -25,7 +25,8 @@ class SavedLayout:
     workspaces: list[Workspace]
     current: str | None
     panes: dict[str, SavedPane]
-    terminals: dict[str, tuple[str, ...]] = field(default_factory=dict)  # workspace and pane ids
+    # For each terminal: its workspace's id, then the panes that it has visited, the latest last.
+    terminals: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
     def encode(self) -> bytes:
         document = {
@@ -53,10 +54,7 @@ def _workspace_json(workspace: Workspace) -> dict[str, object]:
         "name": workspace.name,
         "folder": workspace.folder,
         "tab": workspace.tabs.index(workspace.tab) if workspace.tab else None,
-        "tabs": [
-            {"root": _node_json(t.root), "focused": t.focused, "size": t.size, "zoomed": t.zoomed}
-            for t in workspace.tabs
-        ],
+        "tabs": [_tab_json(tab) for tab in workspace.tabs],
     }
 
 
@@ -66,9 +64,21 @@ def _workspace(entry: Any) -> Workspace:
     return Workspace(workspace_id, name, folder, tabs, tabs[entry["tab"]] if tabs else None)
 
 
+def _tab_json(tab: Tab) -> dict[str, object]:
+    return {
+        "root": _node_json(tab.root),
+        "focused": tab.focused,
+        "size": tab.size,
+        "zoomed": tab.zoomed,
+        "synchronized": tab.synchronized,
+        "floating": tab.floating,
+    }
+
+
 def _tab(entry: Any) -> Tab:
     size = Size(*(_typed(cells, int) for cells in entry["size"]))
     tab = Tab(_node(entry["root"]), entry["focused"], size, bool(entry["zoomed"]))
+    tab.synchronized, tab.floating = bool(entry.get("synchronized")), bool(entry.get("floating"))
     if tab.focused not in tab.pane_ids or not all(0 < cells <= MAX_SIZE for cells in size):
         raise ValueError("a tab has an impossible focus or size")
     return tab

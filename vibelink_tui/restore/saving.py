@@ -191,7 +191,7 @@ class Saver:
             panes = {pane.id: self._saved(pane) for pane in self._panes}
             current = workspaces.current.id if workspaces.current else None
             terminals: dict[str, tuple[str, ...]] = {
-                each.terminal: (each.workspace.id, each.pane_id or "")
+                each.terminal: (each.workspace.id, *each.recent)
                 for each in workspaces.viewpoints
                 if each.terminal and each.workspace
             }

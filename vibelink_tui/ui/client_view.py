@@ -50,6 +50,7 @@ from vibelink_tui.ui.openers import openers
 from vibelink_tui.ui.pane_tools import PaneTools
 from vibelink_tui.ui.shared import SharedParts
 from vibelink_tui.ui.widgets.alarm import LAZY_REDRAW_SECONDS, Alarm
+from vibelink_tui.ui.widgets.open_screen import OpenScreen
 from vibelink_tui.wire.errors import Conflict, Unavailable
 from vibelink_tui.wire.paths import Paths
 
@@ -80,6 +81,7 @@ class ClientView:
         self._workspaces = services[Workspaces]
         configuration = self._configuration = services[Configuration]
         client = self.client = Client(self, peer, env, size)
+        self.open_screen = OpenScreen(client.keep_open_screen)
         floorplan = self._floorplan = Floorplan(self._workspaces, client.size)
         self._redraw = Alarm(self._redraw_now)
         self._toasts = Toasts(self._redraw.set)
@@ -175,12 +177,14 @@ class ClientView:
 
     def open(self, name: str) -> None:
         if self._screens.app is None and name != "detach":  # it is starting
-            self.wait_for(self._open_when_ready(name))
+            self._queue.hold(spawn(self._open_when_ready(name)), START_SECONDS)
             return
-        if f"view {name}" not in KEEP_SCREEN:
+        if replaces := f"view {name}" not in KEEP_SCREEN:
             self._screens.uncover()
         with self._screens.in_app():
             self._openers[name]()
+        if replaces and self._screens.covered:
+            self.open_screen.opened(name)
 
     def tell(self, text: str, level: Level = "info") -> None:
         self._shared.messages.keep(notice := Notice(text, level))
@@ -240,6 +244,10 @@ class ClientView:
         self._painter.invalidate()
         self._refresh_app()
 
+    def on_open_screen(self, kept: bytes) -> None:
+        if (name := self.open_screen.recall(kept)) in self._openers:
+            self.open(name)
+
     def on_close(self) -> None:
         self.events.close()
         self._queue.clear()
@@ -278,6 +286,8 @@ class ClientView:
         self._set_modes()
 
     def _screen_changed(self) -> None:
+        if not self._screens.covered:
+            self.open_screen.closed()
         self._router.release()
         self._screens.redraw_covered_panes()
         self.on_window_focus()

@@ -30,6 +30,9 @@ EDIT = b"V"  # text to open in the user's editor
 RESTARTING = b"G"  # it hangs up now, and another server is to follow
 EXIT = b"X"  # one byte of exit status
 
+# Either way: the client keeps the last one, unread, and sends it after RETURNED.
+OPEN_SCREEN = b"P"
+
 HAS_HOLDER = "holder"  # in WELCOME: its programs outlive it, and a prompt may be sent to it twice
 SIZE_LENGTH = 4
 

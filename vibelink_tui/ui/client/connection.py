@@ -60,6 +60,9 @@ class ClientListener(Protocol):
     def on_contents_lost(self) -> None:
         """The terminal has missed output, so all must be sent again."""
 
+    def on_open_screen(self, kept: bytes) -> None:
+        """The terminal says what it had open when it lost its server."""
+
     def on_close(self) -> None: ...
 
     def tell(self, text: str) -> None: ...
@@ -93,6 +96,10 @@ class Client:
     def greet(self) -> None:
         self._peer.send(frames.ATTACHED)
         self.send(_ASK_COLOURS + _ASK_IDENTITY)
+
+    def keep_open_screen(self, record: bytes) -> None:
+        if self.attached:
+            self._peer.send(frames.OPEN_SCREEN, record)
 
     def dismiss(self, reply: Reply) -> None:
         self._peer.finish(reply)
@@ -138,6 +145,8 @@ class Client:
             self._listener.on_resize()
         elif kind == frames.RETURNED:
             self._listener.tell(one_line(body.decode(errors="replace")))
+        elif kind == frames.OPEN_SCREEN:
+            self._listener.on_open_screen(body)
         elif kind == frames.EDITED:
             self.modes = InputModes()  # it left the screen and came back
             self._end_edit(body)

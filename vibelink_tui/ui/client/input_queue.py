@@ -10,7 +10,7 @@ from vibelink_tui.terminal import Key, Mouse, Paste
 
 Input: TypeAlias = Key | Mouse | Paste
 
-HOLD_SECONDS = 1.0  # the longest that later keys wait for an earlier one
+HOLD_SECONDS = 1.0  # the longest that later keys wait for an earlier one, as a rule
 
 
 class InputQueue:
@@ -35,12 +35,12 @@ class InputQueue:
         while self._waiting and not self._holds:
             yield self._waiting.popleft()
 
-    def hold(self, work: Awaitable[object]) -> None:
+    def hold(self, work: Awaitable[object], seconds: float = HOLD_SECONDS) -> None:
         """Keep later input waiting for `work`, which may change who should get it."""
 
         async def wait() -> None:
             try:
-                await asyncio.wait([asyncio.ensure_future(work)], timeout=HOLD_SECONDS)
+                await asyncio.wait([asyncio.ensure_future(work)], timeout=seconds)
             finally:
                 self._holds -= 1
                 self._on_release()

@@ -1,41 +1,44 @@
-"""Where a terminal was in Review when it left for the editor or a shell, to return there."""
+"""Where a terminal is in Review, to return there from the editor, a shell or a restart."""
 
-from dataclasses import dataclass
-from weakref import WeakKeyDictionary
+from collections.abc import Mapping
 
-from vibelink_tui.ui.review.entries import ItemTab
+from vibelink_tui.ui.review.question import Action
 from vibelink_tui.ui.review.session import ReviewSession
+from vibelink_tui.ui.widgets.open_screen import Bookmark
 
 
-@dataclass(frozen=True, slots=True)
-class _Bookmark:
-    entry_key: str
-    item_id: str | None
-    tab: ItemTab
-    path: str
-    line: int
+def bookmark_of(session: ReviewSession) -> Bookmark | None:
+    if (opened := session.opened) is None:
+        return None
+    entry, reader, composer = opened.entry, session.reader, session.composer
+    return Bookmark(
+        entry.key,
+        entry.item.id if entry.item else None,
+        opened.tab,
+        session.reading,
+        reader.file.diff.path if reader and reader.file else "",
+        reader.line_number if reader and reader.file else 0,
+        "" if composer is None else "comment" if composer.place else "reply",
+    )
 
 
-_BY_VIEW: WeakKeyDictionary[object, _Bookmark] = WeakKeyDictionary()
-
-
-def leave_bookmark(session: ReviewSession) -> None:
-    if (opened := session.opened) and (reader := session.reader) and reader.file:
-        entry, path = opened.entry, reader.file.diff.path
-        item_id = entry.item.id if entry.item else None
-        _BY_VIEW[session.view] = _Bookmark(entry.key, item_id, opened.tab, path, reader.line_number)
-
-
-async def return_to_bookmark(session: ReviewSession) -> None:
+async def return_to_bookmark(session: ReviewSession, actions: Mapping[str, Action]) -> None:
     """Once, and only if its entry is still listed."""
-    if (mark := _BY_VIEW.pop(session.view, None)) is None:
+    open_screen = session.view.open_screen
+    mark, open_screen.return_to = open_screen.return_to, None
+    if mark is None:
         return
     await session.listing.fetch(select=mark.item_id)
-    if session.listing.select(mark.entry_key):
-        await session.open_selected()
-        if (opened := session.opened) and mark.tab in opened.entry.tabs:
-            opened.show(mark.tab)
-            session.reading = True
-            await opened.ready()
-            if reader := opened.reader:
-                await reader.go_to_line(mark.path, mark.line)
+    if not session.listing.select(mark.entry_key):
+        return
+    await session.open_selected()
+    if (opened := session.opened) is None:
+        return
+    if tab := next((tab for tab in opened.entry.tabs if tab == mark.tab), None):
+        opened.show(tab)
+        session.reading = mark.reading
+        await opened.ready()
+        if mark.path and (reader := opened.reader):
+            await reader.go_to_line(mark.path, mark.line)
+    if mark.writing in ("reply", "comment"):
+        await actions[mark.writing]()

@@ -48,7 +48,7 @@ class ReviewController:
     async def start(self) -> None:
         async with self._handling():
             await self._session.listing.fetch()
-            await return_to_bookmark(self._session)
+            await return_to_bookmark(self._session, self._actions)
 
     async def press(self, key: str) -> None:
         """`key` is the character that it types, if any, and otherwise its name."""

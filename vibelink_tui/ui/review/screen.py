@@ -29,6 +29,7 @@ from vibelink_tui.review.events import ReviewActionAsked
 from vibelink_tui.review.inbox import Inbox
 from vibelink_tui.tasks.checks import Checks
 from vibelink_tui.ui.review.actions import ReviewActions
+from vibelink_tui.ui.review.bookmark import bookmark_of
 from vibelink_tui.ui.review.controller import ReviewController
 from vibelink_tui.ui.review.diff_actions import DiffActions
 from vibelink_tui.ui.review.diff_tabs import DiffTabs
@@ -198,6 +199,7 @@ class ReviewScreen(FullScreen):
 
     def _paint(self) -> None:
         view = self.view
+        view.open_screen.moved_to(bookmark_of(self._session))
         try:
             frame = self._painter.paint(
                 *view.size,

@@ -12,7 +12,7 @@ from vibelink_tui.panes.launch import Launch
 from vibelink_tui.panes.panes import Panes
 from vibelink_tui.panes.view import View
 from vibelink_tui.panes.workspaces import Workspaces
-from vibelink_tui.ui.review.bookmark import leave_bookmark
+from vibelink_tui.ui.review.bookmark import bookmark_of
 from vibelink_tui.ui.review.keys import action_of
 from vibelink_tui.ui.review.session import ReviewSession
 from vibelink_tui.wire.argv import CommandLine
@@ -76,7 +76,8 @@ class ToolActions:
             argv or self._panes.shell(folder).argv, folder, variables, one_line(title) or None
         )
         pane = self._panes.open(launch, workspace)
-        leave_bookmark(session)
+        if session.reader:
+            session.view.open_screen.return_to = bookmark_of(session)
         session.host.leave(for_pane=pane)
 
     async def _variables(self) -> dict[str, str]:

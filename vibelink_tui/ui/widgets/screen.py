@@ -16,6 +16,7 @@ from vibelink_tui.panes.workspaces import Workspace
 from vibelink_tui.terminal.size import Size
 from vibelink_tui.ui.widgets import theme
 from vibelink_tui.ui.widgets.canvas import clickable
+from vibelink_tui.ui.widgets.open_screen import OpenScreen
 from vibelink_tui.ui.widgets.private import GuardedApp, context_of
 
 NARROW_COLUMNS, SHORT_ROWS = 64, 24  # below these a screen has the class -narrow, or -short
@@ -30,6 +31,9 @@ class ScreenHost(Protocol):
 
     @property
     def events(self) -> EventBus: ...
+
+    @property
+    def open_screen(self) -> OpenScreen: ...
 
     @property
     def size(self) -> Size: ...
