@@ -41,7 +41,7 @@ from vibelink_tui.diffs.service import Diffs
 from vibelink_tui.git.caller import GIT_CALLER
 from vibelink_tui.hooks.launcher import write_launcher
 from vibelink_tui.hooks.monitor import HookMonitor
-from vibelink_tui.hosts.diffs import HostDiffs
+from vibelink_tui.hosts.desks import Desks
 from vibelink_tui.hosts.login import Logins
 from vibelink_tui.hosts.prompts import DeliveryToAnyHost
 from vibelink_tui.hosts.service import Hosts
@@ -62,6 +62,7 @@ from vibelink_tui.review.inbox import Inbox
 from vibelink_tui.starting.starter import Starter
 from vibelink_tui.tasks.checks import Checks
 from vibelink_tui.tasks.closing import Closer
+from vibelink_tui.tasks.desk import LocalDesk
 from vibelink_tui.tasks.feedback import Feedback
 from vibelink_tui.tasks.git_in_pane import GitInPane
 from vibelink_tui.tasks.journal import OperationJournal
@@ -136,7 +137,7 @@ def build_services(paths: Paths) -> Services:
 
     def task_title(pane_id: str) -> str:
         pane = services[Panes].get(pane_id)
-        return task.title if pane and (task := services[Tasks].of_pane(pane)) else ""
+        return task.title if pane and (task := services[Desks].task_of_pane(pane)) else ""
 
     events = keep(EventBus())
     problems = keep(Problems(events, paths.log))
@@ -161,8 +162,12 @@ def build_services(paths: Paths) -> Services:
     filer = keep(ItemFiler(events, inbox, panes, workspaces, diffs, limits, delivered_prompt))
     agents = keep(Agents(data_dir, events, workspaces, filer, limits, diffs, adapters, environment))
     keep(OpenTurns(data_dir, events, panes, workspaces, inbox))
-    hosts = keep(Hosts(data_dir, events, environment, panes, workspaces, audience, inbox))
-    panes.elsewhere, inbox.diff_elsewhere = hosts, HostDiffs(hosts).of_item
+    hosts = keep(Hosts(data_dir, events, environment, panes, workspaces, inbox))
+    panes.elsewhere, inbox.diff_elsewhere, audience.on_screen = (
+        hosts,
+        hosts.diff_of,
+        hosts.window_id,
+    )
     keep(Logins(panes, events))
     delivery = DeliveryToAnyHost(
         hosts, data_dir, events, panes, agents, adapters, diffs, configuration
@@ -182,9 +187,11 @@ def build_services(paths: Paths) -> Services:
     landings = keep(
         Landings(tasks, operations, surveyor, checks, closer, worktrees, tab, configuration)
     )
-    keep(PullRequests(tasks, landings, tab))
-    keep(Feedback(tasks, delivery, configuration, events))
-    keep(TaskQueue(data_dir, tasks, starter, panes, inbox, limits, configuration, events))
+    pull_requests = keep(PullRequests(tasks, landings, tab))
+    feedback = keep(Feedback(tasks, delivery, configuration, events))
+    queue = keep(TaskQueue(data_dir, tasks, starter, panes, inbox, limits, configuration, events))
+    desk = LocalDesk(tasks, queue, surveyor, checks, landings, feedback, pull_requests, panes)
+    keep(Desks(desk, hosts))
     keep(Notifier(events, inbox, workspaces, audience, configuration, environment, task_title))
     keep(BrowserService(data_dir, events, configuration))
     saver = keep(Saver(data_dir, events, panes, workspaces, adoption))

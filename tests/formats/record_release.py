@@ -20,16 +20,16 @@ HERE = Path(__file__).parent
 ACME = '#!/bin/sh\necho "acme runs with: $*"\nwhile read -r line; do :; done\n'
 
 
-def install(commit):
-    archive = subprocess.check_output(["git", "archive", commit], cwd=HERE.parents[1])
+def install(archive, root):
+    """A release's `vibelink`, from a tar of its source, with this environment's packages."""
     with tarfile.open(fileobj=io.BytesIO(archive)) as source:
-        source.extractall(ROOT / "source")
-    venv.create(ROOT / "venv", symlinks=True)
-    (ROOT / "packages").symlink_to(site.getsitepackages()[0])
-    packages = next(ROOT.glob("venv/lib/*/site-packages"))
-    (packages / "release.pth").write_text(f"{ROOT}/source\n{ROOT}/packages\n")
+        source.extractall(root / "source")
+    venv.create(root / "venv", symlinks=True)
+    (root / "packages").symlink_to(site.getsitepackages()[0])
+    packages = next(root.glob("venv/lib/*/site-packages"))
+    (packages / "release.pth").write_text(f"{root}/source\n{root}/packages\n")
     program = "import sys\nfrom vibelink_tui.cli import main\nsys.exit(main())\n"
-    return executable(ROOT / "venv/bin/vibelink", f"#!{ROOT}/venv/bin/python\n{program}")
+    return executable(root / "venv/bin/vibelink", f"#!{root}/venv/bin/python\n{program}")
 
 
 def executable(path, text):
@@ -87,7 +87,8 @@ def impersonal(entry):
 def main(commit):
     ROOT.mkdir()
     try:
-        home = Home(ROOT, install(commit))
+        source = subprocess.check_output(["git", "archive", commit], cwd=HERE.parents[1])
+        home = Home(ROOT, install(source, ROOT))
         try:
             use(home)
         finally:

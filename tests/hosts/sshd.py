@@ -8,10 +8,13 @@ import subprocess
 import threading
 import time
 from contextlib import suppress
+from pathlib import Path
+from queue import SimpleQueue
 
 import psutil
 
 from tests.support import Home, wait_until
+from tests.support.home import VIBELINK
 
 SSHD = "/usr/sbin/sshd"
 
@@ -64,9 +67,20 @@ class Cable:
                     threading.Thread(target=self._carry, args=ends, daemon=True).start()
 
     def _carry(self, source, target):
+        """Each piece is late by `delay`, however many are on their way."""
+        on_the_way = SimpleQueue()
+        threading.Thread(
+            target=self._deliver, args=(on_the_way, source, target), daemon=True
+        ).start()
         with suppress(OSError):
             while data := source.recv(1 << 18):
-                time.sleep(self.delay)
+                on_the_way.put((time.monotonic() + self.delay, data))
+        on_the_way.put(None)
+
+    def _deliver(self, on_the_way, source, target):
+        with suppress(OSError):
+            for due, data in iter(on_the_way.get, None):
+                time.sleep(max(0, due - time.monotonic()))
                 if source not in self._hung:
                     self.carried += len(data)
                     target.sendall(data)
@@ -77,13 +91,15 @@ class Cable:
 class Machine(Home):
     """Another machine: a home that is reached by `ssh OPTIONS box`."""
 
-    def __init__(self, root):
-        super().__init__(root)
+    def __init__(self, root, executable=VIBELINK):
+        super().__init__(root, executable)
         self.folder = self.root / "ssh"
         self.folder.mkdir()
         (self.path / ".local/bin").mkdir(parents=True)
         (self.path / ".local/bin/vibelink").symlink_to(self.executable)
         self._daemons = []
+        self._login = "UsePAM no\nKbdInteractiveAuthentication no\n"
+        self._sshd_env = {}
         self.cable = Cable(self._serve_one)
         self.key, self.known_hosts = self.folder / "key", self.folder / "known_hosts"
         self.known_hosts.write_text(f"box {make_key(self.folder / 'host_key')}")
@@ -102,13 +118,30 @@ class Machine(Home):
     def authorize(self, public_key):
         (self.folder / "authorized_keys").write_text(public_key)
 
+    def require_code(self, code):
+        """A second factor after the key. PAM asks for it, set up from this folder alone."""
+        (module,) = Path("/usr/lib").glob("*/pam_wrapper/pam_matrix.so")
+        (self.folder / "codes").write_text(f"{getpass.getuser()}:{code}:sshd\n")
+        (self.folder / "pam").mkdir()
+        (self.folder / "pam/sshd").write_text(
+            f"auth sufficient {module} passdb={self.folder}/codes\n"
+            "account required pam_permit.so\nsession required pam_permit.so\n"
+        )
+        self._login = "UsePAM yes\nPermitRootLogin yes\n"
+        self._login += "AuthenticationMethods publickey,keyboard-interactive\n"
+        self._sshd_env = {
+            "LD_PRELOAD": "libpam_wrapper.so",
+            "PAM_WRAPPER": "1",
+            "PAM_WRAPPER_SERVICE_DIR": str(self.folder / "pam"),
+        }
+
     def _serve_one(self):
         """A new sshd for each connection, as under inetd, with the variables of the moment."""
         variables = shlex.join(f"{name}={value}" for name, value in self.env.items())
         (self.folder / "sshd_config").write_text(
             f"HostKey {self.folder}/host_key\nAuthorizedKeysFile {self.folder}/authorized_keys\n"
-            f"Banner {self.folder}/banner\nStrictModes no\nUsePAM no\nPermitUserRC no\n"
-            "PasswordAuthentication no\nKbdInteractiveAuthentication no\nPrintLastLog no\n"
+            f"Banner {self.folder}/banner\nStrictModes no\nPermitUserRC no\n"
+            f"PasswordAuthentication no\nPrintLastLog no\n{self._login}"
             # The account's own shell and home stay out of it.
             f"SetEnv HOME={self.path} ZDOTDIR={self.path}\n"
             f"ForceCommand cd {self.path} && exec env -i {variables} {self.env['SHELL']} "
@@ -117,7 +150,7 @@ class Machine(Home):
         ours, its = socket.socketpair()
         with its:
             argv = [SSHD, "-i", "-f", self.folder / "sshd_config", "-E", self.folder / "log"]
-            self._daemons.append(subprocess.Popen(argv, stdin=its, stdout=its, env={}))
+            self._daemons.append(subprocess.Popen(argv, stdin=its, stdout=its, env=self._sshd_env))
         return ours
 
     def add_to(self, home, name="box", *flags):

@@ -8,6 +8,7 @@ import pytest
 from tests.hosts.sshd import make_key, wait_for_host
 from tests.support import wait_until
 from vibelink_tui import __version__
+from vibelink_tui.hosts.forwarding import MAX_COMPLAINT_BYTES
 
 
 def test_adding_finds_the_program_starts_its_server_and_lasts(server, machine):
@@ -80,6 +81,13 @@ def test_a_machine_that_does_not_answer(server, machine):
     assert machine.refused_by(server)["code"] == "unavailable_runtime"
 
 
+def test_a_name_that_is_unknown(server):
+    name = "x" * 64  # too long for DNS, so that nobody is asked
+    error = server.error("host", "add", "box", "--ssh", name, "--", "-F", "none")
+    assert "Could not resolve hostname" in error["message"]
+    assert (server.json("host", "list"), server.panes()) == ([], [])
+
+
 def test_a_changed_host_key_and_a_refused_key(server, machine):
     machine.authorize(make_key(machine.folder / "other"))
     assert "Permission denied (publickey)" in machine.refused_by(server)["message"]
@@ -87,19 +95,34 @@ def test_a_changed_host_key_and_a_refused_key(server, machine):
     assert "host key of box has changed" in machine.refused_by(server)["message"]
 
 
-def test_a_new_host_key_and_a_passphrase_are_asked_in_a_pane_once(server, machine):
+def test_a_new_key_a_passphrase_and_a_second_factor_are_asked_in_a_pane_once(server, machine):
     machine.known_hosts.write_text("")
     machine.authorize(make_key(machine.key, "open sesame"))
+    machine.require_code("314159")
     added = machine.add_to(server)
     assert not added["connected"]
-    for question, answer in (("continue connecting", "yes"), ("passphrase", "open sesame")):
+    answers = {"continue connecting": "yes", "passphrase": "open sesame", "Password": "314159"}
+    for question, answer in answers.items():
         server.wait(added["loginPaneId"], "--text", question)
         server.send(added["loginPaneId"], answer)
     wait_for_host(server, connected=True)
     assert server.panes() == []
     server.json("server", "restart")
     wait_for_host(server, connected=True)
+    window = server.json("host", "open", "box", "--pane", machine.create("cat")["id"])
+    server.send(window, "no second login")
+    server.wait(window, "--regex", r"no second login\s+no second login")
     server.json("host", "remove", "box")
+
+
+def test_a_host_gets_no_way_back_whatever_the_config_says(server, machine):
+    way_back, ran = machine.root / "back", machine.root / "ran"
+    with (machine.folder / "config").open("a") as config:
+        config.write(f"RemoteForward {way_back} {machine.root}/ours\nForwardAgent yes\n")
+        config.write(f"PermitLocalCommand yes\nLocalCommand touch {ran}\nRemoteCommand exit 9\n")
+    assert machine.add_to(server)["connected"]
+    assert not way_back.exists()
+    assert not ran.exists()
 
 
 def test_a_stopped_server_is_not_started_unasked(server, box):
@@ -116,6 +139,8 @@ def test_what_a_host_prints_stays_text_and_is_checked(server, machine):
     liar.write_text(
         f"#!{sys.executable}\nimport sys, time\n"
         'if \'start\' in sys.argv: print(\'{"result": {"version": "9\\\\u001b[2J"}}\')\n'
+        "elif 'flood' in sys.argv: sys.stderr.write('x' * 2**22); sys.exit(300)\n"
+        "elif 'show' in sys.argv: print('x' * 2**27)\n"
         "elif 'events' in sys.argv: print(flush=True); time.sleep(60)\n"
         'elif \'--json\' in sys.argv: print(\'{"result": [{"id": "; reboot"}]}\')\n'
         "else: print('\\x1b]52;c;aGk=\\x07\\x1b[1mbold')\n"
@@ -124,3 +149,5 @@ def test_what_a_host_prints_stays_text_and_is_checked(server, machine):
     assert machine.add_to(server, "box", "--program", liar)["version"] == "9␛[2J"
     assert "makes no sense" in wait_for_host(server, connected=False)["error"]
     assert server.run("--host", "box", "hello").stdout == "␛]52;c;aGk=␇\x1b[1mbold\n"
+    assert len(server.run("--host", "box", "flood").stderr) == MAX_COMPLAINT_BYTES
+    assert "sent over 64 MB" in server.error("host", "open", "box")["message"]

@@ -95,6 +95,9 @@ def test_next_goes_to_the_remote_pane_which_streams_only_while_in_view(server, b
     terminal.wait_for(f"{window['rows']} {window['cols']}")
     terminal.wait_for("oneanswer")
     assert terminal.text.count("Review") == 1
+    terminal.wait_until(lambda: terminal.clipboard == ["hi"])
+    terminal.drag(*((x + n, y) for x, y in [terminal.find("oneanswer")] for n in (0, 8)))
+    terminal.wait_until(lambda: terminal.clipboard == ["hi", "oneanswer"])
     terminal.prefix("1")
     terminal.wait_gone("frombefore")
     box.send(shell, "seq 200000; echo seq''done")

@@ -28,6 +28,7 @@ from vibelink_tui.base.background import spawn
 from vibelink_tui.base.events import EventBus
 from vibelink_tui.base.notices import Notice
 from vibelink_tui.diffs.service import Diffs
+from vibelink_tui.panes.elsewhere import shown_in
 from vibelink_tui.panes.environment import Environment
 from vibelink_tui.panes.events import PaneCaughtUp, PaneClosed, PaneExited, PaneStarted
 from vibelink_tui.panes.pane import Pane, PaneInput, PaneOutput, PaneSignal
@@ -264,7 +265,8 @@ class Agents:
             watch.input(event.data)
 
     def _on_signal(self, event: PaneSignal) -> None:
-        if watch := self._watches.get(event.pane.id):
+        # The agent in a window is its host's, which tells of it.
+        if not shown_in(event.pane) and (watch := self._watches.get(event.pane.id)):
             watch.signal(event.signal)
 
     def _on_limits_changed(self, _: LimitsChanged) -> None:

@@ -5,14 +5,14 @@ from contextlib import suppress
 from itertools import pairwise
 from typing import Annotated, Any
 
-from vibelink_tui.base.host_ids import qualified
+from vibelink_tui.base.host_ids import own_id
 from vibelink_tui.commands.engine.call import Call
 from vibelink_tui.commands.engine.output import Verbatim, silent, table
 from vibelink_tui.commands.engine.table import Flag, Json, Positional, Trailing, command
 from vibelink_tui.commands.engine.targets import Targets
 from vibelink_tui.commands.terminal import pane_json
 from vibelink_tui.hosts.address import HostAddress
-from vibelink_tui.hosts.forwarding import forward
+from vibelink_tui.hosts.forwarding import output_of
 from vibelink_tui.hosts.host import Host
 from vibelink_tui.hosts.login import Logins
 from vibelink_tui.hosts.results import HostPane
@@ -20,12 +20,11 @@ from vibelink_tui.hosts.service import Hosts
 from vibelink_tui.hosts.ssh import NeedsLogin
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.panes.panes import Panes
-from vibelink_tui.wire.errors import Conflict, InvalidArguments, NotFound, VibeLinkError
+from vibelink_tui.wire.errors import Conflict
 
 _Name = Annotated[str, Positional("The host's name")]
 _FILE_OPTIONS = ("-F", "-i")
 CONNECT_SECONDS = 120.0
-MAX_SHOWN_CHARACTERS = 1_000_000
 
 
 def _host_json(host: Host, login: Pane | None = None) -> dict[str, object]:
@@ -35,12 +34,19 @@ def _host_json(host: Host, login: Pane | None = None) -> dict[str, object]:
         "connected": host.connected,
         "version": host.version,
         "error": host.error,
+        "missing": host.missing,
         "loginPaneId": login.id if login else None,
     }
 
 
 def _condition(host: dict[str, Any]) -> str:
-    return "connected" if host["connected"] else f"offline: {host['error']}"
+    if not host["connected"]:
+        return f"offline: {host['error']}"
+    return f"connected{_lacks(host)}"
+
+
+def _lacks(host: dict[str, Any]) -> str:
+    return f", without {', '.join(host['missing'])}" if host["missing"] else ""
 
 
 def _render_list(hosts: list[dict[str, Any]]) -> str:
@@ -51,7 +57,7 @@ def _render_list(hosts: list[dict[str, Any]]) -> str:
 
 def _render_connected(host: dict[str, Any]) -> str:
     if host["connected"]:
-        return f"{host['name']} is connected. It runs VibeLink {host['version']}."
+        return f"{host['name']} is connected. It runs VibeLink {host['version']}{_lacks(host)}."
     return str(host["error"])
 
 
@@ -131,11 +137,10 @@ async def open_pane(
 ) -> Json:
     """Show a pane of a host in a tab here."""
     followed = hosts[name]
-    which = [f"--pane={pane}"] if pane else []
-    there = await followed.host.ask(["terminal", "show", *which], HostPane)
-    await followed.panes.catch_up()
-    if (remote := followed.panes.get(qualified(name, there.id))) is None:
-        raise NotFound(f"Pane {there.id} of {name} has just closed.")
+    remote = next((each for each in followed.panes if own_id(each.id) == pane), None)
+    if remote is None:
+        words = ["terminal", "show", *[f"--pane={pane}"] * bool(pane)]
+        remote = await followed.panes.adopt(await followed.host.ask(words, HostPane))
     window = hosts.window_on(remote)
     panes.focus(window)
     return pane_json(window)
@@ -151,17 +156,7 @@ async def run(
     hosts: Hosts, name: _Name, command: Annotated[list[str], Trailing("A `vibelink` command")]
 ) -> Json:
     """Run a command on a host. This is what `--host` does from a key or the palette."""
-    pieces: list[str] = []
-
-    async def keep(text: str) -> None:
-        pieces.append(text)
-        if sum(map(len, pieces)) > MAX_SHOWN_CHARACTERS:
-            raise InvalidArguments(f"That prints too much. Run it in a shell, with --host {name}.")
-
-    status, complaint = await forward(hosts[name].host, command or ["status"], b"", keep)
-    if status:
-        raise VibeLinkError(f"{name}: {complaint.removeprefix('vibelink: ').strip()}")
-    return {"output": "".join(pieces)}
+    return {"output": await output_of(hosts[name].host, command or ["status"])}
 
 
 async def _connect(targets: Targets, logins: Logins, host: Host) -> Pane | None:

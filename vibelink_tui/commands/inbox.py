@@ -91,7 +91,7 @@ ACTIONS: dict[str, dict[str, str]] = {
 }
 
 
-async def _ask(view: View, events: EventBus, action: str, *arguments: str) -> Json:
+async def _ask(view: View | None, events: EventBus, action: str, *arguments: str) -> Json:
     events.publish(asked := ReviewActionAsked(view, shlex.join([action, *arguments])))
     if asked.work is None:
         raise Unavailable("Review is not open. `vibelink view review` opens it.")
@@ -101,7 +101,7 @@ async def _ask(view: View, events: EventBus, action: str, *arguments: str) -> Js
 
 @command("inbox shell", examples=["inbox shell 'pytest \"$VIBELINK_FILE\"; read _'"], render=silent)
 async def shell(
-    view: View,
+    view: View | None,
     events: EventBus,
     script: Annotated[str | None, Positional("A script for sh, in place of your shell")] = None,
 ) -> Json:
@@ -113,7 +113,7 @@ async def shell(
 
 
 def _register(name: str, summary: str) -> None:
-    async def act(view: View, events: EventBus) -> Json:
+    async def act(view: View | None, events: EventBus) -> Json:
         return await _ask(view, events, name)
 
     act.__doc__ = f"{summary}."

@@ -11,6 +11,8 @@ from vibelink_tui.commands.engine.output import Verbatim, table
 from vibelink_tui.commands.engine.table import Flag, Json, Positional, command
 from vibelink_tui.commands.engine.targets import Targets
 from vibelink_tui.commands.prompt import deliver, render_delivery
+from vibelink_tui.commands.terminal import PaneFlag
+from vibelink_tui.diffs.comparison import TurnDiff
 from vibelink_tui.diffs.service import Diffs
 from vibelink_tui.hosts.items import json_with_host
 from vibelink_tui.prompts.delivery import Delivery
@@ -118,6 +120,17 @@ async def diff(
     """Print what an item's turn changed, as a unified diff."""
     item = await inbox.store.get(id)
     changes = await diffs.with_patch(await inbox.diff(item, since_done=since_done))
+    return {**_diff_json(changes), "reverted": diffs.reverts.is_reverted(item.turn_id)}
+
+
+@command("agent diff", examples=["agent diff --pane reviewer"], render=_render_diff, timeout=60)
+async def diff_so_far(targets: Targets, diffs: Diffs, pane: PaneFlag = None) -> Json:
+    """Print what an agent's open turn has changed so far, as a unified diff."""
+    turn = targets.pane(pane, or_focused=True).turn
+    return _diff_json(await diffs.with_patch(await diffs.so_far(turn.id if turn else None)))
+
+
+def _diff_json(changes: TurnDiff) -> dict[str, object]:
     files = [
         {
             "path": file.path,
@@ -135,7 +148,6 @@ async def diff(
         "notes": changes.notes,
         "unavailable": changes.unavailable,
         "root": changes.comparison and str(changes.comparison.root),
-        "reverted": diffs.reverts.is_reverted(item.turn_id),
     }
 
 

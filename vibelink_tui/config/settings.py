@@ -7,6 +7,7 @@ from typing import Annotated, Literal, Self
 from msgspec import Meta, field
 
 from vibelink_tui.base.schema import SchemaError, TomlTable, TomlValue, convert
+from vibelink_tui.config.board_keymap import DEFAULT_BOARD_KEYS
 from vibelink_tui.config.keymap import DEFAULT_KEYS, DEFAULT_PREFIX
 from vibelink_tui.config.review_keymap import DEFAULT_REVIEW_KEYS
 
@@ -73,6 +74,10 @@ class ReviewSettings(TomlTable, frozen=True):
     keys: Mapping[str, str] = field(default_factory=lambda: dict(DEFAULT_REVIEW_KEYS))
 
 
+class BoardSettings(TomlTable, frozen=True):
+    keys: Mapping[str, str] = field(default_factory=lambda: dict(DEFAULT_BOARD_KEYS))
+
+
 class Profile(TomlTable, frozen=True):
     """A named way to start an agent."""
 
@@ -94,6 +99,7 @@ class Settings(TomlTable, frozen=True):
     notifications: NotificationSettings = NotificationSettings()
     browser: BrowserSettings = BrowserSettings()
     review: ReviewSettings = field(default_factory=ReviewSettings)
+    board: BoardSettings = field(default_factory=BoardSettings)
     limits: LimitSettings = LimitSettings()
     snapshots: SnapshotSettings = SnapshotSettings()
     tasks: TaskSettings = TaskSettings()

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from vibelink_tui.base.schema import SchemaError, convert
 from vibelink_tui.base.toml_file import reading_toml
+from vibelink_tui.config.board_keymap import DEFAULT_BOARD_KEYS
 from vibelink_tui.config.keymap import DEFAULT_KEYS
 from vibelink_tui.config.review_keymap import DEFAULT_REVIEW_KEYS
 from vibelink_tui.config.settings import FORMAT, Settings
@@ -23,9 +24,14 @@ def parse_settings(data: bytes, path: str, check_command: Callable[[str], object
         in_review = document.get("review", {}).get("keys", {})
         review_keys = _bindings(DEFAULT_REVIEW_KEYS, in_review, check_command, "review", "keys")
         review = replace(settings.review, keys=review_keys)
+        on_board = document.get("board", {}).get("keys", {})
+        board_keys = _bindings(DEFAULT_BOARD_KEYS, on_board, check_command, "board", "keys")
+        board = replace(settings.board, keys=board_keys)
         prefix = _prefix(settings.prefix)
         direct = _direct_bindings(settings.direct_keys, prefix, check_command)
-        return replace(settings, prefix=prefix, keys=keys, direct_keys=direct, review=review)
+        return replace(
+            settings, prefix=prefix, keys=keys, direct_keys=direct, review=review, board=board
+        )
 
 
 def _prefix(spelling: str) -> str:

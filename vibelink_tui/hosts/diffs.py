@@ -7,7 +7,8 @@ lines keep their numbers. Nothing is ever checked out.
 import asyncio
 import shutil
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from unidiff.errors import UnidiffParseError
 from unidiff.patch import PatchedFile, PatchSet
@@ -15,10 +16,7 @@ from unidiff.patch import PatchedFile, PatchSet
 from vibelink_tui.base.text import one_line
 from vibelink_tui.diffs.comparison import Comparison, TurnDiff
 from vibelink_tui.git.command import Git
-from vibelink_tui.hosts.items import item_id_of
 from vibelink_tui.hosts.results import HostDiff
-from vibelink_tui.hosts.service import Hosts
-from vibelink_tui.review.items import Item
 from vibelink_tui.wire.errors import VibeLinkError
 
 FILLER = "⋯\n"
@@ -26,38 +24,46 @@ MAX_FILLER_LINES = 2_000_000
 MAX_NOTE = 300
 
 
-class HostDiffs:
-    def __init__(self, hosts: Hosts) -> None:
-        self._hosts = hosts
-        self._repository = hosts.folder / "diffs.git"
+@dataclass(frozen=True, slots=True)
+class HostComparison(Comparison):
+    """Its `root` is no folder of this machine, so nothing here can take it for a checkout."""
+
+    root_there: str = ""
+
+
+class PatchTrees:
+    def __init__(self, folder: Path) -> None:
+        self._git = Git(folder / "diffs.git")
         self._made = False
         self._writing = asyncio.Lock()
+        self._latest: tuple[HostDiff, TurnDiff] | None = None  # a task's is asked for every second
 
-    async def of_item(self, item: Item, since_done: bool) -> TurnDiff:
-        if (owner := self._hosts.owner_of(item.pane_id)) is None:
-            return TurnDiff(unavailable="Its host has been removed.")
-        words = ["review", "diff", item_id_of(item), *["--since-done"] * since_done]
-        try:
-            sent = await owner.host.ask(words, HostDiff)
-            if sent.unavailable:
-                return TurnDiff(unavailable=one_line(sent.unavailable, MAX_NOTE))
-            async with self._writing:
-                return await asyncio.to_thread(self._read, sent)
-        except (VibeLinkError, UnidiffParseError) as error:
-            return TurnDiff(unavailable=one_line(str(error), MAX_NOTE))
+    async def read(self, sent: HostDiff) -> TurnDiff:
+        if sent.unavailable:
+            return TurnDiff(unavailable=one_line(sent.unavailable, MAX_NOTE))
+        async with self._writing:
+            if self._latest is None or self._latest[0] != sent:
+                self._latest = sent, await asyncio.to_thread(self._read, sent)
+            return self._latest[1]
 
     def _read(self, sent: HostDiff) -> TurnDiff:
-        git = Git(self._repository)
+        git = self._git
         if not self._made:  # the last run's trees are of no use
-            shutil.rmtree(self._repository, ignore_errors=True)
-            self._repository.mkdir(mode=0o700)
+            shutil.rmtree(git.folder, ignore_errors=True)
+            git.folder.mkdir(mode=0o700)
             git.run("init", "--bare", "--quiet", "--template=")
             self._made = True
-        files = PatchSet(sent.patch)
-        if sum(file[-1].source_start for file in files if file) > MAX_FILLER_LINES:
+        if sent.cut:
+            raise VibeLinkError("Its patch is too long to show here.")
+        try:
+            files = PatchSet(sent.patch)
+        except UnidiffParseError as error:
+            raise VibeLinkError(f"Its patch makes no sense: {one_line(str(error), 200)}") from None
+        if sum(map(_filler_lines, files)) > MAX_FILLER_LINES:
             raise VibeLinkError("Its files are too long to show here.")
         old, new = (_write_tree(git, files, new=side) for side in (False, True))
-        diff = TurnDiff.of(Comparison(git, old, new, self._repository / "elsewhere"))
+        nowhere = git.folder / "elsewhere"
+        diff = TurnDiff.of(HostComparison(git, old, new, nowhere, sent.root or ""))
         omitted = [
             f"{each.path} is not shown: {each.omitted}." for each in sent.files if each.omitted
         ]
@@ -65,11 +71,17 @@ class HostDiffs:
         return replace(diff, notes=notes)
 
 
+def _filler_lines(file: PatchedFile) -> int:
+    return max((hunk.source_start for hunk in file), default=0)
+
+
 def _write_tree(git: Git, files: PatchSet, *, new: bool) -> str:
     script = [b"commit refs/heads/side\ncommitter host <> 0 +0000\ndata 0\n"]
     for file in files:
         if (name := _name_of(file.target_file if new else file.source_file)) is not None:
             content = "".join(_lines_of(file, new=new)).encode(errors="replace")
+            if file.is_binary_file:  # so that it is listed, as changed and as binary
+                content = b"\0new" if new else b"\0old"
             script.append(b"M 100644 inline %s\ndata %d\n%s\n" % (name, len(content), content))
     git.run("fast-import", "--quiet", "--force", stdin=b"".join(script))
     return git.text("rev-parse", "side^{tree}")

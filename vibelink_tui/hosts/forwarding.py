@@ -3,21 +3,26 @@
 import asyncio
 import codecs
 import re
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 
 from vibelink_tui.hosts.host import MAX_RESULT_BYTES, Host
 from vibelink_tui.hosts.remote_panes import styled_text
-from vibelink_tui.wire.errors import VibeLinkError
+from vibelink_tui.wire.errors import InvalidArguments, VibeLinkError
 
 MAX_COMPLAINT_BYTES = 64 * 1024
 MAX_SEQUENCE = 4096
+MAX_SHOWN_CHARACTERS = 1_000_000
 
 _UNFINISHED = re.compile(r"(\x1b(\[[0-9;:]*|\][^\x07\x1b\n]*\x1b?)?|\r)\Z")
 _BIDI_OR_CRLF = re.compile("(\r\n|[\u202a-\u202e\u2066-\u2069])")
 
 
 async def forward(
-    host: Host, argv: Sequence[str], stdin: bytes, write: Callable[[str], Awaitable[None]]
+    host: Host,
+    argv: Sequence[str],
+    stdin: bytes,
+    write: Callable[[str], Awaitable[None]],
+    env: Mapping[str, str] | None = None,
 ) -> tuple[int, str]:
     """Returns the exit status and standard error. Standard output goes to `write` as it comes."""
     output, complaint, arrived = bytearray(), bytearray(), asyncio.Event()
@@ -31,7 +36,7 @@ async def forward(
             output.extend(data)
             arrived.set()
 
-    running = asyncio.create_task(host.run(argv, gather, stdin))
+    running = asyncio.create_task(host.run(argv, gather, stdin, env))
     running.add_done_callback(lambda _: arrived.set())
     decoder, held = codecs.getincrementaldecoder("utf-8")("replace"), ""
     try:
@@ -48,6 +53,23 @@ async def forward(
     finally:
         running.cancel()
     return status if 0 <= status <= 255 else 1, _as_text(complaint.decode(errors="replace"))
+
+
+async def output_of(host: Host, argv: Sequence[str], env: Mapping[str, str] | None = None) -> str:
+    """For a key or the palette. A failure is raised."""
+    pieces: list[str] = []
+
+    async def keep(text: str) -> None:
+        pieces.append(text)
+        if sum(map(len, pieces)) > MAX_SHOWN_CHARACTERS:
+            raise InvalidArguments(
+                f"That prints too much. Run it in a shell, with --host {host.name}."
+            )
+
+    status, complaint = await forward(host, argv, b"", keep, env)
+    if status:
+        raise VibeLinkError(f"{host.name}: {complaint.removeprefix('vibelink: ').strip()}")
+    return "".join(pieces)
 
 
 def _as_text(output: str) -> str:

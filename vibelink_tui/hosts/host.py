@@ -2,9 +2,10 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from enum import StrEnum
 from pathlib import Path
 from typing import TypeVar
 
@@ -28,6 +29,16 @@ FIRST_RETRY_SECONDS = 1.0
 LAST_RETRY_SECONDS = 30.0
 REFUSED_RETRY_SECONDS = 600.0  # refused logins in a row get an address banned
 CATCH_UP_PAUSE_SECONDS = 0.2  # events that come in a burst are followed once
+FIRST_RELEASE = "0.1.0"
+
+
+class Feature(StrEnum):
+    """What came after the first release. Any other lack shows when a command meets it."""
+
+    WINDOWS = "showing its panes here"
+    TASKS = "tasks"
+    REVERT = "taking edits back"
+    READ_MARKS = "read marks"
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,12 +89,44 @@ class Host:
         if log_out:
             await self.ssh.control("exit")
 
-    async def run(self, argv: Sequence[str], on_output: OnOutput, stdin: bytes = b"") -> int:
-        if self.link is None or self.link.ended.done():
-            raise Unavailable(f"{self.name} is not connected. {self.error or ''}".strip())
-        return await self.link.run(argv, on_output, stdin)
+    @property
+    def missing(self) -> tuple[Feature, ...]:
+        """What its release is too old for."""
+        return tuple(Feature) if self.version == FIRST_RELEASE else ()
 
-    async def ask(self, argv: Sequence[str], kind: type[T], stdin: bytes = b"") -> T:
+    def require(self, feature: Feature) -> None:
+        if not self.connected:
+            raise Unavailable(self.offline)
+        if feature in self.missing:
+            raise TooOld(f"{self.name} runs VibeLink {self.version}, which lacks {feature}.")
+
+    @property
+    def open_link(self) -> SshLink:
+        if self.link is None or self.link.ended.done():
+            raise Unavailable(self.offline)
+        return self.link
+
+    @property
+    def offline(self) -> str:
+        return f"{self.name} is offline. {self.error or ''}".strip()
+
+    async def run(
+        self,
+        argv: Sequence[str],
+        on_output: OnOutput,
+        stdin: bytes = b"",
+        env: Mapping[str, str] | None = None,
+    ) -> int:
+        return await self.open_link.run(argv, on_output, stdin, env or {})
+
+    async def ask(
+        self,
+        argv: Sequence[str],
+        kind: type[T],
+        stdin: bytes = b"",
+        *,
+        seconds: float | None = ASK_SECONDS,
+    ) -> T:
         """The result of a command there. Its error is raised here, with the same code."""
         output = bytearray()
 
@@ -93,10 +136,10 @@ class Host:
                 raise VibeLinkError(f"{self.name} sent over {MAX_RESULT_BYTES >> 20} MB.")
 
         try:
-            await asyncio.wait_for(self.run(["--json", *argv], gather, stdin), ASK_SECONDS)
+            await asyncio.wait_for(self.run(["--json", *argv], gather, stdin), seconds)
             reply = msgspec.json.decode(output, type=HostEnvelope[kind])  # type: ignore[valid-type]
         except TimeoutError:
-            raise TimedOut(f"{self.name} did not answer in {ASK_SECONDS:g} s.") from None
+            raise TimedOut(f"{self.name} did not answer in {seconds:g} s.") from None
         except (msgspec.MsgspecError, ValueError, RecursionError) as error:
             problem = f"The answer of {self.name} to `{' '.join(argv[:2])}` makes no sense"
             raise VibeLinkError(f"{problem}: {one_line(str(error), 200)}.") from None
@@ -163,9 +206,9 @@ class Host:
         if self.link and self.link.ended.done():
             error = str(self.link.ended.result())
         if error != self.error:
-            if self.connected:
-                self._events.publish(Notice(f"{self.name} is offline. {error}", "warning"))
-            self.connected, self.error = error is None, error
+            was_connected, self.connected, self.error = self.connected, error is None, error
+            if was_connected:
+                self._events.publish(Notice(self.offline, "warning"))
             self._events.publish(HostChanged(self.name))
 
     @property

@@ -5,7 +5,6 @@ So listing, counting and searching never wait for the network, and work while a 
 
 import asyncio
 import time
-from collections.abc import Callable
 from enum import StrEnum
 from typing import TypeVar
 
@@ -28,14 +27,11 @@ MAX_NAME = 80
 
 
 class ItemCopies:
-    def __init__(
-        self, host: Host, store: HostFileStore, inbox: Inbox, is_in_view: Callable[[str], bool]
-    ) -> None:
+    def __init__(self, host: Host, store: HostFileStore, inbox: Inbox) -> None:
         self._host = host
         self._store = store
         self._compared = store.record.statuses
         self._inbox = inbox
-        self._is_in_view = is_in_view
 
     async def catch_up(self) -> None:
         before = dict(self._compared)
@@ -91,14 +87,13 @@ class ItemCopies:
             ]:
                 new = self._as_new(item)
                 await self._inbox.file(new, quietly=new.status is not Status.UNREAD)
-                there = _member(Status, item.status, Status.READ)
-                self._compared[self._key(item)] = (there, item.status)
+                self._compared[self._key(item)] = (new.status, item.status)
 
     async def _send_status(self, key: str, copy: Item) -> None:
         here, there = self._compared.get(key, (copy.status, copy.status))
         if copy.status != here:
             try:
-                await self._host.ask(["review", copy.status, item_id_of(copy)], HostItem)
+                await self._host.ask(["review", copy.status, own_item_id(copy.turn_id)], HostItem)
                 there = copy.status
             except (TooOld, NotFound):
                 pass  # the first release has no `review read`, so there it stays unread
@@ -118,7 +113,6 @@ class ItemCopies:
     def _as_new(self, item: HostItem) -> NewItem:
         name = self._host.name
         pane_id = qualified(name, item.pane_id)
-        status = _member(Status, item.status, Status.READ)
         kind = _member(Kind, item.kind, Kind.ANSWER)
         created_at = min(max(0.0, item.created_at.timestamp()), time.time())  # clocks differ
         # No `cwd` and no `resume`: either would make something here act on a host's word.
@@ -127,7 +121,7 @@ class ItemCopies:
             turn_id=self._key(item),
             kind=kind,
             reason=_member(Reason, item.reason, Reason.FAILED) if kind is Kind.ERROR else None,
-            status=Status.READ if status is Status.UNREAD and self._is_in_view(pane_id) else status,
+            status=_member(Status, item.status, Status.READ),
             workspace_id=qualified(name, item.workspace_id),
             workspace_name=qualified(name, one_line(item.workspace_name, MAX_NAME)),
             pane_id=pane_id,
@@ -141,9 +135,9 @@ class ItemCopies:
         )
 
 
-def item_id_of(copy: Item) -> str:
-    """As its host knows it."""
-    return own_id(str(copy.turn_id)).partition("@")[0]
+def own_item_id(turn_id: str | None) -> str:
+    """Of a copy, as its host knows it."""
+    return own_id(str(turn_id)).partition("@")[0]
 
 
 def json_with_host(item: Item) -> dict[str, object]:
@@ -153,7 +147,7 @@ def json_with_host(item: Item) -> dict[str, object]:
     return {
         **item_json(item),
         "host": host,
-        "id": item_id_of(item),
+        "id": own_item_id(item.turn_id),
         "workspaceId": own_id(item.workspace_id),
         "workspaceName": own_id(item.workspace_name),
         "paneId": own_id(item.pane_id),

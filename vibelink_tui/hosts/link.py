@@ -8,7 +8,7 @@ import itertools
 import json
 import shlex
 import subprocess
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Self, TypeAlias
@@ -74,13 +74,17 @@ class SshLink:
         link._tasks += map(asyncio.create_task, (link._listen(), link._ping()))
         return link
 
-    async def run(self, argv: Sequence[str], on_output: OnOutput, stdin: bytes = b"") -> int:
+    async def run(
+        self, argv: Sequence[str], on_output: OnOutput, stdin: bytes, env: Mapping[str, str]
+    ) -> int:
         """Run `vibelink` there, and return its exit status. What `on_output` raises ends it."""
         if self.ended.done():
             raise Unavailable(str(self.ended.result()))
         number, status = next(self._numbers), asyncio.get_running_loop().create_future()
         self._running[number] = on_output, status
-        self._send({"id": number, "argv": list(argv), "stdin": msgspec.to_builtins(stdin)})
+        self._send(
+            {"id": number, "argv": list(argv), "env": env, "stdin": msgspec.to_builtins(stdin)}
+        )
         try:
             return int(await status)
         finally:

@@ -3,8 +3,8 @@
 Its source is sent with each connection, so it works beside any release. It uses the standard
 library only. Each message is a line of JSON, with bytes in base64:
 
-    to it     {"id", "argv", "stdin"} runs a command    {"id"} ends one    {} is a ping
-    from it   {"id", "stream", "data"} is output        {"id", "status"}   {} is the answer
+    to it     {"id", "argv", "env", "stdin"} runs a command   {"id"} ends one    {} is a ping
+    from it   {"id", "stream", "data"} is output              {"id", "status"}   {} is the answer
 
 Arguments go from JSON to `exec`, and never through a shell.
 """
@@ -39,7 +39,8 @@ class Relay:
                 signal.alarm(SILENCE_SECONDS)
                 message = json.loads(line)
                 if "argv" in message:
-                    self._start(message["id"], message["argv"], base64.b64decode(message["stdin"]))
+                    stdin = base64.b64decode(message["stdin"])
+                    self._start(message["id"], message["argv"], message["env"], stdin)
                 elif "id" not in message:
                     self._send({})
                 elif process := self._running.get(message["id"]):
@@ -49,10 +50,10 @@ class Relay:
                 process.terminate()
             os._exit(0)  # a thread may be stuck in a write
 
-    def _start(self, number: int, argv: list[str], stdin: bytes) -> None:
-        pipe = subprocess.PIPE
+    def _start(self, number: int, argv: list[str], env: dict[str, str], stdin: bytes) -> None:
+        pipe, argv, env = subprocess.PIPE, [self._program, *argv], {**os.environ, **env}
         try:
-            process = subprocess.Popen([self._program, *argv], stdin=pipe, stdout=pipe, stderr=pipe)
+            process = subprocess.Popen(argv, env=env, stdin=pipe, stdout=pipe, stderr=pipe)
         except (OSError, ValueError) as error:
             self._send_output(number, 2, f"vibelink: Cannot run it there: {error}\n".encode())
             self._send({"id": number, "status": CANNOT_RUN})

@@ -7,17 +7,20 @@ from pathlib import Path
 
 from vibelink_tui.base.background import spawn
 from vibelink_tui.base.events import EventBus
-from vibelink_tui.base.host_ids import host_of
+from vibelink_tui.base.host_ids import host_of, qualified
 from vibelink_tui.base.notices import Notice
+from vibelink_tui.diffs.comparison import TurnDiff
 from vibelink_tui.hosts.address import HostAddress
+from vibelink_tui.hosts.diffs import PatchTrees
 from vibelink_tui.hosts.host import Host, HostChanged
 from vibelink_tui.hosts.items import ItemCopies
 from vibelink_tui.hosts.outbox import Outbox
 from vibelink_tui.hosts.record import HostFileStore, HostRecord
 from vibelink_tui.hosts.remote_panes import PanesOfHost, RemotePane
-from vibelink_tui.hosts.windows import SHOWS, Windows
-from vibelink_tui.panes.audience import Audience
-from vibelink_tui.panes.elsewhere import RemotePaneChanged
+from vibelink_tui.hosts.tasks import TasksOfHost
+from vibelink_tui.hosts.turns import TurnsOfHost
+from vibelink_tui.hosts.windows import Windows
+from vibelink_tui.panes.elsewhere import RemotePaneChanged, shown_in
 from vibelink_tui.panes.environment import Environment
 from vibelink_tui.panes.events import FocusChanged, LayoutChanged
 from vibelink_tui.panes.pane import Pane
@@ -25,6 +28,7 @@ from vibelink_tui.panes.panes import Panes
 from vibelink_tui.panes.workspaces import Workspaces
 from vibelink_tui.review.events import ItemsChanged
 from vibelink_tui.review.inbox import Inbox
+from vibelink_tui.review.items import Item
 from vibelink_tui.wire.errors import Conflict, NotFound, VibeLinkError
 from vibelink_tui.wire.files import private_directory
 
@@ -33,12 +37,14 @@ class FollowedHost:
     """A host, with what we keep of it."""
 
     def __init__(
-        self, host: Host, store: HostFileStore, items: ItemCopies, events: EventBus
+        self, host: Host, store: HostFileStore, inbox: Inbox, trees: PatchTrees, events: EventBus
     ) -> None:
         self.host = host
         self.store = store
-        self.items = items
+        self.items = ItemCopies(host, store, inbox)
+        self.turns = TurnsOfHost(host, trees)
         self.panes = PanesOfHost(host, events)
+        self.tasks = TasksOfHost(host, self.panes, trees, events)
         self.outbox = Outbox(host, store, events)
         self.following: asyncio.Task[None] | None = None
 
@@ -57,14 +63,13 @@ class Hosts:
         environment: Environment,
         panes: Panes,
         workspaces: Workspaces,
-        audience: Audience,
         inbox: Inbox,
     ) -> None:
         self.folder = data_dir / "hosts"
         self._events = events
         self._environment = environment
         self._panes = panes
-        self._audience = audience
+        self._trees = PatchTrees(self.folder)
         self._inbox = inbox
         self._windows = Windows(panes, workspaces)
         self._by_name: dict[str, FollowedHost] = {}
@@ -93,7 +98,28 @@ class Hosts:
         return self._by_name[name]
 
     def owner_of(self, any_id: str | None) -> FollowedHost | None:
+        """None also if its host has been removed."""
         return self._by_name.get(host_of(any_id) or "")
+
+    def workspace_name(self, workspace_id: str) -> str:
+        """As in `devbox:api`. Empty for one of this machine."""
+        owner = self.owner_of(workspace_id)
+        if owner and (workspace := owner.panes.workspaces.get(workspace_id)):
+            return qualified(owner.host.name, workspace.name)
+        return host_of(workspace_id) or ""
+
+    def offline(self) -> dict[str, str]:
+        """The hosts that are not connected, each with the reason."""
+        return {each.host.name: each.host.error for each in self if each.host.error}
+
+    def acting_for(self, any_id: str | None) -> FollowedHost | None:
+        """None only for what is this machine's. Ask this before acting on anything."""
+        return self[name] if (name := host_of(any_id)) else None
+
+    async def diff_of(self, item: Item, since_done: bool) -> TurnDiff:
+        if (owner := self.owner_of(item.pane_id)) is None:
+            return TurnDiff(unavailable="Its host has been removed.")
+        return await owner.turns.diff(item, since_done)
 
     def propose(self, address: HostAddress) -> FollowedHost:
         """A host that is not yet kept. `keep` or `remove` must follow."""
@@ -108,8 +134,10 @@ class Hosts:
         self._events.publish(HostChanged(added.host.name))
 
     def follow(self, followed: FollowedHost) -> None:
+        parts = (followed.panes, followed.tasks, followed.items)
+
         async def catch_up() -> None:
-            await asyncio.gather(followed.panes.catch_up(), followed.items.catch_up())
+            await asyncio.gather(*(part.catch_up() for part in parts))
             self._tidy_windows(followed)
             await followed.outbox.catch_up()
 
@@ -138,19 +166,20 @@ class Hosts:
     def window_on(self, pane: Pane) -> Pane:
         return self._windows.open(self[host_of(pane.id) or ""].host, pane)
 
+    def window_id(self, pane_id: str) -> str:
+        """The id under which a pane is on screen."""
+        window = self._windows.find(pane_id) if host_of(pane_id) else None
+        return window.id if window else pane_id
+
     def _make(self, store: HostFileStore) -> FollowedHost:
         host = Host(store.record.address, self.folder, self._environment, self._events)
-        items = ItemCopies(host, store, self._inbox, self._is_in_view)
-        made = self._by_name[host.name] = FollowedHost(host, store, items, self._events)
+        made = FollowedHost(host, store, self._inbox, self._trees, self._events)
+        self._by_name[host.name] = made
         return made
-
-    def _is_in_view(self, pane_id: str) -> bool:
-        window = self._windows.find(pane_id)
-        return window is not None and self._audience.is_looking_at(window.id)
 
     def _tidy_windows(self, followed: FollowedHost) -> None:
         for window in self._windows.of(followed.host.name):
-            if followed.panes.get(window.launch.env[SHOWS]) is None:
+            if followed.panes.get(str(shown_in(window))) is None:
                 self._panes.close(window)
 
     def _on_host_changed(self, event: HostChanged) -> None:

@@ -1,19 +1,21 @@
 """Local panes that each show one pane of a host, through `terminal mirror` there."""
 
+import os
 import shlex
 from collections.abc import Iterator
 
 from vibelink_tui.base.host_ids import host_of, own_id
-from vibelink_tui.hosts.host import Host
+from vibelink_tui.hosts.host import Feature, Host
+from vibelink_tui.panes.elsewhere import SHOWS, shown_in
 from vibelink_tui.panes.launch import Launch
 from vibelink_tui.panes.mirror import PAUSE, RESUME
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.panes.panes import Panes
 from vibelink_tui.panes.workspaces import Workspaces
-from vibelink_tui.wire.errors import NotFound, Unavailable
+from vibelink_tui.wire.errors import NotFound
 
-# In a window's launch, which outlives the server: the pane that it shows.
-SHOWS = "VIBELINK_REMOTE_PANE"
+# ssh needs the hosts' folder. The pane stays in its workspace's, for tabs that open from it.
+_IN_FOLDER = ("/bin/sh", "-c", '(cd "$0" && exec "$@"); exit')
 
 
 class Windows:
@@ -23,27 +25,28 @@ class Windows:
         self._streaming: dict[str, bool] = {}  # by instance id
 
     def __iter__(self) -> Iterator[Pane]:
-        return (pane for pane in self._panes if SHOWS in pane.launch.env)
+        return (pane for pane in self._panes if shown_in(pane))
 
     def find(self, pane_id: str) -> Pane | None:
-        return next((window for window in self if window.launch.env[SHOWS] == pane_id), None)
+        return next((window for window in self if shown_in(window) == pane_id), None)
 
     def open(self, host: Host, pane: Pane) -> Pane:
         """The window on a host's pane, in a new tab if there is none."""
         if window := self.find(pane.id):
             return window
-        if not (host.connected and host.link):
-            raise Unavailable(f"{host.name} is not connected. {host.error}")
+        host.require(Feature.WINDOWS)
         if (workspace := self._workspaces.current) is None:
             raise NotFound("There is no workspace to show it in. Run `vibelink` first.")
         # The login shell there reads this line. The path is the host's own, and an id is one word.
-        line = shlex.join([host.link.program, "terminal", "mirror", "--pane", own_id(pane.id)])
-        ssh = host.link.ssh
-        argv, title = ssh.session(line, terminal=True), f"{host.name}: {pane.title}"
-        return self._panes.open(Launch(argv, str(ssh.folder), {SHOWS: pane.id}, title), workspace)
+        link = host.open_link
+        line = shlex.join([link.program, "terminal", "mirror", "--pane", own_id(pane.id)])
+        argv = (*_IN_FOLDER, str(link.ssh.folder), *link.ssh.session(line, terminal=True))
+        folder = workspace.folder if os.path.isdir(workspace.folder) else "/"
+        launch = Launch(argv, folder, {SHOWS: pane.id}, f"{host.name}: {pane.title}")
+        return self._panes.open(launch, workspace)
 
     def of(self, host_name: str) -> list[Pane]:
-        return [window for window in self if host_of(window.launch.env[SHOWS]) == host_name]
+        return [window for window in self if host_of(shown_in(window)) == host_name]
 
     def reopen(self, host_name: str) -> None:
         """Their sessions ended with the last link."""

@@ -1,6 +1,6 @@
 """Who is looking at the panes, for the services that lie below the user interface."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from vibelink_tui.base.text import one_line
 from vibelink_tui.panes.view import View
@@ -12,6 +12,7 @@ class Audience:
         self._workspaces = workspaces
         self._views: list[View] = []
         self._title: str | None = None
+        self.on_screen: Callable[[str], str] = lambda pane_id: pane_id  # a host's, in its window
 
     def __iter__(self) -> Iterator[View]:
         return iter(list(self._views))
@@ -44,10 +45,12 @@ class Audience:
 
     def sees(self, pane_id: str) -> bool:
         """Whether the pane is in sight in a focused window."""
+        pane_id = self.on_screen(pane_id)
         return any(view.has_focus and view.shows(pane_id) for view in self._views)
 
     def is_looking_at(self, pane_id: str) -> bool:
         """Whether it has the keys there as well."""
+        pane_id = self.on_screen(pane_id)
         return any(
             view.viewpoint.pane_id == pane_id and view.has_focus and view.shows(pane_id)
             for view in self._views

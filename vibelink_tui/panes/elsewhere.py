@@ -5,6 +5,14 @@ from typing import Protocol
 
 from vibelink_tui.panes.pane import Pane, StatusChanged
 
+# In a window's launch, which outlives the server: the pane that it shows.
+SHOWS = "VIBELINK_REMOTE_PANE"
+
+
+def shown_in(window: Pane) -> str | None:
+    """The id of the host's pane, if this is a window on one."""
+    return window.launch.env.get(SHOWS)
+
 
 class PanesElsewhere(Protocol):
     def remote_panes(self) -> list[Pane]: ...

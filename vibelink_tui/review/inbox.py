@@ -82,7 +82,7 @@ class Inbox:
 
     async def file(self, new: NewItem, *, quietly: bool = False) -> Item | None:
         """Put a finished turn in Review. None means that it was already there."""
-        if self._audience.is_looking_at(new.pane_id):
+        if new.status is Status.UNREAD and self._audience.is_looking_at(new.pane_id):
             new = replace(new, status=Status.READ)
         if new.branch is None and new.cwd:
             new = replace(new, branch=await self._branches.read(new.cwd))
@@ -128,13 +128,14 @@ class Inbox:
     def next_pane_needing_me(self) -> Pane | None:
         """The most urgent other pane. Asked again from there, it goes round all of them."""
         panes, here = self._panes.on_all_hosts(), self._workspaces.focused_pane_id
+        on_screen = self._audience.on_screen
         unread = [pane for pane in panes if pane.id in self._unread]
         unread.sort(key=lambda pane: self._unread[pane.id].since)
         visits = {need: number for number, need in enumerate(self._round_so_far())}
         # What is not yet visited comes first, and then what was visited longest ago.
         return min(
             self.waiting() + unread,
-            key=lambda pane: (pane.id == here, visits.get(_need_of(pane), -1)),
+            key=lambda pane: (on_screen(pane.id) == here, visits.get(_need_of(pane), -1)),
             default=None,
         )
 
@@ -143,9 +144,11 @@ class Inbox:
         if (pane := self.next_pane_needing_me()) is None:
             return None
         others = (need for need in self._round_so_far() if need.pane_id != pane.id)
-        self._panes.focus(pane)
         self._round = [*others, _need_of(pane)]
-        self._round_ended_in = self._workspaces.focused_pane_id
+        try:
+            self._panes.focus(pane)
+        finally:  # if its host cannot show it, the next try goes on to another
+            self._round_ended_in = self._workspaces.focused_pane_id
         if pane.id in self._unread:
             unread = Query(statuses=(Status.UNREAD,), pane_id=pane.id)
             await self.mark(await self.store.ids_matching(unread), Status.READ)

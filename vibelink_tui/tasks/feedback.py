@@ -16,6 +16,15 @@ from vibelink_tui.tasks.task import Task
 from vibelink_tui.wire.errors import Conflict, NotFound
 
 
+def prompt_to_fix(task: Task) -> str | None:
+    if task.setback:
+        return task.setback.prompt
+    if task.check and task.check_state == "failed":
+        return for_failed_check(task.check)
+    with_base = next((clash for clash in task.conflicts if clash.other == task.base), None)
+    return for_conflict(task.base, with_base.files) if with_base else None
+
+
 class Feedback:
     def __init__(
         self, tasks: Tasks, delivery: Delivery, configuration: Configuration, events: EventBus
@@ -27,18 +36,10 @@ class Feedback:
         self._rounds: Counter[str] = Counter()  # sent unasked since the check last passed, by task
         events.subscribe(TurnChecked, self._on_checked)
 
-    def prompt_for(self, task: Task) -> str | None:
-        if task.setback:
-            return task.setback.prompt
-        if task.check and task.check_state == "failed":
-            return for_failed_check(task.check)
-        with_base = next((clash for clash in task.conflicts if clash.other == task.base), None)
-        return for_conflict(task.base, with_base.files) if with_base else None
-
     async def send(self, task: Task) -> Prompt:
         if task.busy:
             raise Conflict(f"{task.branch} is {task.busy}. Wait until that is over.")
-        if (text := self.prompt_for(task)) is None:
+        if (text := prompt_to_fix(task)) is None:
             raise Conflict(f"{task.branch} has no failed check, and no conflict with {task.base}.")
         if (pane := self._tasks.agent_pane(task)) is None:
             raise NotFound(f"No agent runs in {task.branch}. Start one in {task.path} first.")

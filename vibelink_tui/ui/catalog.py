@@ -11,6 +11,8 @@ from vibelink_tui.commands.engine.services import Services
 from vibelink_tui.config.configuration import Configuration
 from vibelink_tui.diffs.service import Diffs
 from vibelink_tui.hooks.monitor import HookMonitor
+from vibelink_tui.hosts.desks import Desks
+from vibelink_tui.hosts.service import Hosts
 from vibelink_tui.panes.environment import Environment
 from vibelink_tui.panes.panes import Panes
 from vibelink_tui.panes.workspace_service import WorkspaceService
@@ -18,10 +20,8 @@ from vibelink_tui.panes.workspaces import Workspaces
 from vibelink_tui.prompts.delivery import Delivery
 from vibelink_tui.review.inbox import Inbox
 from vibelink_tui.starting.starter import Starter
-from vibelink_tui.tasks.checks import Checks
-from vibelink_tui.tasks.service import Tasks
-from vibelink_tui.tasks.survey import Surveyor
 from vibelink_tui.ui.review.subject import DiffSubject
+from vibelink_tui.ui.runner import RowRunner
 from vibelink_tui.ui.screens.help import Help
 from vibelink_tui.ui.screens.palette import Palette
 from vibelink_tui.ui.screens.search import SearchAll
@@ -36,6 +36,9 @@ class ScreenCatalog:
     def __init__(self, services: Services, summaries: Summaries) -> None:
         self._services = services
         self._summaries = summaries
+        self.runner = RowRunner(
+            services[Dispatcher], services[Hosts], services[Panes], services[Workspaces]
+        )
 
     @property
     def _home(self) -> str:
@@ -58,15 +61,16 @@ class ScreenCatalog:
                 services[Panes],
                 services[Workspaces],
                 services[Branches],
-                services[Tasks],
-                services[Surveyor],
+                services[Desks],
+                services[Hosts],
             ),
             services[Delivery],
             services[Configuration],
             services[Diffs],
             services[BrowserService].turns,
-            services[Checks],
-            services[Dispatcher],
+            services[Desks],
+            services[Hosts],
+            self.runner,
             subject,
         )
 
@@ -75,7 +79,11 @@ class ScreenCatalog:
 
         services = self._services
         return NewAgentScreen(
-            services[Starter], services[WorkspaceService], services[Worktrees], self._home
+            services[Starter],
+            services[WorkspaceService],
+            services[Worktrees],
+            services[Hosts],
+            self._home,
         )
 
     def connect(self) -> AnyScreen:

@@ -12,6 +12,8 @@ from vibelink_tui.base.notices import Notice
 from vibelink_tui.commands.engine.control import Peer
 from vibelink_tui.commands.engine.services import Services
 from vibelink_tui.config.configuration import Configuration
+from vibelink_tui.hosts.desks import Desks
+from vibelink_tui.hosts.service import Hosts
 from vibelink_tui.panes.audience import Audience
 from vibelink_tui.panes.environment import Environment
 from vibelink_tui.panes.events import FocusChanged, PaneClosed
@@ -82,10 +84,15 @@ class Interface:
         gc.freeze()  # else every full collection walks all of Textual, between a key and its echo
         services = self._services
         summaries = Summaries(
-            self._panes, self._workspaces, services[Inbox], services[Branches], services[Tasks]
+            self._panes,
+            self._workspaces,
+            services[Inbox],
+            services[Branches],
+            services[Desks],
+            services[Hosts],
         )
         catalog = ScreenCatalog(services, summaries)
-        board_catalog = BoardCatalog(services, catalog.new_agent, catalog.diff)
+        board_catalog = BoardCatalog(services, catalog.runner, catalog.new_agent, catalog.diff)
         return SharedParts(catalog, board_catalog, summaries, self._messages, Clipboard(), Echo())
 
     def _forget(self, view: "ClientView") -> None:

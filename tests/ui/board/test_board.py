@@ -65,6 +65,23 @@ def test_a_ready_task_lands_in_three_keys(server, project):
     assert (project.path / "notes.txt").read_text() == "hello"
 
 
+def test_its_keys_can_be_rebound(server, project):
+    server.configure('[board.keys]\nL = ""\nl = "board land"\nT = "task rename --title Mine"\n')
+    finish(server, "notes", "Add the notes\n!write notes.txt hello")
+    assert "not open" in server.error("board", "land")["message"]
+    terminal = open_board(server)
+    terminal.wait_for("l land")
+    terminal.type("LT")
+    terminal.wait_for("✓ Mine")
+    assert status(server, "notes") == "open"
+    server.json("board", "rename")
+    terminal.wait_for("Title")
+    terminal.type(", all mine\r")
+    terminal.wait_for("✓ Mine, all mine")
+    terminal.type("l")
+    terminal.wait_for("Landed Mine, all mine on main.")
+
+
 def test_the_message_can_be_edited(server, project):
     finish(server, "notes", "Add the notes\n!write notes.txt hello")
     terminal = open_board(server)
@@ -136,7 +153,7 @@ def test_a_reply_and_a_shell(server):
 
 
 def test_the_winner_of_a_race_lands_and_the_rest_are_discarded(server, project):
-    prompt = "Speed it up\n!run basename $PWD > winner.txt"
+    prompt = "Speed it up\n!run basename $PWD > winner.txt\n!say **Much** `faster`"
     server.json("agent", "start", "claude", "codex", "--worktree", "fast", "--prompt", prompt)
     wait_until(lambda: len(server.json("review", "list")) == 2)
     terminal = open_board(server)
@@ -145,6 +162,7 @@ def test_the_winner_of_a_race_lands_and_the_rest_are_discarded(server, project):
     terminal.type("v")
     terminal.wait_for("L land this one")
     terminal.wait_until(lambda: terminal.text.count("1 file +1 −0") == 2)
+    terminal.wait_until(lambda: terminal.text.count("Much faster") == 2)
     assert "claude" in terminal.lines[2]
     assert "codex" in terminal.lines[2]
     terminal.click(*terminal.find("codex"))

@@ -3,6 +3,7 @@
 # The first word of every command. A test keeps it in step with the table.
 GROUPS = {
     "agent": "Start agents, prompt them, and see why each is in its state",
+    "board": "Do what a key of the board does",
     "browser": "Drive the Chrome that you are signed in to",
     "client": "The attached terminals, each with a view of its own",
     "completion": "Print a Tab-completion script for your shell",

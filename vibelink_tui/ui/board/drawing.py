@@ -10,6 +10,7 @@ from vibelink_tui.base.text import one_line, printable
 from vibelink_tui.tasks.task import Clash, Task
 from vibelink_tui.ui.board.cards import Card, Phase
 from vibelink_tui.ui.document.markdown import markdown_pieces
+from vibelink_tui.ui.document.pieces import Piece
 from vibelink_tui.ui.widgets import theme
 from vibelink_tui.ui.widgets.row_list import ListRow
 
@@ -28,6 +29,7 @@ GLYPHS: dict[Phase, tuple[str, Style]] = {
     Phase.LIMITED: ("◔", theme.DIM),
     Phase.IDLE: (theme.IDLE.glyph, theme.DIM),
     Phase.QUEUED: ("…", theme.DIM),
+    Phase.OFFLINE: (theme.OFFLINE.glyph, theme.DIM),
     Phase.LANDED: ("■", theme.DIM),
     Phase.DISCARDED: ("×", theme.DIM),
 }
@@ -39,9 +41,10 @@ _CHECKS = {
 }
 
 
-def tally(cards: Sequence[Card]) -> Text:
-    counts = Counter(card.phase for card in cards if card.phase < Phase.LANDED)
-    parts = (Text(f"{n} {phase.name.lower()}", GLYPHS[phase][1]) for phase, n in counts.items())
+def tally(cards: Sequence[Card], offline_hosts: Sequence[str]) -> Text:
+    counts = Counter(card.phase for card in cards if card.phase < Phase.OFFLINE)
+    parts = [Text(f"{n} {phase.name.lower()}", GLYPHS[phase][1]) for phase, n in counts.items()]
+    parts += [Text(f"{name} offline", theme.BAD) for name in offline_hosts]
     return Text.assemble((" · ", theme.DIM)).join(parts)
 
 
@@ -51,10 +54,13 @@ def row(card: Card, columns: int) -> ListRow[str]:
     task = None if over else card.task
     title = Text.assemble((glyph, style), " ", (card.title, theme.DIM if over else theme.PLAIN))
     state = Text(one_line(card.state, MAX_STATE), style)
-    cells = [title, state]
+    host = Text(card.host or "", theme.HOST)
+    cells = [title, host, state]
     if columns >= NARROW:
-        cells = [title, Text(card.agent, theme.DIM), state, Text(card.age, theme.DIM)]
+        cells = [title, host, Text(card.agent, theme.DIM), state, Text(card.age, theme.DIM)]
         cells += [size(task, with_files=columns >= WIDE), check(task), _remark(card, columns)]
+    if card.offline:
+        cells = [theme.faded(cell) for cell in cells]
     return ListRow(card.key, cells, f"{card.agent} {card.task.branch if card.task else ''}")
 
 
@@ -102,8 +108,15 @@ def excerpt(text: str) -> Text:
 
 async def answer(text: str, width: int) -> Text:
     """The start of an answer, laid out as in Review."""
-    pieces = [piece async for piece in markdown_pieces(text[:MAX_TEXT])]
-    return Text("\n").join(row for piece in pieces for row in piece.draw(max(1, width)))
+    return Text("\n").join(rows_of(await pieces_of(text), width))
+
+
+async def pieces_of(text: str) -> list[Piece]:
+    return [piece async for piece in markdown_pieces(text[:MAX_TEXT])]
+
+
+def rows_of(pieces: Sequence[Piece], width: int) -> list[Text]:
+    return [row for piece in pieces for row in piece.draw(max(1, width))]
 
 
 def _remark(card: Card, columns: int) -> Text:

@@ -1,7 +1,8 @@
 """The dialog that queues tasks. It stays open, so that one prompt can follow another."""
 
 import asyncio
-from typing import ClassVar
+from dataclasses import dataclass
+from typing import ClassVar, TypeAlias
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -9,10 +10,14 @@ from textual.binding import Binding, BindingType
 from textual.widgets import Static
 
 from vibelink_tui.base.background import spawn
+from vibelink_tui.base.host_ids import host_of
 from vibelink_tui.base.text import one_line, printable
+from vibelink_tui.hosts.places import HostPlace, places_on, refresh_places
+from vibelink_tui.hosts.service import Hosts
 from vibelink_tui.panes.workspaces import Workspace
 from vibelink_tui.starting.starter import Starter
 from vibelink_tui.tasks.queue import TaskQueue
+from vibelink_tui.tasks.service import Tasks
 from vibelink_tui.tasks.task import Task
 from vibelink_tui.ui.widgets import theme
 from vibelink_tui.ui.widgets.canvas import Canvas, clickable
@@ -21,7 +26,28 @@ from vibelink_tui.ui.widgets.prompt_input import PromptInput
 from vibelink_tui.ui.widgets.screen import Dialog
 from vibelink_tui.wire.errors import VibeLinkError
 
-_HINTS = (("enter", "queue"), ("tab", "agent"), ("ctrl+j", "new line"), ("esc", "done"))
+
+@dataclass(frozen=True, slots=True)
+class _Here:
+    """A workspace of this machine, which answers as a `HostPlace` does."""
+
+    queue: TaskQueue
+    starter: Starter
+    workspace: Workspace
+
+    @property
+    def label(self) -> str:
+        return self.workspace.name
+
+    async def agents(self) -> list[str]:
+        return [choice.name for choice in await self.starter.choices(self.workspace)]
+
+    async def add_task(self, prompt: str, agent: str, after: Task | None) -> Task:
+        workspace = self.workspace
+        return await self.queue.add(prompt, agent, workspace, workspace.folder, after=after)
+
+
+_Place: TypeAlias = _Here | HostPlace
 
 
 class NewTaskScreen(Dialog[None]):
@@ -29,40 +55,52 @@ class NewTaskScreen(Dialog[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "queue"),
         Binding("tab", "next_agent", priority=True),
+        Binding("shift+tab", "next_place", priority=True),
     ]
 
     def __init__(
         self,
+        tasks: Tasks,
         queue: TaskQueue,
         starter: Starter,
-        workspace: Workspace,
+        hosts: Hosts,
         usual_agent: str,
         after: Task | None,
     ) -> None:
         super().__init__()
-        self._queue = queue
-        self._starter = starter
-        self._workspace = workspace
+        self._hosts = hosts
         self._after = after
+        workspace = self.view.workspace
+        if after:
+            workspace = None if host_of(after.id) else tasks.workspace_of(after)
+        self._here = [_Here(queue, starter, workspace)] if workspace else []
+        self._place: _Place | None = next(iter(self._places), None)
         self._agent = usual_agent
-        self._agents: list[str] = []
+        self._agents: list[str] | None = None  # until the place has told
         self._in_order = asyncio.Lock()
+        self._box = box("")
         self._agent_row = Canvas(self._draw_agents, id="agents")
         self._prompt = PromptInput("What is to be done?")
         self._message = Static(id="message")
 
     def compose(self) -> ComposeResult:
-        place = f"after {self._after.title}" if self._after else f"in {self._workspace.name}"
-        with box(f"New task {place}"):
-            yield from (self._agent_row, self._prompt, self._message, hint_row(*_HINTS))
+        hints = [("enter", "queue"), ("tab", "agent"), ("ctrl+j", "new line"), ("esc", "done")]
+        if len(self._places) > 1:
+            hints.insert(2, ("shift+tab", "host"))
+        with self._box:
+            yield from (self._agent_row, self._prompt, self._message, hint_row(*hints))
 
     async def on_mount(self) -> None:
-        self._agents = [choice.name for choice in await self._starter.choices(self._workspace)]
-        self._choose(self._agent or next(iter(self._agents), ""))
+        if isinstance(self._place, _Here):  # a prompt that is typed ahead needs its agent
+            await self._move_to(self._place)
+        elif self._place:
+            self.run_worker(self._move_to(self._place), exclusive=True)
+        if not self._after:
+            spawn(refresh_places(self._hosts))
 
     def on_canvas_clicked(self, event: Canvas.Clicked) -> None:
         event.stop()
-        if event.action in self._agents:
+        if event.action in (self._agents or ()):
             self._choose(event.action)
         else:
             self.app.simulate_key("escape" if event.action == "esc" else event.action)
@@ -72,18 +110,42 @@ class NewTaskScreen(Dialog[None]):
             position = agents.index(self._agent) if self._agent in agents else -1
             self._choose(agents[(position + 1) % len(agents)])
 
-    def action_queue(self) -> None:
-        if prompt := self._prompt.text.strip():
-            self._prompt.clear()
-            spawn(self._add(prompt, self._agent))  # not a worker: Esc must not lose the prompt
+    def action_next_place(self) -> None:
+        if len(places := self._places) > 1:
+            position = places.index(self._place) if self._place in places else -1
+            self._place = place = places[(position + 1) % len(places)]
+            self._agents = None
+            self.run_worker(self._move_to(place), exclusive=True)
 
-    async def _add(self, prompt: str, agent: str) -> None:
-        workspace = self._workspace
+    def action_queue(self) -> None:
+        if (place := self._place) and (prompt := self._prompt.text.strip()):
+            self._prompt.clear()
+            # Not a worker: Esc must not lose the prompt.
+            spawn(self._add(place, prompt, self._agent if self._agents else ""))
+
+    @property
+    def _places(self) -> list[_Place]:
+        elsewhere = places_on(self._hosts)
+        if after := self._after:
+            elsewhere = [place for place in elsewhere if place.workspace_id == after.workspace_id]
+        return [*self._here, *elsewhere]
+
+    async def _move_to(self, place: _Place) -> None:
+        where = f"after {self._after.title}" if self._after else f"in {place.label}"
+        self._box.border_title = Text(one_line(f"New task {where}"), theme.BOLD)
+        self._message.update("")
+        self._agent_row.redraw()
+        try:
+            agents = self._agents = list(await place.agents())
+        except VibeLinkError as error:
+            self._message.update(Text(printable(str(error)), theme.BAD))
+        else:
+            self._choose(self._agent if self._agent in agents else next(iter(agents), ""))
+
+    async def _add(self, place: _Place, prompt: str, agent: str) -> None:
         try:
             async with self._in_order:
-                task = await self._queue.add(
-                    prompt, agent, workspace, workspace.folder, after=self._after
-                )
+                task = await place.add_task(prompt, agent, self._after)
         except VibeLinkError as error:
             if not self.call_later(self._give_back, prompt, str(error)):
                 raise
@@ -100,6 +162,8 @@ class NewTaskScreen(Dialog[None]):
         self._agent_row.redraw()
 
     def _draw_agents(self, *_: int) -> list[Text]:
+        if self._agents is None:
+            return [Text("…" if self._place else "There is no workspace for it.", theme.DIM)]
         # The chosen one comes first, so that it shows however many there are.
         names = sorted(self._agents, key=lambda name: name != self._agent)
         styles = {self._agent: theme.KEY}

@@ -7,6 +7,7 @@ from vibelink_tui.base.events import EventBus
 from vibelink_tui.base.notices import Notice
 from vibelink_tui.base.text import one_line
 from vibelink_tui.panes.audience import Audience
+from vibelink_tui.panes.elsewhere import shown_in
 from vibelink_tui.panes.events import FocusChanged
 from vibelink_tui.panes.pane import Pane, PaneSignal
 from vibelink_tui.panes.panes import Panes
@@ -41,18 +42,19 @@ class Signals:
 
     def _on_signal(self, event: PaneSignal) -> None:
         pane = event.pane
+        is_agent = bool((self._panes.get(shown_in(pane)) or pane).status)
         match event.signal:
-            case TitleChanged() if pane.status is None:  # an agent's title is a spinner
+            case TitleChanged() if not is_agent:  # an agent's title is a spinner
                 self._events.publish(LabelChanged())
             case ClipboardWrite(text) if view := self._view_for(pane):
                 view.copy(text)
             case Bell() if self._showing(pane):
                 self._ring(pane)
-            case Bell() if pane.status is None and not pane.rang:
+            case Bell() if not is_agent and not pane.rang:
                 pane.rang = True
                 self._events.publish(LabelChanged())
                 self._ring(pane)
-            case Notification(title, body) if pane.status is None:  # agents have the notifier
+            case Notification(title, body) if not is_agent:  # agents have the notifier
                 self._events.publish(Notice(one_line(f"{title or pane.title}: {body}", 200)))
 
     def _ring(self, pane: Pane) -> None:

@@ -1,14 +1,18 @@
-"""Every workspace with its branch and agents, the most urgent first."""
+"""Every workspace with its branch and agents, the most urgent first, and then every host."""
+
+import textwrap
 
 from rich.text import Text
 
+from vibelink_tui.base.host_ids import host_of, own_id
 from vibelink_tui.base.text import one_line
 from vibelink_tui.panes.workspaces import Viewpoint, Workspace, Workspaces
 from vibelink_tui.ui.main.clicks import runs
 from vibelink_tui.ui.widgets import theme
-from vibelink_tui.ui.widgets.summary import NO_MARK_URGENCY, Summaries, Summary
+from vibelink_tui.ui.widgets.summary import NO_MARK_URGENCY, HostSummary, Summaries, Summary
 
 WIDTH = 30
+REASON_ROWS = 3
 OPENS_AT = 140  # columns; on a narrower terminal it opens only when asked
 
 
@@ -24,10 +28,12 @@ class Sidebar:
             (workspace, self._summaries.agents_of(workspace)) for workspace in self._workspaces
         ]
         groups.sort(key=lambda group: group[1][0].urgency if group[1] else NO_MARK_URGENCY)
-        most = max((len(agents) for _, agents in groups), default=0)
+        hosts = self._summaries.of_hosts()
+        most = max([0, *(len(agents) for _, agents in groups), *(len(h.agents) for h in hosts)])
         # Where all does not fit, topics go first. Then each workspace keeps only its urgent agents.
         for limit, topics in [(most, True), *((fewer, False) for fewer in range(most, -1, -1))]:
             lines = [line for group in groups for line in self._group(*group, limit, inner, topics)]
+            lines += [line for host in hosts for line in self._host(host, limit, inner, topics)]
             if len(lines) <= height:
                 break
         lines += [Text() for _ in range(height - len(lines))]
@@ -49,7 +55,27 @@ class Sidebar:
             title.append(f"{agents[0].mark.glyph} ", agents[0].mark.style)
         title.append(one_line(workspace.name), theme.BOLD).append(" ")
         title.append_text(self._summaries.place_of(workspace))
-        lines = [runs(title, "workspace open", workspace=workspace.id)]
+        title = runs(title, "workspace open", workspace=workspace.id)
+        return [title, *self._agents(agents, limit, width, topics)]
+
+    def _host(self, host: HostSummary, limit: int, width: int, topics: bool) -> list[Text]:
+        if host.error:
+            title = Text(f" {theme.OFFLINE.glyph} {host.name} {theme.OFFLINE.word}", theme.DIM)
+            reason = textwrap.wrap(
+                host.error, max(1, width - 4), max_lines=REASON_ROWS, placeholder="…"
+            )
+            lines = [title, *(Text(f"   {row}", theme.DIM) for row in reason)]
+            lines = [runs(line, "host connect", name=host.name) for line in lines]
+            return [*lines, Text()] if limit or topics else lines[:1]
+        title = Text(" ")
+        if not limit and host.agents and (mark := host.agents[0].mark):
+            title.append(f"{mark.glyph} ", mark.style)
+        title.append(host.name, theme.HOST + theme.BOLD).append(" host", theme.DIM)
+        title = runs(title, "host open", name=host.name)
+        return [title, *self._agents(host.agents, limit, width, topics)]
+
+    def _agents(self, agents: list[Summary], limit: int, width: int, topics: bool) -> list[Text]:
+        lines = []
         for agent in agents[:limit]:
             lines.append(self._agent(agent, width))
             if topics and agent.topic and not agent.named:
@@ -65,8 +91,12 @@ class Sidebar:
         name = Text(
             agent.topic if agent.named else agent.name, theme.BOLD if focused else theme.PLAIN
         )
-        workspace, tab = self._workspaces.locate(agent.pane_id)
-        number = (f"{workspace.tabs.index(tab) + 1:>2} ", theme.DIM)
-        line = Text.assemble(number, (mark.glyph, mark.style), " ", name)
+        number = ""
+        if (host := host_of(agent.pane_id)) is None:
+            workspace, tab = self._workspaces.locate(agent.pane_id)
+            number = str(workspace.tabs.index(tab) + 1)
+        line = Text.assemble((f"{number:>2} ", theme.DIM), (mark.glyph, mark.style), " ", name)
         line.truncate(width - state.cell_len, overflow="ellipsis", pad=True)
+        if host:
+            return runs(line.append_text(state), "host open", name=host, pane=own_id(agent.pane_id))
         return runs(line.append_text(state), "terminal focus", pane=agent.pane_id)

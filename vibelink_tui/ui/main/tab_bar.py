@@ -16,6 +16,7 @@ from vibelink_tui.ui.widgets.screen import NARROW_COLUMNS
 from vibelink_tui.ui.widgets.summary import Summaries, Summary
 
 MAX_WORKSPACE_NAME = 16
+MAX_HOST_NAME = 12
 MIN_CURRENT_TAB = 14  # cells
 CROWD = 3  # with this many tabs of one agent, its name tells the user nothing
 
@@ -55,6 +56,7 @@ class TabBar:
     zoomed: bool
     unread: int
     waiting_elsewhere: int  # in other workspaces
+    offline_hosts: Sequence[str] = ()
 
     def draw(self, width: int) -> Text:
         terse = width < max(NARROW_COLUMNS, self._least_room(False) + self._right(False).cell_len)
@@ -70,6 +72,15 @@ class TabBar:
 
     def _right(self, terse: bool) -> Text:
         right = Text()
+        if lost := self.offline_hosts:
+            which, glyph = (
+                one_line(lost[0], MAX_HOST_NAME) if len(lost) == 1 else f"{len(lost)} hosts",
+                theme.OFFLINE.glyph,
+            )
+            offline = Text(
+                f" {glyph}{len(lost)}" if terse else f" {glyph} {which} offline ", theme.BAD
+            )
+            right.append_text(runs(offline, "host list"))
         if count := self.waiting_elsewhere:
             glyph = theme.WAITING.glyph
             waiting = Text(f" +{glyph}{count}" if terse else f" {glyph} {count} elsewhere ")
@@ -140,14 +151,14 @@ class TabBar:
 def tab_bar_of(viewpoint: Viewpoint, summaries: Summaries, inbox: Inbox) -> TabBar:
     workspace = viewpoint.workspace
     tabs, tab = (workspace.tabs, viewpoint.tab) if workspace else ([], None)
-    here = workspace.id if workspace else None
     return TabBar(
         workspace=workspace.name if workspace else "VibeLink",
         tabs=[summaries.of_tab(viewpoint.layout_of(each)) for each in tabs],
         current=tabs.index(tab) if tab else 0,
         zoomed=tab is not None and viewpoint.layout_of(tab).zoomed,
         unread=inbox.unread_count,
-        waiting_elsewhere=sum(pane.workspace_id != here for pane in inbox.waiting()),
+        waiting_elsewhere=sum(not summaries.is_in(pane, workspace) for pane in inbox.waiting()),
+        offline_hosts=summaries.offline_hosts,
     )
 
 

@@ -170,7 +170,7 @@ class ReviewController:
                 self._put_off = loop.call_later(BURST_SECONDS, session.update_soon)
             else:
                 self._drawn_at = self._idle_since
-                session.host.repaint()
+                session.screen.repaint()
 
     async def _run(self, line: str) -> None:
         session, action = self._session, action_of(line)
@@ -211,7 +211,7 @@ class ReviewController:
         if answering := session.mode is Mode.ANSWER:
             session.in_place.stop()
             session.in_place.forget_typing()
-            session.host.repaint()
+            session.screen.repaint()
         return answering
 
     def _to_list(self) -> None:
@@ -237,7 +237,7 @@ class ReviewController:
     async def _write_in_editor(self, composer: Composer) -> None:
         if (text := await self._session.view.edit(composer.field.text)) is not None:
             composer.rewrite(text)
-            self._session.host.repaint()
+            self._session.screen.repaint()
 
     async def _send(self, opened: Opened) -> None:
         if opened.draft:

@@ -18,6 +18,7 @@ from vibelink_tui.ui.widgets import theme
 from vibelink_tui.ui.widgets.canvas import clickable
 
 SHOWN_OUTGOING = 2
+OFFLINE_ROWS = 3
 
 _CHECK_MARKS = {
     "passed": ("✓ ", "green"),
@@ -62,7 +63,9 @@ def heading(opened: Opened, mode: Mode, width: int, now: float) -> list[Text]:
     if item and item.usage and opened.tab is ItemTab.ANSWER:
         style = theme.ATTENTION if item.usage.nearly_full else theme.DIM
         rows.append(spread(Text(short(item.usage.line), style), Text(), width))
-    return rows[:1] if item is None and (mode is Mode.ANSWER or not prompt) else rows
+    rows = rows[:1] if item is None and (mode is Mode.ANSWER or not prompt) else rows
+    lost = wrap(Text(entry.offline, theme.BAD), width)[:OFFLINE_ROWS] if entry.offline else []
+    return [*rows, *lost]
 
 
 def divider(

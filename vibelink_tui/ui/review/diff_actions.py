@@ -7,6 +7,8 @@ from functools import partial
 from vibelink_tui.base.text import one_line
 from vibelink_tui.diffs.revert import NAMED_FILES, RevertClash, RevertResult, RevertScope
 from vibelink_tui.diffs.revert_service import Reverts
+from vibelink_tui.hosts.service import Hosts
+from vibelink_tui.hosts.turns import TurnsOfHost
 from vibelink_tui.review.inbox import Inbox
 from vibelink_tui.review.items import Item
 from vibelink_tui.ui.document.diff.reader import DiffReader
@@ -19,11 +21,12 @@ from vibelink_tui.ui.review.session import ReviewSession
 
 class DiffActions:
     def __init__(
-        self, session: ReviewSession, inbox: Inbox, reverts: Reverts, replies: Replies
+        self, session: ReviewSession, inbox: Inbox, reverts: Reverts, hosts: Hosts, replies: Replies
     ) -> None:
         self._session = session
         self._inbox = inbox
         self._reverts = reverts
+        self._hosts = hosts
         self._replies = replies
 
     def by_name(self) -> dict[str, Action]:
@@ -99,7 +102,7 @@ class DiffActions:
 
     async def _revert(self, item: Item, scope: RevertScope) -> None:
         try:
-            result = await self._reverts.revert(item.turn_id, scope)
+            result = await self._reverts_of(item).revert(item.turn_id, scope)
         except RevertClash as clash:
             self._offer_the_rest(
                 clash, partial(self._revert, item, replace(scope, skip_clashes=True))
@@ -116,15 +119,22 @@ class DiffActions:
     async def _reapply(self, *, skip_clashes: bool = False) -> None:
         if not ((entry := self._session.entry) and (item := entry.item)):
             return
-        if not self._reverts.is_reverted(item.turn_id):
+        if owner := self._hosts.acting_for(item.pane_id):
+            reverted = await owner.turns.is_reverted(item.turn_id)
+        else:
+            reverted = self._reverts.is_reverted(item.turn_id)
+        if not reverted:
             self._session.message = "Nothing of this turn has been taken back."
             return
         try:
-            result = await self._reverts.reapply(item.turn_id, skip_clashes=skip_clashes)
+            result = await self._reverts_of(item).reapply(item.turn_id, skip_clashes=skip_clashes)
         except RevertClash as clash:
             self._offer_the_rest(clash, partial(self._reapply, skip_clashes=True))
         else:
             self._report(item, result, "Put back", "I restored your edits to")
+
+    def _reverts_of(self, item: Item) -> Reverts | TurnsOfHost:
+        return owner.turns if (owner := self._hosts.acting_for(item.pane_id)) else self._reverts
 
     def _offer_the_rest(self, clash: RevertClash, without_clashes: Action) -> None:
         self._session.view.tell(clash.summary, "warning")

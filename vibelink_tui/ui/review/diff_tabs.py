@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from vibelink_tui.diffs.comparison import TurnDiff
 from vibelink_tui.diffs.service import Diffs
+from vibelink_tui.hosts.service import Hosts
 from vibelink_tui.review.inbox import Inbox
 from vibelink_tui.ui.document.diff.reader import DiffReader
 from vibelink_tui.ui.review.entries import ItemTab, QueueEntry
@@ -20,6 +21,7 @@ RESTS_PER_LOOK = 8  # in a large checkout, following takes no more than a ninth 
 class DiffTabs:
     inbox: Inbox
     diffs: Diffs
+    hosts: Hosts
 
     async def fill(self, reader: DiffReader, entry: QueueEntry, tab: ItemTab) -> None:
         if entry.item and tab is ItemTab.DIFF:
@@ -58,6 +60,8 @@ class DiffTabs:
                 return await asyncio.to_thread(TurnDiff.of, comparison)
             if entry.item:
                 return await self.inbox.diff(entry.item, since_done=tab is ItemTab.SINCE_DONE)
+            if owner := self.hosts.acting_for(entry.pane_id):
+                return await owner.turns.so_far(entry.pane_id)
             return await self.diffs.so_far(entry.turn_id)
         except (VibeLinkError, OSError) as error:
             return TurnDiff(unavailable=str(error))

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from vibelink_tui.adapters.state import State
 from vibelink_tui.base.host_ids import host_of
+from vibelink_tui.hosts.desks import Desks
+from vibelink_tui.hosts.service import Hosts
 from vibelink_tui.panes.agent_status import AgentStatus
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.panes.panes import Panes
 from vibelink_tui.panes.workspaces import Workspaces
 from vibelink_tui.prompts.queue import Prompt, PromptStatus
 from vibelink_tui.review.items import Item, Kind, Status, as_written, summarise
-from vibelink_tui.tasks.service import Tasks
-from vibelink_tui.tasks.survey import Surveyor
 from vibelink_tui.tasks.task import Task
 from vibelink_tui.ui.review.subject import DiffSubject, task_subject
 from vibelink_tui.worktrees.branches import Branches
@@ -76,6 +76,16 @@ class QueueEntry:
     subject: DiffSubject | None = None  # the task's whole diff. Its title is the headline
     check: CheckReport | None = None
     alone: bool = False  # it is only its subject, which another screen has opened
+    offline: str = ""  # why its host is
+
+    @property
+    def place(self) -> str:
+        """An id that says which machine it is on. A task may have no pane."""
+        return self.pane_id or self.workspace_id or (self.task.id if self.task else "")
+
+    @property
+    def host(self) -> str | None:
+        return host_of(self.place)
 
     @property
     def live(self) -> bool:
@@ -116,14 +126,18 @@ class EntryMaker:
         panes: Panes,
         workspaces: Workspaces,
         branches: Branches,
-        tasks: Tasks,
-        surveyor: Surveyor,
+        desks: Desks,
+        hosts: Hosts,
     ) -> None:
-        self._tasks = tasks
-        self._surveyor = surveyor
+        self._desks = desks
+        self._hosts = hosts
         self._panes = panes
         self._workspaces = workspaces
         self._branches = branches
+
+    @property
+    def offline_hosts(self) -> list[str]:
+        return list(self._hosts.offline())
 
     def of_item(self, item: Item, section: Section) -> QueueEntry:
         workspace = self._workspaces.get(item.workspace_id)
@@ -140,11 +154,12 @@ class EntryMaker:
             time=item.created_at,
             took=item.duration,
             item=item,
+            offline=self._offline(item.pane_id),
         )
-        return self._with_task(entry, self._tasks.of_folder(item.cwd) if item.cwd else None)
+        return self._with_task(entry, self._desks.task_of_item(item))
 
     def of_busy(self, pane: Pane, status: AgentStatus) -> QueueEntry:
-        workspace, waiting = self._workspaces.get(pane.workspace_id), status.state is State.WAITING
+        waiting = status.state is State.WAITING
         prompt = as_written(pane.turn.prompt) if pane.turn else ""
         entry = QueueEntry(
             key=waiting_key(pane.id),
@@ -152,7 +167,7 @@ class EntryMaker:
             pane_id=pane.id,
             agent=status.agent,
             workspace_id=pane.workspace_id,
-            workspace=workspace.name if workspace else host_of(pane.id) or "",
+            workspace=self._name_of(pane.workspace_id),
             branch=self._branches.of(pane.cwd),
             summary=(status.detail or "waiting for you")
             if waiting
@@ -161,60 +176,68 @@ class EntryMaker:
             turn_id=pane.turn.id if pane.turn else None,
             time=status.since,
         )
-        return self._with_task(entry, self._tasks.of_pane(pane))
+        return self._with_task(entry, self._desks.task_of_pane(pane))
 
     def of_all_busy(self) -> list[QueueEntry]:
-        # Another host's screen is copied only while its agent waits.
-        alive = (
-            pane
-            for pane in self._panes.on_all_hosts()
-            if pane.alive and not (host_of(pane.id) and _is_working(pane))
-        )
+        alive = (pane for pane in self._panes.on_all_hosts() if pane.alive)
         return [
             self.of_busy(pane, pane.status) for pane in alive if pane.status and pane.status.busy
         ]
 
     def of_subject(self, subject: DiffSubject) -> QueueEntry:
         pane = self._panes.get(subject.pane_id)
-        workspace = self._workspaces.get(pane.workspace_id) if pane else None
-        task = self._tasks.get(subject.task_id or "")
+        task = self._desks.task(subject.task_id or "")
+        workspace_id = pane.workspace_id if pane else (task and task.workspace_id) or ""
         return QueueEntry(
             key=subject.key,
             section=Section.EARLIER,
             pane_id=subject.pane_id,
             agent=pane.status.agent if pane and pane.status else "",
-            workspace_id=workspace.id if workspace else "",
-            workspace=workspace.name if workspace else "",
-            branch=self._branches.of(pane.cwd) if pane else None,
+            workspace_id=workspace_id,
+            workspace=self._name_of(workspace_id),
+            branch=task.branch if task else self._branches.of(pane.cwd) if pane else None,
             summary=subject.title,
             time=0,
             subject=subject,
             task=task,
             check=_check_of(task) if task else None,
             alone=True,
+            offline=self._offline(subject.task_id),
         )
 
     def of_outgoing(self, prompt: Prompt) -> QueueEntry:
         pane = self._panes.get(prompt.pane_id)
-        workspace = self._workspaces.get(pane.workspace_id) if pane else None
+        workspace_id = pane.workspace_id if pane else ""
         return QueueEntry(
             key=f"prompt:{prompt.id}",
             section=Section.OUTBOX,
             pane_id=prompt.pane_id,
             agent=prompt.agent,
-            workspace_id=workspace.id if workspace else "",
-            workspace=workspace.name if workspace else host_of(prompt.pane_id) or "",
+            workspace_id=workspace_id,
+            workspace=self._name_of(workspace_id),
             summary=f"{standing(prompt)}: {summarise(prompt.text)}",
             time=prompt.created_at,
             outgoing=prompt,
+            offline=self._offline(prompt.pane_id),
         )
 
     def _with_task(self, entry: QueueEntry, task: Task | None) -> QueueEntry:
-        # An earlier task may have had the same folder.
-        if task is None or (entry.item and entry.time < task.created_at and not task.guessed):
+        if task is None:
             return entry
-        subject = task_subject(task, entry.pane_id, self._surveyor)
-        return replace(entry, task=task, subject=subject, check=_check_of(task))
+        subject, branch = (
+            task_subject(task, entry.pane_id, self._desks),
+            entry.branch or task.branch,
+        )
+        return replace(entry, task=task, branch=branch, subject=subject, check=_check_of(task))
+
+    def _name_of(self, workspace_id: str) -> str:
+        if workspace := self._workspaces.get(workspace_id):
+            return workspace.name
+        return self._hosts.workspace_name(workspace_id)
+
+    def _offline(self, any_id: str | None) -> str:
+        owner = self._hosts.owner_of(any_id)
+        return owner.host.offline if owner and not owner.host.connected else ""
 
 
 def _check_of(task: Task) -> CheckReport:
@@ -223,10 +246,6 @@ def _check_of(task: Task) -> CheckReport:
         stale = ", but the files have changed since" * (task.check_state == "stale")
         parts += [f"$ {run.command}\n{run.summary}{stale}", run.output]
     return CheckReport(task.check_state, "\n\n".join(parts) or "No check has run yet.")
-
-
-def _is_working(pane: Pane) -> bool:
-    return pane.status is not None and pane.status.state is State.WORKING
 
 
 def standing(prompt: Prompt) -> str:

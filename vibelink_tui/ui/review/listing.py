@@ -50,6 +50,10 @@ class Listing:
         return self._inbox.unread_count
 
     @property
+    def offline_hosts(self) -> list[str]:
+        return self._make.offline_hosts
+
+    @property
     def complete(self) -> bool:
         return not self._cut_short
 

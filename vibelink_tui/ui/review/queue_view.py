@@ -14,6 +14,7 @@ from vibelink_tui.ui.review.listing import Listing
 from vibelink_tui.ui.widgets import theme
 
 AGENT_COLUMNS = 8  # or a quarter of a wide list
+HOST_COLUMNS = 10
 ROOMY_COLUMNS = 40
 SHORTEST_PROMPT = 12  # columns, with its margins: less of it would say nothing
 FEW_ROWS = 4
@@ -54,6 +55,7 @@ def counts(listing: Listing, unread: int) -> Text:
         f"{waiting} waiting" if waiting else "",
         f"{unread:,} unread" if unread else "",
         *(f"{count} {word}" for word, count in outgoing.items()),
+        *(Text(f"{name} offline", theme.BAD) for name in listing.offline_hosts),
     )
 
 
@@ -117,8 +119,11 @@ def _row(entry: QueueEntry, agent_columns: int, width: int, now: float, *, selec
         title = Text(short(entry.subject.title), agent.style)
         words = Text.assemble(title, gap, (short(entry.agent), "dim"), style=style)
     draft = "✎ " if entry.item and entry.item.has_draft else ""
-    age = Text.assemble(" ", (draft, theme.ACCENT), (f"{duration(now - entry.time):>3} ", "dim"))
-    return spread(Text.assemble(glyph(entry), " ", words), age, width)
+    host = (f"{one_line(entry.host, HOST_COLUMNS)} " if entry.host else "", theme.HOST)
+    age = (f"{duration(now - entry.time):>3} ", "dim")
+    end = Text.assemble(" ", (draft, theme.ACCENT), host, age)
+    row = spread(Text.assemble(glyph(entry), " ", words), end, width)
+    return theme.faded(row) if entry.offline else row
 
 
 def _second_row(entry: QueueEntry, width: int) -> Text:

@@ -6,7 +6,6 @@ go to the wrong place.
 
 import asyncio
 import time
-from functools import partial
 
 from textual import events
 from textual.app import ComposeResult
@@ -17,9 +16,10 @@ from textual.widget import Widget
 from vibelink_tui.base.background import report_failure, spawn
 from vibelink_tui.base.notices import Notice
 from vibelink_tui.browser.turns import BrowserTurns
-from vibelink_tui.commands.engine.dispatcher import Dispatcher
 from vibelink_tui.config.configuration import Configuration, SettingsChanged
 from vibelink_tui.diffs.service import Diffs
+from vibelink_tui.hosts.desks import Desks
+from vibelink_tui.hosts.service import Hosts
 from vibelink_tui.panes.events import FocusChanged
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.panes.panes import Panes
@@ -27,9 +27,9 @@ from vibelink_tui.panes.workspaces import Workspaces
 from vibelink_tui.prompts.delivery import Delivery
 from vibelink_tui.review.events import ReviewActionAsked
 from vibelink_tui.review.inbox import Inbox
-from vibelink_tui.tasks.checks import Checks
 from vibelink_tui.ui.review.actions import ReviewActions
 from vibelink_tui.ui.review.bookmark import bookmark_of
+from vibelink_tui.ui.review.clear_actions import ClearActions
 from vibelink_tui.ui.review.controller import ReviewController
 from vibelink_tui.ui.review.diff_actions import DiffActions
 from vibelink_tui.ui.review.diff_tabs import DiffTabs
@@ -39,10 +39,12 @@ from vibelink_tui.ui.review.keys import line_of
 from vibelink_tui.ui.review.listing import Listing
 from vibelink_tui.ui.review.question import Action
 from vibelink_tui.ui.review.replies import Replies
+from vibelink_tui.ui.review.reply_actions import ReplyActions
 from vibelink_tui.ui.review.session import ReviewSession
 from vibelink_tui.ui.review.subject import DiffSubject
 from vibelink_tui.ui.review.task_keys import TaskKeys
 from vibelink_tui.ui.review.tool_actions import ToolActions
+from vibelink_tui.ui.runner import RowRunner, go_to
 from vibelink_tui.ui.widgets import theme
 from vibelink_tui.ui.widgets.private import context_of, paint_now
 from vibelink_tui.ui.widgets.screen import FullScreen
@@ -81,8 +83,9 @@ class ReviewScreen(FullScreen):
         configuration: Configuration,
         diffs: Diffs,
         browser_turns: BrowserTurns,
-        checks: Checks,
-        dispatcher: Dispatcher,
+        desks: Desks,
+        hosts: Hosts,
+        runner: RowRunner,
         subject: DiffSubject | None = None,
     ) -> None:
         """With a `subject`, it shows that diff alone."""
@@ -94,22 +97,21 @@ class ReviewScreen(FullScreen):
             self.view,
             listing,
             inbox,
-            DiffTabs(inbox, diffs),
+            DiffTabs(inbox, diffs, hosts),
             browser_turns,
             panes,
             delivery,
             configuration,
         )
         replies = Replies(session, inbox, delivery)
-        tools = ToolActions(session, panes, workspaces, dispatcher)
+        tools = ToolActions(session, panes, workspaces, hosts, runner)
         actions: dict[str, Action] = {
-            **ReviewActions(session, inbox, panes, workspaces, delivery).by_name(),
-            **DiffActions(session, inbox, diffs.reverts, replies).by_name(),
-            **TaskKeys(session, tools, checks).by_name(),
-            "edit": tools.edit,
-            "screenshots": tools.open_screenshots,
-            "reopen": partial(tools.run, "review reopen $VIBELINK_ITEM_ID"),
-            "continue": partial(tools.run, "agent continue"),
+            **ReviewActions(session, inbox, panes, workspaces).by_name(),
+            **ReplyActions(session, inbox, delivery).by_name(),
+            **ClearActions(session, inbox).by_name(),
+            **DiffActions(session, inbox, diffs.reverts, hosts, replies).by_name(),
+            **TaskKeys(session, desks).by_name(),
+            **tools.by_name(),
         }
         self._controller = ReviewController(session, actions, tools, replies)
         self._painter = FramePainter(self._session)
@@ -125,6 +127,7 @@ class ReviewScreen(FullScreen):
         self.listen(SettingsChanged, lambda _: self.repaint())
         self.listen(ReviewActionAsked, self._on_action_asked)
         self.set_interval(AGES_SECONDS, self.repaint)
+        self.set_interval(AGES_SECONDS, self._session.look_again)
         await self._controller.start()
         self._paint()
 
@@ -175,8 +178,8 @@ class ReviewScreen(FullScreen):
             return
         with context_of(self):  # a timer may be the caller
             app = self.app
-            if for_pane:
-                self.view.go_to(for_pane)
+            if for_pane and not go_to(self.view, for_pane):
+                return
             app.pop_screen()
             while for_pane and len(app.screen_stack) > 1:  # the screen that opened this one
                 app.pop_screen()

@@ -8,6 +8,7 @@ from vibelink_tui.base.text import one_line
 from vibelink_tui.browser.turns import BrowserTurns
 from vibelink_tui.config.configuration import Configuration
 from vibelink_tui.config.settings import Settings
+from vibelink_tui.hosts.remote_panes import RemotePane
 from vibelink_tui.panes.elsewhere import RemotePaneChanged
 from vibelink_tui.panes.events import LayoutChanged, PaneExited
 from vibelink_tui.panes.pane import Pane, PaneInput, PaneOutput, StatusChanged
@@ -16,6 +17,7 @@ from vibelink_tui.prompts.delivery import Delivery, QueueChanged
 from vibelink_tui.prompts.queue import Prompt, PromptStatus
 from vibelink_tui.review.events import DraftChanged, ItemsChanged
 from vibelink_tui.review.inbox import Inbox
+from vibelink_tui.review.items import Status
 from vibelink_tui.tasks.task import TaskChanged
 from vibelink_tui.terminal.colours import Colours
 from vibelink_tui.ui.document.diff.reader import DiffReader
@@ -46,7 +48,7 @@ class SessionScreen(Protocol):
 class ReviewSession:
     def __init__(
         self,
-        host: SessionScreen,
+        screen: SessionScreen,
         view: ScreenHost,
         listing: Listing,
         inbox: Inbox,
@@ -62,7 +64,7 @@ class ReviewSession:
         self._browser_turns = browser_turns
         self._panes = panes
         self._delivery = delivery
-        self.host = host
+        self.screen = screen
         self.view = view
         self.listing = listing
         self.in_place = InPlace(view, self._after_pause)
@@ -148,6 +150,10 @@ class ReviewSession:
         return self.opened.reader if self.opened and self.reading else None
 
     @property
+    def being_read(self) -> Opened | None:
+        return self.opened if self.reading else None
+
+    @property
     def colours(self) -> Colours:
         return self._panes.colours
 
@@ -179,7 +185,7 @@ class ReviewSession:
                 entry,
                 draft,
                 self.lock,
-                self.host.repaint,
+                self.screen.repaint,
             )
             await opened.ready(BLINK_SECONDS)
         if self.opened:
@@ -188,6 +194,26 @@ class ReviewSession:
             opened.close()
         self.opened, self.composer, self.question, self.dialog_scroll = opened, None, None, 0
         self.reading = self.reading and entry is not None and not entry.live
+        self.look_again()
+
+    def look_again(self) -> None:
+        """A host's screen does not stream, so the one on show is copied now and then."""
+        if isinstance(pane := self.live_pane, RemotePane):
+            pane.look_again()
+
+    async def read(self) -> None:
+        """Of an agent that has yet to answer, there is only the diff to read."""
+        if (opened := self.opened) is None:
+            return
+        if opened.entry.live and opened.tab is ItemTab.ANSWER:
+            opened.show(ItemTab.DIFF)
+        self.reading = True
+        await self.mark_read()
+
+    async def mark_read(self) -> None:
+        if (entry := self.entry) and entry.item and entry.unread:
+            self.listing.keep_in_place(entry.item.id)
+            await self._inbox.mark([entry.item.id], Status.READ)
 
     def stop_writing(self) -> None:
         self.composer = None
@@ -231,12 +257,12 @@ class ReviewSession:
                 self.listing.held = entry
             elif waiting and not entry.waiting:
                 self.in_place.heard(enter=True)  # an Enter just now was not meant for a dialog
-            self.host.repaint()
+            self.screen.repaint()
         self.update_soon()
 
     def _on_output(self, event: PaneOutput) -> None:
         if event.pane is self.live_pane:
-            self.host.repaint()
+            self.screen.repaint()
 
     def _on_input(self, event: PaneInput) -> None:
         if event.pane is self.in_place.pane:
@@ -244,7 +270,7 @@ class ReviewSession:
 
     def _after_pause(self) -> None:
         self.update_soon()
-        self.host.repaint()
+        self.screen.repaint()
 
     def update_soon(self, _: object = None) -> None:
         if not (self._updating or self._closed):
@@ -274,4 +300,4 @@ class ReviewSession:
         await self.open_selected()
         if self.opened:
             self.opened.seek(listing.query.words)
-        self.host.repaint()
+        self.screen.repaint()

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from vibelink_tui.diffs.comparison import Comparison
-from vibelink_tui.tasks.survey import Surveyor
+from vibelink_tui.hosts.desks import Desks
 from vibelink_tui.tasks.task import Task
 
 
@@ -17,8 +17,8 @@ class DiffSubject:
     task_id: str | None = None  # if it is a task's: its Check tab and its keys then work too
 
 
-def task_subject(task: Task, pane_id: str, surveyor: Surveyor) -> DiffSubject:
+def task_subject(task: Task, pane_id: str, desks: Desks) -> DiffSubject:
     async def load() -> Comparison:
-        return Comparison(*await surveyor.trees(task))
+        return await desks[task].compare(task)
 
     return DiffSubject(f"task:{task.id}", task.title, pane_id, load, task.id)

@@ -1,24 +1,28 @@
 """Out to the user's tools: the editor, a shell, and any command, for the selected entry."""
 
 import os
-from typing import cast
+from functools import partial
 
-from vibelink_tui.base.background import spawn
 from vibelink_tui.base.text import one_line
-from vibelink_tui.commands.engine.dispatcher import Dispatcher
-from vibelink_tui.commands.engine.invocation import Invocation, bind
-from vibelink_tui.commands.engine.parsing import parse, parse_binding, split_words
+from vibelink_tui.commands.engine.parsing import parse_binding, split_words
+from vibelink_tui.diffs.comparison import Comparison
+from vibelink_tui.hosts.diffs import HostComparison
+from vibelink_tui.hosts.items import own_item_id
+from vibelink_tui.hosts.remote_panes import RemotePane
+from vibelink_tui.hosts.service import FollowedHost, Hosts
 from vibelink_tui.panes.launch import Launch
+from vibelink_tui.panes.pane import Pane
 from vibelink_tui.panes.panes import Panes
-from vibelink_tui.panes.view import View
 from vibelink_tui.panes.workspaces import Workspaces
 from vibelink_tui.ui.review.bookmark import bookmark_of
+from vibelink_tui.ui.review.entries import QueueEntry
 from vibelink_tui.ui.review.keys import action_of
+from vibelink_tui.ui.review.question import Action
 from vibelink_tui.ui.review.session import ReviewSession
-from vibelink_tui.wire.argv import CommandLine
-from vibelink_tui.wire.errors import NotFound, VibeLinkError
+from vibelink_tui.ui.runner import RowRunner, perform
+from vibelink_tui.wire.errors import NotFound
 
-SHOWN_CHARACTERS = 400
+_HOSTS_SHELL = ("/bin/sh", "-c", 'exec "${SHELL:-/bin/sh}"')
 
 # The pane's shell finds the editor, which may have flags. The file and line stay variables.
 _EDIT = """editor=${VISUAL:-${EDITOR:-vi}}
@@ -32,88 +36,123 @@ eval "exec $editor"' "$@"'
 
 
 class ToolActions:
+    """Each acts on the entry's own machine."""
+
     def __init__(
-        self, session: ReviewSession, panes: Panes, workspaces: Workspaces, dispatcher: Dispatcher
+        self,
+        session: ReviewSession,
+        panes: Panes,
+        workspaces: Workspaces,
+        hosts: Hosts,
+        runner: RowRunner,
     ) -> None:
         self._session = session
         self._panes = panes
         self._workspaces = workspaces
-        self._dispatcher = dispatcher
+        self._hosts = hosts
+        self._runner = runner
+
+    def by_name(self) -> dict[str, Action]:
+        return {
+            "edit": self._edit,
+            "screenshots": self._open_screenshots,
+            "reopen": self._reopen,
+            "continue": partial(self.run, "agent continue"),
+        }
 
     async def run(self, line: str) -> None:
         """A word that is only a variable, such as `$VIBELINK_FILE`, stands for its value."""
-        variables = await self._variables()
         if action_of(line) == "shell":
             script = parse_binding(line).arguments.get("script")
-            self._open(("/bin/sh", "-c", script) if script else None, variables)
+            await self._open(("/bin/sh", "-c", script) if script else None, await self._variables())
             return
-        words = [variables.get(w[1:], w) if w[:1] == "$" else w for w in split_words(line)]
-        self.start(parse(CommandLine(words)))
+        view, entry, words = self._session.view, self._session.entry, split_words(line)
+        variables = await self._variables() if "$" in line else {}
+        words = [variables.get(w[1:], w) if w[:1] == "$" else w for w in words]
+        place = (entry.place, entry.workspace_id) if entry else (None, None)
+        perform(view, self._runner.run(view, words, *place))
 
-    async def edit(self) -> None:
+    @property
+    def _owner(self) -> FollowedHost | None:
+        return self._hosts.acting_for(entry.place) if (entry := self._session.entry) else None
+
+    async def _edit(self) -> None:
         variables = await self._variables()
         if not (path := variables["VIBELINK_FILE"]):
             self._session.message = "The editor opens a file of a diff."
-        elif not os.path.lexists(path):
+        elif not (self._owner or os.path.lexists(path)):
             self._session.message = "That file is not there now."
         else:
-            self._open(("/bin/sh", "-c", _EDIT), variables, os.path.basename(path))
+            await self._open(("/bin/sh", "-c", _EDIT), variables, os.path.basename(path))
 
-    async def open_screenshots(self) -> None:
-        if (entry := self._session.entry) and entry.item:
-            self.start(bind("browser record", item=entry.item.id, open=True))
+    async def _open_screenshots(self) -> None:
+        if owner := self._owner:
+            self._session.message = f"Its screenshots stay on {owner.host.name}."
+        elif (entry := self._session.entry) and entry.item:
+            await self.run(f"browser record {entry.item.id} --open")
 
-    def _open(
+    async def _reopen(self) -> None:
+        if (owner := self._owner) and (entry := self._session.entry) and entry.item:
+            self._session.screen.leave(
+                await owner.panes.adopt(await owner.turns.reopen(entry.item))
+            )
+        else:
+            await self.run("review reopen $VIBELINK_ITEM_ID")
+
+    async def _open(
         self, argv: tuple[str, ...] | None, variables: dict[str, str], title: str = ""
     ) -> None:
         """In a tab of its own."""
-        session, folder = self._session, variables["VIBELINK_FOLDER"]
-        workspace = self._workspaces.get(session.entry.workspace_id) if session.entry else None
-        if not (workspace := workspace or session.view.workspace):
+        session, folder, title = self._session, variables["VIBELINK_FOLDER"], one_line(title)
+        workspace_id = session.entry.workspace_id if session.entry else ""
+        pane: Pane
+        if owner := self._owner:
+            settings = (f"{name}={value}" for name, value in variables.items())
+            argv = ("env", *settings, *(argv or _HOSTS_SHELL))
+            pane = await owner.panes.open(workspace_id, folder, argv, title)
+        elif workspace := self._workspaces.get(workspace_id) or session.view.workspace:
+            folder = folder or workspace.folder
+            launch = Launch(
+                argv or self._panes.shell(folder).argv, folder, variables, title or None
+            )
+            pane = self._panes.open(launch, workspace)
+        else:
             raise NotFound("There is no workspace to open a tab in.")
-        folder = folder or workspace.folder
-        launch = Launch(
-            argv or self._panes.shell(folder).argv, folder, variables, one_line(title) or None
-        )
-        pane = self._panes.open(launch, workspace)
         if session.reader:
             session.view.open_screen.return_to = bookmark_of(session)
-        session.host.leave(for_pane=pane)
+        session.screen.leave(for_pane=pane)
 
     async def _variables(self) -> dict[str, str]:
-        opened, path, line, folder = self._session.opened, "", "", ""
-        item = opened.entry.item if opened else None
+        opened, item_id, path, line, folder = self._session.opened, "", "", "", ""
         if opened:
             await opened.ready()
-            pane, comparison = self._panes.get(opened.entry.pane_id), None
-            folder = (item.cwd if item else None) or (pane.cwd if pane else "")
-            if (reader := opened.reader) and await reader.ready() and opened.diff:
-                comparison = opened.diff.comparison
-            if comparison and reader and reader.file:
-                folder, line = str(comparison.root), str(reader.line_number)
+            if item := opened.entry.item:
+                item_id = own_item_id(item.turn_id) if self._owner else item.id
+            reader = opened.reader
+            comparison = (
+                opened.diff.comparison if reader and await reader.ready() and opened.diff else None
+            )
+            if comparison and reader and reader.file and (folder := _root_of(comparison)):
+                line = str(reader.line_number)
                 path = os.path.join(folder, os.fsdecode(reader.file.diff.name))
+            folder = folder or await self._folder_of(opened.entry)
         return {
-            "VIBELINK_ITEM_ID": item.id if item else "",
+            "VIBELINK_ITEM_ID": item_id,
             "VIBELINK_FOLDER": folder,
             "VIBELINK_FILE": path,
             "VIBELINK_LINE": line,
         }
 
-    def start(self, invocation: Invocation) -> None:
-        """As if it were typed in the entry's pane. It may take long, so no key waits for it."""
-        view, entry = self._session.view, self._session.entry
-        pane = self._panes.get(entry.pane_id) if entry else view.pane
-        workspace = self._workspaces.get(entry.workspace_id) if entry else view.workspace
+    async def _folder_of(self, entry: QueueEntry) -> str:
+        item, pane = entry.item, self._panes.get(entry.pane_id)
+        if (owner := self._owner) is None:
+            return (item.cwd if item else None) or (pane.cwd if pane else "")
+        if item and (folder := await owner.turns.folder_of(item)):
+            return folder
+        if entry.task:
+            return owner.tasks.folder_of(entry.task)
+        return pane.folder_there if isinstance(pane, RemotePane) else ""
 
-        async def run() -> None:
-            try:
-                result = await self._dispatcher.run(
-                    invocation, cast(View, view), pane=pane, workspace=workspace
-                )
-            except VibeLinkError as error:
-                view.tell(str(error), "warning")
-            else:
-                if output := invocation.command.as_text(result).strip():
-                    view.tell(output[:SHOWN_CHARACTERS])
 
-        spawn(run())
+def _root_of(comparison: Comparison) -> str:
+    return comparison.root_there if isinstance(comparison, HostComparison) else str(comparison.root)

@@ -14,8 +14,12 @@ from textual.widgets import Input, Static
 
 from vibelink_tui.base.background import spawn
 from vibelink_tui.base.text import one_line, printable
+from vibelink_tui.hosts.places import HostPlace, places_on, refresh_places
+from vibelink_tui.hosts.service import Hosts
+from vibelink_tui.panes.elsewhere import shown_in
 from vibelink_tui.panes.workspace_service import WorkspaceService
 from vibelink_tui.starting.starter import Choice, Starter, StartOrder
+from vibelink_tui.ui.runner import go_to
 from vibelink_tui.ui.widgets import theme
 from vibelink_tui.ui.widgets.canvas import Canvas, clickable
 from vibelink_tui.ui.widgets.dialogs import LineInput, box
@@ -28,6 +32,8 @@ from vibelink_tui.worktrees.service import Worktrees
 
 OTHER_ROWS = 18  # what the rest of the form may need, an error included
 MIN_AGENT_ROWS = 3
+MACHINE_ROWS = 3
+HERE = ""
 NO_AGENTS = (
     "No agent was found on your PATH. Install one, such as claude or codex, "
     "or add a profile to config.toml."
@@ -35,6 +41,7 @@ NO_AGENTS = (
 _HINTS = {
     "agents": (("↑↓", "pick"), ("space", "several")),
     "prompt": (("ctrl+j", "new line"),),
+    "machine": (("↑↓", "pick"),),
     "where": (("↑↓", "pick"),),
     "branch": (),
 }
@@ -59,6 +66,7 @@ class NewAgentScreen(Dialog[None]):
         starter: Starter,
         workspace_service: WorkspaceService,
         worktrees: Worktrees,
+        hosts: Hosts,
         home: str,
     ) -> None:
         super().__init__()
@@ -69,12 +77,17 @@ class NewAgentScreen(Dialog[None]):
         if (pane := self.view.pane) is not None:
             pane.check_foreground()
             self._folder = pane.cwd
-        self._choices: list[Choice] = []
+        self._hosts = hosts
+        self._choices: dict[str, str] = {}  # what each agent is, by name
+        self._asked: str | None = None  # the machine that they are of
         self._marked: list[str] = []
         self._base: str | None = None  # None outside a repository
         self._starting = False
         self._agents = _Field(nothing="none", id="agents")
         self._prompt = PromptInput("optional")
+        self._machine = _Field(id="machine")
+        self._machine_row = _row("Host", self._machine).add_class("apart")
+        self._machine_row.display = bool(self._places)
         self._where = _Field(id="where")
         self._branch = LineInput()
         self._branch.id = "branch"
@@ -82,26 +95,65 @@ class NewAgentScreen(Dialog[None]):
         self._rows = (
             _row("Agent", self._agents),
             _row("Prompt", self._prompt).add_class("apart"),
+            self._machine_row,
             _row("Where", self._where).add_class("apart"),
             self._branch_row,
         )
+        self._box = box("New agent")
         self._message = Static(id="message")
         self._hints = Canvas(self._draw_hints).add_class("hints")
 
     def compose(self) -> ComposeResult:
-        with box(f"New agent in {self._workspace.name}" if self._workspace else "New agent"):
+        with self._box:
             yield from self._rows
             yield self._message
             yield self._hints
 
     async def on_mount(self) -> None:
-        self._choices = await self._starter.choices(self._workspace)
-        with suppress(VibeLinkError):
-            self._base = await self._worktrees.default_base(self._folder)
-        room = max(MIN_AGENT_ROWS, self.app.size.height - OTHER_ROWS)
-        self._agents.styles.height = min(room, len(self._choices) or 1)
-        self._say("" if self._choices else NO_AGENTS)
+        shown = self.view.pane and shown_in(self.view.pane)
+        there = self._hosts.remote_pane(shown) if shown else None
+        self._machine.show(self._machine_rows(), select=there.workspace_id if there else None)
+        self._asked = self._machine.selected
+        await self._look_around()
+        self.run_worker(self._refresh_places())
+
+    async def _refresh_places(self) -> None:
+        await refresh_places(self._hosts)
         self._update()
+
+    async def _look_around(self) -> None:
+        """What can be started on the chosen machine."""
+        place, problem = self._place, ""
+        name = place.label if place else self._workspace and self._workspace.name
+        self._box.border_title = Text(
+            one_line(f"New agent{f' in {name}' if name else ''}"), theme.BOLD
+        )
+        self._base = None
+        try:
+            if place:
+                self._choices, self._base = await place.agents(), "its repository"
+            else:
+                choices = await self._starter.choices(self._workspace)
+                self._choices = {choice.name: _describe(choice) for choice in choices}
+                with suppress(VibeLinkError):
+                    self._base = await self._worktrees.default_base(self._folder)
+        except VibeLinkError as error:
+            self._choices, problem = {}, str(error)
+        self._marked = [name for name in self._marked if name in self._choices]
+        others = OTHER_ROWS + (MACHINE_ROWS + 1) * bool(self._places)
+        room = max(MIN_AGENT_ROWS, self.app.size.height - others)
+        self._agents.styles.height = min(room, len(self._choices) or 1)
+        self._say(problem or ("" if self._choices else NO_AGENTS))
+        self._update()
+
+    @property
+    def _places(self) -> dict[str, HostPlace]:
+        return {place.workspace_id or place.label: place for place in places_on(self._hosts)}
+
+    @property
+    def _place(self) -> HostPlace | None:
+        """None for this machine."""
+        return self._places.get(self._machine.selected or HERE)
 
     @property
     def _names(self) -> list[str]:
@@ -120,7 +172,8 @@ class NewAgentScreen(Dialog[None]):
         elif self.focused is self._agents:
             self._toggle_mark()
         else:
-            self._where.move(-1 if self._where.index else 1)
+            field = self.focused
+            field.move(1 if field.index + 1 < len(field.rows) else -field.index)
 
     def on_paste(self, event: events.Paste) -> None:
         if isinstance(self.focused, _Field):
@@ -139,6 +192,9 @@ class NewAgentScreen(Dialog[None]):
                 self.dismiss(None)
 
     def on_row_list_moved(self) -> None:
+        if self._machine.selected != self._asked:
+            self._asked = self._machine.selected
+            self.run_worker(self._look_around(), group="look", exclusive=True)
         self._update()
 
     def on_input_submitted(self, _: Input.Submitted) -> None:
@@ -151,7 +207,7 @@ class NewAgentScreen(Dialog[None]):
         self._update()
 
     def action_move(self, rows: int) -> None:
-        (self._agents if self.focused is self._agents else self._where).move(rows)
+        (self.focused if isinstance(self.focused, _Field) else self._where).move(rows)
 
     def action_start(self) -> None:
         if self._names and not self._starting:
@@ -163,9 +219,12 @@ class NewAgentScreen(Dialog[None]):
         prompt = self._prompt.text.strip() or None
         branch = self._branch.value.strip() if self._uses_worktree else None
         try:
-            workspace = self._workspace or self._workspace_service.for_folder(self._folder)
-            order = StartOrder(self._names, workspace, self._folder, prompt, branch)
-            started = await self._starter.start(order)
+            if place := self._place:
+                pane = await place.start(self._names, prompt, branch)
+            else:
+                workspace = self._workspace or self._workspace_service.for_folder(self._folder)
+                order = StartOrder(self._names, workspace, self._folder, prompt, branch)
+                pane = (await self._starter.start(order))[0].pane
         except VibeLinkError as error:
             if not self.is_attached:
                 raise
@@ -174,7 +233,7 @@ class NewAgentScreen(Dialog[None]):
         finally:
             self._starting = False
         if self.is_attached and self.is_current:
-            self.view.go_to(started[0].pane)
+            go_to(self.view, pane)
             self.call_later(self._leave)
 
     def _leave(self) -> None:
@@ -207,19 +266,31 @@ class NewAgentScreen(Dialog[None]):
         self._branch.placeholder = f"{stem}-<agent>" if len(self._names) > 1 else stem
         for row in self._rows:
             row.set_class(self.focused in row.children, "current")
-        self._agents.show([self._agent_row(choice) for choice in self._choices])
+        self._agents.show([self._agent_row(*choice) for choice in self._choices.items()])
+        self._machine.show(self._machine_rows())
+        self._machine.styles.height = min(MACHINE_ROWS, len(self._machine.rows))
         self._where.show(self._place_rows())
         self._hints.redraw()
 
-    def _agent_row(self, choice: Choice) -> ListRow[str]:
-        chosen = choice.name in self._names
+    def _agent_row(self, name: str, description: str) -> ListRow[str]:
+        chosen = name in self._names
         mark = Text("[x] ", theme.ACCENT) if chosen else Text("[ ] ", theme.DIM)
-        name = Text.assemble(clickable(mark, "mark"), one_line(choice.name))
-        return ListRow(choice.name, [name, Text(_describe(choice), theme.DIM)])
+        label = Text.assemble(clickable(mark, "mark"), one_line(name))
+        return ListRow(name, [label, Text(description, theme.DIM)])
+
+    def _machine_rows(self) -> list[ListRow[str]]:
+        chosen = self._machine.selected
+        rows = [_option(HERE, "this machine", "", chosen=not chosen)]
+        for key, place in self._places.items():
+            note = "" if place.followed.host.connected else theme.OFFLINE.word
+            rows.append(_option(key, place.label, note, chosen=key == chosen))
+        return rows
 
     def _place_rows(self) -> list[ListRow[str]]:
         folder = self._folder
-        if (folder + os.sep).startswith(self._home + os.sep):
+        if place := self._place:
+            folder = place.folder
+        elif (folder + os.sep).startswith(self._home + os.sep):
             folder = "~" + folder.removeprefix(self._home)
         several = len(self._names) > 1
         detail = one_line(f"from {self._base}") if self._base else "needs a git repository"
@@ -227,13 +298,10 @@ class NewAgentScreen(Dialog[None]):
             ("here", "this folder", "for one agent only" if several else one_line(folder)),
             ("worktree", "a worktree each" if several else "a new worktree", detail),
         )
-        rows = []
-        for place, label, note in options:
-            chosen = (place == "worktree") == self._uses_worktree
-            mark = ("(•) ", theme.ACCENT) if chosen else ("( ) ", theme.DIM)
-            name = Text.assemble(mark, f"{label:<15}")
-            rows.append(ListRow(place, [name, Text(note, theme.DIM)]))
-        return rows
+        return [
+            _option(key, label, note, chosen=(key == "worktree") == self._uses_worktree)
+            for key, label, note in options
+        ]
 
     def _draw_hints(self, width: int, _: int) -> list[Text]:
         own = _HINTS.get(self.focused.id or "", ()) if self.focused else ()
@@ -242,6 +310,11 @@ class NewAgentScreen(Dialog[None]):
 
 def _row(label: str, field: Widget) -> Horizontal:
     return Horizontal(Static(label, classes="label"), field, classes="row")
+
+
+def _option(key: str, label: str, note: str, *, chosen: bool) -> ListRow[str]:
+    mark = ("(•) ", theme.ACCENT) if chosen else ("( ) ", theme.DIM)
+    return ListRow(key, [Text.assemble(mark, f"{label:<15}"), Text(note, theme.DIM)])
 
 
 def _describe(choice: Choice) -> str:

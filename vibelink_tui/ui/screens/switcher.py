@@ -1,16 +1,18 @@
-"""The switcher of workspaces and their tasks. Typing a path opens that folder."""
+"""The switcher of workspaces, their tasks and the hosts' panes. Typing a path opens that folder."""
 
 import os
 import shlex
+from dataclasses import replace
 
 from rich.text import Text
 
+from vibelink_tui.base.host_ids import own_id
 from vibelink_tui.base.text import one_line
 from vibelink_tui.panes.workspaces import Workspace, Workspaces
 from vibelink_tui.ui.widgets import theme
 from vibelink_tui.ui.widgets.dialogs import Picker, choice
 from vibelink_tui.ui.widgets.row_list import ListRow
-from vibelink_tui.ui.widgets.summary import Summaries, Summary
+from vibelink_tui.ui.widgets.summary import HostSummary, Summaries, Summary
 
 MAX_GLYPHS = 8
 
@@ -28,6 +30,7 @@ class Switcher(Picker[str]):
             choice(f"workspace open {each.id}", each.name, self._detail(each)) for each in ordered
         ]
         choices += [_task_row(task, each) for each in ordered for task in summaries.tasks_of(each)]
+        choices += [row for host in summaries.of_hosts() for row in self._host_rows(host)]
         super().__init__("Workspaces", choices)
 
     def matching(self, query: str) -> list[ListRow[str]]:
@@ -37,6 +40,19 @@ class Switcher(Picker[str]):
             line = shlex.join(["workspace", "open", "--folder", folder])
             found.insert(0, choice(line, query, "open this folder"))
         return found
+
+    def _host_rows(self, host: HostSummary) -> list[ListRow[str]]:
+        if host.error:
+            row = choice(f"host connect {host.name}", host.name, f"offline: {host.error}")
+            return [replace(row, cells=[theme.faded(cell) for cell in row.cells])]
+        rows = []
+        for pane in (*host.agents, *host.others):
+            state = (f"{pane.mark.glyph} {pane.state}  ", pane.mark.style) if pane.mark else ""
+            topic = (one_line(pane.topic) + " in " * bool(pane.topic), theme.DIM)
+            detail = Text.assemble(state, topic, (self._summaries.workspace_of(pane), theme.HOST))
+            line = f"host open {host.name} --pane {own_id(pane.pane_id)}"
+            rows.append(choice(line, f"{host.name}: {pane.name}", detail))
+        return rows
 
     def _detail(self, workspace: Workspace) -> Text:
         agents = self._summaries.agents_of(workspace)[:MAX_GLYPHS]

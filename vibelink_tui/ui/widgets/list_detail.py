@@ -62,6 +62,9 @@ class ListDetailScreen(FullScreen, Generic[Value]):
         """Show the details of the selected row."""
         raise NotImplementedError
 
+    def navigation_hints(self) -> Sequence[tuple[str, str]]:
+        return _NAVIGATION
+
     def show_subtitle(self, subtitle: str | Text) -> None:
         said = Text(subtitle, theme.DIM) if isinstance(subtitle, str) else subtitle
         self._heading.update(Text.assemble((self._title, theme.BOLD), "   ", said))
@@ -124,7 +127,7 @@ class ListDetailScreen(FullScreen, Generic[Value]):
     def _draw_keys(self, width: int, height: int) -> list[Text]:
         filtering = self.focused is self._filter
         rows: list[list[tuple[str, str]]] = [[]]
-        for hint in _WHILE_FILTERING if filtering else [*self._hints, *_NAVIGATION]:
+        for hint in _WHILE_FILTERING if filtering else [*self._hints, *self.navigation_hints()]:
             if len(rows) < height and key_hints([*rows[-1], hint]).cell_len > width:
                 rows.append([])
             rows[-1].append(hint)

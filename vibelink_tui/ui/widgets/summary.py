@@ -8,11 +8,13 @@ from rich.text import Text
 
 from vibelink_tui.adapters.state import State
 from vibelink_tui.base.text import duration, one_line
+from vibelink_tui.hosts.desks import Desks
+from vibelink_tui.hosts.service import Hosts
+from vibelink_tui.panes.elsewhere import shown_in
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.panes.panes import Panes
 from vibelink_tui.panes.workspaces import Tab, Workspace, Workspaces
 from vibelink_tui.review.inbox import Inbox
-from vibelink_tui.tasks.service import Tasks
 from vibelink_tui.ui.widgets import theme
 from vibelink_tui.ui.widgets.theme import Mark
 from vibelink_tui.worktrees.branches import Branches
@@ -36,17 +38,61 @@ class Summary:
         return self.mark.urgency if self.mark else NO_MARK_URGENCY
 
 
+@dataclass(frozen=True, slots=True)
+class HostSummary:
+    name: str
+    error: str | None  # why it is offline
+    agents: list[Summary]  # the most urgent first
+    others: list[Summary]  # the rest of its panes
+
+
 class Summaries:
     def __init__(
-        self, panes: Panes, workspaces: Workspaces, inbox: Inbox, branches: Branches, tasks: Tasks
+        self,
+        panes: Panes,
+        workspaces: Workspaces,
+        inbox: Inbox,
+        branches: Branches,
+        desks: Desks,
+        hosts: Hosts,
     ) -> None:
         self._panes = panes
         self._workspaces = workspaces
         self._inbox = inbox
         self._branches = branches
-        self._tasks = tasks
+        self._desks = desks
+        self._hosts = hosts
+
+    @property
+    def offline_hosts(self) -> list[str]:
+        return list(self._hosts.offline())
+
+    def of_hosts(self) -> list[HostSummary]:
+        summaries = []
+        for followed in self._hosts:
+            panes = sorted(map(self.of_pane, followed.panes), key=lambda each: each.urgency)
+            agents, others = [p for p in panes if p.mark], [p for p in panes if not p.mark]
+            summaries.append(HostSummary(followed.host.name, followed.host.error, agents, others))
+        return summaries
+
+    def workspace_of(self, summary: Summary) -> str:
+        """Of a host's pane, as in `devbox:api`."""
+        pane = self._panes.get(summary.pane_id)
+        return self._hosts.workspace_name(pane.workspace_id) if pane else ""
+
+    def is_in(self, pane: Pane, workspace: Workspace | None) -> bool:
+        """A host's pane is where the window on it is."""
+        shown = self._panes.get(self._hosts.window_id(pane.id))
+        return bool(shown and workspace and shown.workspace_id == workspace.id)
 
     def of_pane(self, pane: Pane) -> Summary:
+        if (shown := shown_in(pane)) and (owner := self._hosts.owner_of(shown)):
+            if not owner.host.connected:
+                title = one_line(pane.title, MAX_WORDS)
+                return Summary(pane.id, title, theme.OFFLINE, theme.OFFLINE.word)
+            if pane.alive and (there := owner.panes.get(shown)):
+                summary = self.of_pane(there)
+                return replace(summary, pane_id=pane.id, name=f"{owner.host.name}: {summary.name}")
         review = self._inbox.mark_of(pane.id)
         review_mark = {"failed": theme.FAILED, "unread": theme.UNREAD, None: None}[review]
         if (status := pane.status or pane.crashed) is None:
@@ -65,7 +111,7 @@ class Summaries:
         elif status.state is State.IDLE:
             mark = theme.STOPPED if status.limit else review_mark or mark
         agent, age = one_line(status.agent, MAX_WORDS), duration(time.time() - status.since)
-        if not pane.name and (task := self._tasks.of_pane(pane)):
+        if not pane.name and (task := self._desks.task_of_pane(pane)):
             return Summary(pane.id, one_line(task.title, MAX_WORDS), mark, label, age, agent)
         return Summary(
             pane.id,
@@ -82,7 +128,8 @@ class Summaries:
         panes = [self._panes[pane_id] for pane_id in tab.pane_ids]
         summaries = [self.of_pane(pane) for pane in panes]
         lead = min(summaries, key=lambda each: (each.urgency, each.pane_id != tab.focused))
-        if (name := self.naming_pane(tab).name) is None:
+        naming = self.naming_pane(tab)
+        if (name := naming.name) is None or (shown_in(naming) and name == naming.launch.title):
             return lead
         name = one_line(name, MAX_WORDS)
         return replace(lead, topic=name, named=True) if lead.age else replace(lead, name=name)
@@ -94,13 +141,14 @@ class Summaries:
 
     def agents_of(self, workspace: Workspace) -> list[Summary]:
         """The most urgent first."""
-        summaries = (self.of_pane(self._panes[pane_id]) for pane_id in workspace.pane_ids)
+        panes = (self._panes[pane_id] for pane_id in workspace.pane_ids)
+        summaries = (self.of_pane(pane) for pane in panes if not shown_in(pane))  # its host has it
         return sorted((each for each in summaries if each.mark), key=lambda each: each.urgency)
 
     def tasks_of(self, workspace: Workspace) -> list[Summary]:
         """Its agents that work in a task, the most urgent first."""
         agents = self.agents_of(workspace)
-        return [each for each in agents if self._tasks.of_pane(self._panes[each.pane_id])]
+        return [each for each in agents if self._desks.task_of_pane(self._panes[each.pane_id])]
 
     def place_of(self, workspace: Workspace) -> Text:
         if not os.path.isdir(workspace.folder):

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from rich.style import Style
+from rich.text import Text
 
 from vibelink_tui.adapters.state import State
 
@@ -15,6 +16,7 @@ KEY = Style(color="blue", bold=True)
 GOOD = Style(color="green")
 ATTENTION = Style(color="magenta", bold=True)  # yellow is unreadable on many light themes
 BAD = Style(color="red")
+HOST = Style(color="cyan")  # the name of another machine
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +34,14 @@ WORKING = Mark("◐", Style(color="cyan"), "working", 3)
 IDLE = Mark("○", DIM, "idle", 4)
 BELL = Mark("!", KEY, "bell", 5)
 STOPPED = Mark("■", DIM, "stopped", 6)
+OFFLINE = Mark("⊘", DIM, "offline", 7)
 
 STATE_MARKS = {State.WAITING: WAITING, State.WORKING: WORKING, State.IDLE: IDLE}
 LEVEL_STYLES = {"info": PLAIN, "warning": ATTENTION, "error": BAD}
+
+
+def faded(text: Text) -> Text:
+    """For what a lost host last told us."""
+    text = text.copy()
+    text.stylize(Style(color="default", dim=True, bold=False))
+    return text
