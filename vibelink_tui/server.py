@@ -65,6 +65,7 @@ from vibelink_tui.tasks.closing import Closer
 from vibelink_tui.tasks.desk import LocalDesk
 from vibelink_tui.tasks.feedback import Feedback
 from vibelink_tui.tasks.git_in_pane import GitInPane
+from vibelink_tui.tasks.ignored_files import IgnoredFiles
 from vibelink_tui.tasks.journal import OperationJournal
 from vibelink_tui.tasks.landing import Landings
 from vibelink_tui.tasks.operations import Operations
@@ -182,7 +183,7 @@ def build_services(paths: Paths) -> Services:
     diffs.fork_of = surveyor.fork_of
     checks = keep(Checks(worktrees.approvals, tasks, surveyor, panes, configuration, events))
     journal, tab = OperationJournal(data_dir / "landings"), GitInPane(tasks, panes, events)
-    closer = Closer(journal, tasks, worktrees, panes, events)
+    closer = Closer(journal, IgnoredFiles(data_dir / "discarded"), tasks, worktrees, panes, events)
     operations = keep(Operations(journal, tasks, surveyor, checks, closer, panes))
     landings = keep(
         Landings(tasks, operations, surveyor, checks, closer, worktrees, tab, configuration)

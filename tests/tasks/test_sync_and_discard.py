@@ -1,5 +1,6 @@
 """`task sync`, `discard` and `restore`, and the worktrees that must not be removed."""
 
+import os
 import subprocess
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from tests.support.repos import Repo
 from tests.tasks.desk import lines, state
 from tests.tasks.test_landing import messy_task
+from vibelink_tui.tasks.ignored_files import MAX_BYTES
 
 
 def test_sync_keeps_what_is_staged_unstaged_and_untracked_apart(desk, every_git):
@@ -43,7 +45,7 @@ def test_a_discarded_task_comes_back_whole_after_gc(desk, every_git):
     desk.main.git("config", "core.autocrlf", "input")
     desk.main.write({".worktreeinclude": ".env\n", ".env": "KEY=1"})
     tree = messy_task(desk)
-    tree.write({"dos.txt": "one\r\ntwo\r\n", "run.sh": "true\n"})
+    tree.write({"dos.txt": "one\r\ntwo\r\n", "run.sh": "true\n", ".env": "KEY=its own"})
     (tree.path / "run.sh").chmod(0o755)
     (tree.path / "link").symlink_to("nowhere")
     before = state(tree)
@@ -56,6 +58,18 @@ def test_a_discarded_task_comes_back_whole_after_gc(desk, every_git):
     assert desk.task("restore")["status"] == "open"
     assert state(tree) == before
     assert "nothing to restore" in desk.refusal("restore")
+
+
+def test_an_ignored_folder_comes_back_too_unless_it_is_too_large(desk):
+    tree = desk.new("topic", {".gitignore": "notes/\nmodules/\n"})
+    tree.write({"notes/plan.md": "Step 1", "modules/small": "1", "modules/large": ""})
+    os.truncate(tree.path / "modules/large", MAX_BYTES)
+    os.mkfifo(tree.path / "notes/pipe")
+    assert desk.task("discard")["note"] == "Ignored, and too large to keep: modules/."
+    desk.task("restore")
+    assert (tree.path / "notes/plan.md").read_text() == "Step 1"
+    assert not (tree.path / "modules").exists()
+    assert not list((desk.home.data / "discarded").iterdir())
 
 
 def test_restore_never_takes_a_name_that_is_in_use_again(desk):

@@ -10,6 +10,7 @@ from vibelink_tui.panes.pane import Pane
 from vibelink_tui.panes.panes import Panes
 from vibelink_tui.tasks.capture import QUIET
 from vibelink_tui.tasks.forecast import checkout_at
+from vibelink_tui.tasks.ignored_files import IgnoredFiles
 from vibelink_tui.tasks.journal import Operation, OperationJournal
 from vibelink_tui.tasks.saved_work import save_work
 from vibelink_tui.tasks.service import Tasks
@@ -32,12 +33,14 @@ class Closer:
     def __init__(
         self,
         journal: OperationJournal,
+        ignored_files: IgnoredFiles,
         tasks: Tasks,
         worktrees: Worktrees,
         panes: Panes,
         events: EventBus,
     ) -> None:
         self._journal = journal
+        self.ignored_files = ignored_files
         self._tasks = tasks
         self._worktrees = worktrees
         self._panes = panes
@@ -79,8 +82,11 @@ class Closer:
         if await self._close_panes(task):  # their programs may have written until they ended
             saved = await asyncio.to_thread(save_work, checkout, task.saved_ref, as_on_disk=True)
         removal = await asyncio.to_thread(self._plan, task)
+        too_large = await asyncio.to_thread(self.ignored_files.keep, task.id, checkout.reader)
         operation.discarding = True
         await self._begin_removal(task, operation, replace(removal, head=saved.head))
+        if too_large:
+            self._tasks.update(task, note=f"Ignored, and too large to keep: {listed(too_large)}.")
 
     async def remove(self, task: Task, operation: Operation) -> None:
         assert operation.removal

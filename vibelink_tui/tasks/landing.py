@@ -141,6 +141,7 @@ class Landings:
         if task.has_worktree or task.status is TaskStatus.QUEUED:
             raise Conflict(f"{task.branch} is {task.status}, so there is nothing to restore.")
         await self._operations.run(task, "being restored", partial(self._restore, task))
+        await asyncio.to_thread(self._closer.ignored_files.forget, task.id)
 
     async def _look_at(self, task: Task, caller: Pane | None) -> None:
         _require_worktree(task)
@@ -227,6 +228,7 @@ class Landings:
             await asyncio.to_thread(repository.add, undo.path, mark, undo.branch and saved.head)
             await asyncio.to_thread(unpack, undo.path, saved)
             await asyncio.to_thread(repository.copy_included, undo.path)
+            await asyncio.to_thread(self._closer.ignored_files.put_back, task.id, undo.path)
             setup = await asyncio.to_thread(
                 ProjectCommand.of, repository.checkout, "setup", self._worktrees.approvals
             )
