@@ -142,3 +142,4 @@ def test_a_script_waits_for_a_task_that_is_still_queued(server):
     (server.root / "go").touch()
     result = json.loads(waiting.communicate(timeout=60)[0])["result"]
     assert (result["state"], result["answer"]) == ("idle", "Finished")
+    assert server.json("review", "show", result["itemId"])["status"] == "read"

@@ -16,7 +16,7 @@ from vibelink_tui.wire.request import Request
 LOCAL_GROUPS = frozenset({"completion", "demo", "help", "hooks", "server", "skill"})
 LOCAL_COMMANDS = frozenset({"agent replay"})  # in groups that otherwise need a server
 # These go on with the next server. It knows a prompt that it has had by the request's id.
-_RESUMABLE = (["agent", "prompt"], ["review", "reply"], ["terminal", "wait"])
+_RESUMABLE = (["agent", "prompt"], ["review", "reply"], ["task", "wait"], ["terminal", "wait"])
 WELCOME_SECONDS = 10.0
 GRACE_SECONDS = 2.0  # lets the server's own, more exact, timeout message arrive first
 

@@ -14,7 +14,7 @@ from vibelink_tui.commands.terminal import WorkspaceFlag
 from vibelink_tui.panes.events import PaneClosed, PaneExited, TurnEnded
 from vibelink_tui.panes.pane import Pane, StatusChanged
 from vibelink_tui.review.inbox import Inbox
-from vibelink_tui.review.items import Query
+from vibelink_tui.review.items import Query, Status
 from vibelink_tui.tasks.queue import TaskQueue
 from vibelink_tui.tasks.service import Tasks
 from vibelink_tui.tasks.task import TaskChanged, TaskStatus
@@ -111,6 +111,8 @@ async def wait(
     pane = tasks.agent_pane(task)
     items = await inbox.store.find(Query(pane_id=pane.id), 1) if pane else []
     item = await inbox.store.get(items[0].id) if items else None
+    if item and item.status is Status.UNREAD:  # else it would hold up the caller's queue
+        await inbox.mark([item.id], Status.READ)
     result = {"state": _state(pane), "itemId": item and item.id, "answer": item and item.text}
     return {**task_json(task, tasks), **result}
 
