@@ -1,6 +1,7 @@
 """A task's base, title and port, and its whole diff."""
 
 import json
+import subprocess
 
 from tests.support.repos import Repo
 from tests.tasks.desk import lines
@@ -86,6 +87,11 @@ def test_the_diff_has_commits_and_uncommitted_work_and_nothing_of_the_base(desk,
         "src/c.py": "renamed",
     }
     assert "+one" in diff["patch"]
+    tree.write({"dos.txt": "line\r\n"})
+    printed = subprocess.check_output(
+        [desk.home.executable, "task", "diff", "topic"], env=desk.home.env
+    )
+    assert b"+line\r\n" in printed
 
 
 def test_each_task_has_ten_ports_of_its_own(desk):

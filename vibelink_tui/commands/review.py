@@ -1,13 +1,12 @@
 """`vibelink review`: the agents' answers, for scripts and for other agents."""
 
-import re
 from collections.abc import AsyncIterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 from vibelink_tui.base.text import printable
 from vibelink_tui.commands.engine.call import Call
-from vibelink_tui.commands.engine.output import Verbatim, table
+from vibelink_tui.commands.engine.output import as_patch, table
 from vibelink_tui.commands.engine.table import Flag, Json, Positional, command
 from vibelink_tui.commands.engine.targets import Targets
 from vibelink_tui.commands.prompt import deliver, render_delivery
@@ -25,9 +24,6 @@ from vibelink_tui.wire.errors import Conflict, InvalidArguments, NotFound
 
 DEFAULT_LIMIT = 100
 EXPORT_PAGE = 200
-
-_ACTS_ON_TERMINALS = re.compile("[\x05\x07\x08\x0e\x0f\x1b\x80-\x9f]")
-_SIGNS_NOTE = "# Control characters are shown as signs. `--json` gives the exact patch.\n"
 
 Id = Annotated[str, Positional("The item, as `review list` shows it")]
 StatusFilter = Annotated[Status | None, Flag("Only items with this status")]
@@ -57,12 +53,10 @@ def _render_item(item: Mapping[str, Any]) -> str:
 
 
 def _render_diff(diff: Mapping[str, Any]) -> str:
-    # `git apply` skips what comes before a patch, but needs its carriage returns and bytes intact.
     notes = "".join(f"# {printable(note)}\n" for note in diff["notes"])
     if not diff["patch"]:
         return notes + str(diff["unavailable"] or "No files changed.")
-    patch, changed = _ACTS_ON_TERMINALS.subn(lambda found: printable(found[0]), diff["patch"])
-    return Verbatim(notes + (_SIGNS_NOTE if changed else "") + patch)
+    return as_patch(diff["patch"], notes)
 
 
 def _render_status(item: Mapping[str, Any]) -> str:

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from vibelink_tui.base.text import iso_time
 from vibelink_tui.commands.engine.call import Call
-from vibelink_tui.commands.engine.output import fields, table
+from vibelink_tui.commands.engine.output import as_patch, fields, table
 from vibelink_tui.commands.engine.services import PerCall
 from vibelink_tui.commands.engine.table import Flag, Json, Positional, command
 from vibelink_tui.commands.engine.targets import Targets
@@ -211,8 +211,8 @@ async def set_base(
     workspace: WorkspaceFlag = None,
 ) -> Json:
     """Name the branch that a task will land on. No commit moves."""
-    task, folder = await which.task(branch, workspace), which.folder(workspace)
-    await asyncio.to_thread(lambda: Repository.around(folder).choose_base(base))
+    task = await which.task(branch, workspace)
+    await asyncio.to_thread(lambda: Repository.at(task.repository).choose_base(base))
     if base == task.branch:
         raise InvalidArguments(f"{base} cannot be its own base.")
     if task.busy:
@@ -226,7 +226,7 @@ async def set_base(
 @command(
     "task diff",
     examples=["task diff fix-login"],
-    render=lambda diff: diff["patch"].removesuffix("\n") or "No changes.",
+    render=lambda diff: as_patch(diff["patch"]) if diff["patch"] else "No changes.",
     timeout=None,
 )
 async def diff(

@@ -1,12 +1,16 @@
 """Results for people: tables and plain text."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from rich.cells import cell_len
 
-from vibelink_tui.base.text import one_line
+from vibelink_tui.base.text import one_line, printable
 
 MAX_CELL = 60
+
+_ACTS_ON_TERMINALS = re.compile("[\x05\x07\x08\x0e\x0f\x1b\x80-\x9f]")
+_SIGNS_NOTE = "# Control characters are shown as signs. `--json` gives the exact patch.\n"
 
 
 class Verbatim(str):
@@ -51,3 +55,9 @@ def _cell(value: object, limit: int | None = None) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     return "-" if value is None else one_line(str(value), limit)
+
+
+def as_patch(patch: str, notes: str = "") -> Verbatim:
+    """`git apply` skips what comes before a patch, but needs its carriage returns intact."""
+    shown, changed = _ACTS_ON_TERMINALS.subn(lambda found: printable(found[0]), patch)
+    return Verbatim(notes + (_SIGNS_NOTE if changed else "") + shown)
