@@ -2,6 +2,7 @@
 
 Our times run from the keys that open Review and the diff, sent together so that nothing is read
 ahead, to the first changed line on screen. delta's is that of `git diff | delta`, if it is on PATH.
+Memory is the server's, with the diff open, the last time.
 """
 
 import json
@@ -70,23 +71,28 @@ def _delta(root: Path) -> str:
 
 def main() -> None:
     times: dict[str, list[float]] = defaultdict(list)
+    megabytes: dict[str, float] = {}
     with ExitStack() as stack:
-        scratch, outers = Path(stack.enter_context(tempfile.TemporaryDirectory())), {}
+        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        servers, outers = {name: stack.enter_context(VibeLink()) for name in SHAPES}, {}
         for name, shape in SHAPES.items():
-            server = stack.enter_context(VibeLink())
+            server = servers[name]
             outers[name] = server.start([[ECHO]])
             outers[name].wait_for(programs.READY)
             _make_turn(server, scratch / name, *shape)
         for _ in range(ROUNDS):
             for name, outer in outers.items():
                 times[name].append(milliseconds_to(outer, "\x02rd", "after"))
+                outer.drain(0.3)
+                megabytes[name] = servers[name].server_megabytes()
                 milliseconds_to(outer, ESCAPE * 2, programs.READY)
-        print(f"| Median of {ROUNDS} | First screen | Ratio (target: 1.5) | delta, all of it |")
-        print("|---|--:|--:|--:|")
+        print(f"| Median of {ROUNDS} | First screen | Ratio (target: 1.5) | delta, all | Memory |")
+        print("|---|--:|--:|--:|--:|")
         least = median(times["50 lines"])
         for name in SHAPES:
-            ours = median(times[name])
-            print(f"| {name} | {ours:.0f} ms | {ours / least:.2f} | {_delta(scratch / name)} |")
+            ours, delta = median(times[name]), _delta(scratch / name)
+            memory = f"{megabytes[name]:.0f} MB"
+            print(f"| {name} | {ours:.0f} ms | {ours / least:.2f} | {delta} | {memory} |")
 
 
 if __name__ == "__main__":
