@@ -123,6 +123,9 @@ def test_an_agent_that_was_killed_gets_its_conversation_back(home, claude):
     home.attach().type("\r")
     wait_until(lambda: len(claude()) == 2)
     assert claude()[-1][1:] == ["--resume", "talk-1"]
+    home.json("terminal", "restart", "--pane", pane["id"], "--new")
+    wait_until(lambda: len(claude()) == 3)
+    assert claude()[-1][1:] == []
 
 
 @pytest.mark.parametrize("in_shell", [False, True])
