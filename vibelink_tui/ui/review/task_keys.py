@@ -82,12 +82,18 @@ class TaskKeys:
     def _begin(
         self, doing: str, work: Awaitable[None], done: str, noted: Task | None = None
     ) -> None:
+        session, under_way = self._session, f"{doing}…"
+
         async def run() -> str:
-            await work
+            try:
+                await work
+            finally:
+                if session.message == under_way:
+                    session.message = ""
             return f"{done} {noted.note if noted else ''}"
 
-        self._session.message = f"{doing}…"
-        perform(self._session.view, run())
+        session.message = under_way
+        perform(session.view, run())
 
 
 def _at(task: Task) -> str:
