@@ -13,6 +13,7 @@ from vibelink_tui.diffs import seeding, snapshots
 from vibelink_tui.diffs.comparison import Comparison, TurnDiff
 from vibelink_tui.diffs.file_text import Edit
 from vibelink_tui.diffs.snapshots import Snapshotter, TooLarge
+from vibelink_tui.diffs.spelling import Spelling
 from vibelink_tui.diffs.store import Store
 from vibelink_tui.git.checkout import Checkout
 
@@ -451,3 +452,12 @@ def test_a_borrowing_snapshot_holds_the_files_byte_for_byte(repo, tmp_path, seed
     assert borrowing.snapshotter.latest.borrows == (setting != "split")
     seeding.SMALLEST_INDEX_BYTES = LIMIT
     assert borrowing.tree == Watcher(repo, tmp_path / "two/store").tree
+
+
+def test_a_name_is_spelled_as_its_folder_lists_it(tmp_path):
+    for name in ("README.md", "Twin", "twin", "Cafe\u0301"):
+        (tmp_path / name).touch()
+    spelling = Spelling(os.fsencode(tmp_path) + b"/")
+    asked = ["Readme.md", "twin", "Twin", "Café", "café"]
+    found = [os.fsdecode(spelling.of(os.fsencode(name))) for name in asked]
+    assert found == ["README.md", "twin", "Twin", "Café", "Café"]

@@ -17,6 +17,7 @@ from scripts.install_agents import find_node
 from tests.real_agents.agents import AGENTS, Site
 from tests.real_agents.mock_model import Hold, MockModel, Say
 from tests.support import wait_until
+from vibelink_tui.prompts.writer import ENTER_GAP_SECONDS
 from vibelink_tui.wire.client import exchange
 from vibelink_tui.wire.request import Request
 
@@ -174,6 +175,7 @@ class AgentPane:
         """Type one of the agent's own commands, as a user would."""
         self.type(text)
         self.wait_screen(re.escape(text))
+        time.sleep(ENTER_GAP_SECONDS)  # or agents take the Enter for part of a paste
         self.press("enter")
 
     def press(self, *keys):
@@ -211,8 +213,9 @@ class AgentPane:
     def describe(self, awaited):
         screen = "\n".join(row for row in self.screen.splitlines() if row.strip())
         evidence = self.home.run("agent", "explain", "--pane", self.id).stdout
-        queue = self.home.json("queue", "list")
-        return f"Waited for {awaited}.\n{screen}\n{evidence}\nItems: {self.items}\nQueue: {queue}"
+        return (
+            f"Waited for {awaited}.\n{screen}\n{evidence}\nItems: {self.items}\nQueue: {self.queue}"
+        )
 
 
 def repeat_until_gone(press, dialog_is_open):
