@@ -24,7 +24,8 @@ from tests.support import Home
 
 ROUNDS = int(os.environ.get("ROUNDS", "3"))
 EVENTS = ("Enter", "dialog", "approve", "deny", "Esc", "API error", "answer")
-READING_SECONDS = 1.0  # agents ignore a key that comes too soon after a paste or a dialog
+# Agents ignore a key that comes too soon after a paste, and more so after a dialog.
+PAUSE_SECONDS, READING_SECONDS = 0.4, 0.6
 ISOLATE = Path(__file__).parents[1] / "scripts" / "loopback_only.sh"
 
 
@@ -40,20 +41,21 @@ class Stopwatch:
         remove = agent.shell("rm -rf ./build")
         after = self._begin(remove, Hold(), Say("Done."))
         self._time("dialog", "waiting", after.release_one)
-        self._time("approve", "working", lambda: self._pane.press(*agent.approve))
+        self._time_keys("approve", "working", *agent.approve)
         self._pane.wait(lambda: after.holding, "the command to run")
         self._time("answer", "idle", after.release)
 
         denied = self._begin(remove, Hold(), Say("Left."))
         self._time("dialog", "waiting", denied.release_one)
         state = "idle" if agent.denial_ends_turn else "working"
-        self._time("deny", state, lambda: self._pane.press(*agent.deny))
+        self._time_keys("deny", state, *agent.deny)
         denied.release()
         self._pane.wait_state("idle")
 
         self._time("API error", "idle", self._begin(Fail()).release)
         self._begin(Say("It was a dark night.\n\nRain fell.\n\nAnd"))
-        self._time("Esc", "idle", lambda: self._pane.press(*agent.interrupt))
+        self._time_keys("Esc", "idle", *agent.interrupt)
+        time.sleep(PAUSE_SECONDS)
         self._pane.press("ctrl+u")  # some put the prompt back
 
     def _begin(self, *steps: object) -> Any:
@@ -62,12 +64,21 @@ class Stopwatch:
         script = self._pane.model.script(prompt, Hold(), *steps)
         self._pane.type(prompt)
         self._pane.wait_screen(prompt)
-        self._time("Enter", "working", lambda: self._pane.press("enter"))
+        self._time_keys("Enter", "working", "enter")
         self._pane.wait(lambda: script.holding, "the model to be asked")
         return script
 
+    def _time_keys(self, event: str, state: str, *keys: str) -> None:
+        """From the last key."""
+        if event in ("approve", "deny"):
+            time.sleep(READING_SECONDS)
+        for key in keys[:-1]:
+            time.sleep(PAUSE_SECONDS)
+            self._pane.press(key)
+        self._time(event, state, lambda: self._pane.press(keys[-1]))
+
     def _time(self, event: str, state: str, act: Callable[[], None]) -> None:
-        time.sleep(READING_SECONDS)
+        time.sleep(PAUSE_SECONDS)
         start = time.time()
         act()
         end = self._pane.wait(lambda: self._log.reached(state, start), f"{state} after {event}")

@@ -49,7 +49,7 @@ class Agent:
     args: tuple[str, ...] = ()
     new_conversation: str = "/new"
     leave: str = "/exit"
-    # A pattern that new hooks bring up, then the keys to pass it.
+    # A pattern that new hooks bring up, then the number of the choice that trusts them.
     trust_dialog: tuple[str, ...] = ()
 
     @property
@@ -280,7 +280,7 @@ AGENTS = {
                 "spawn_agent", {"message": prompt}, {"namespace": "multi_agent_v1"}
             ),
             new_conversation="/clear",
-            trust_dialog=("Hooks need review", "2", "enter"),
+            trust_dialog=("Hooks need review", "2"),
         ),
         Agent(
             "gemini",

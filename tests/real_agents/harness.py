@@ -24,6 +24,7 @@ from vibelink_tui.wire.request import Request
 # Generous, because an agent may start on a machine that is busy with other tests.
 DEADLINE_SECONDS = int(os.environ.get("AGENT_DEADLINE", "80"))
 PATIENCE_SECONDS = 6
+KEY_GAP_SECONDS = 0.1  # as a person types; two keys in one read may be taken for a chord
 SIZE = ("--cols", 100, "--rows", 40)
 # For the agents' unpacked and compiled code, which each scratch HOME would take seconds to make.
 CACHE = Path(__file__).parents[2] / ".pytest_cache" / "agents"
@@ -83,10 +84,12 @@ class Rig:
         """Wait until the agent in `pane` has drawn its input box."""
         pane = AgentPane(self, pane["id"])
         if self._dialog_to_pass:
-            pattern, *keys = self._dialog_to_pass
+            pattern, number = self._dialog_to_pass
             pane.wait_screen(pattern)
-            pane.press(*keys)
-            pane.wait(lambda: not pane.shows(pattern), "the trust dialog to close")
+            unchosen = rf"(?s){pattern}.*\n  {number}\. "
+            time.sleep(ENTER_GAP_SECONDS)  # it drops the keys of its first moment
+            repeat_until_gone(lambda: pane.press(number), lambda: pane.shows(unchosen))
+            repeat_until_gone(lambda: pane.press("enter"), lambda: pane.shows(pattern))
             self._dialog_to_pass = None
         pane.wait_screen(self.agent.ready)
         return pane
@@ -179,7 +182,8 @@ class AgentPane:
         self.press("enter")
 
     def press(self, *keys):
-        for key in keys:
+        for index, key in enumerate(keys):
+            time.sleep(KEY_GAP_SECONDS if index else 0)
             self.ask("terminal", "send", "--key", key)
 
     def suspend(self):

@@ -11,6 +11,7 @@ from dataclasses import replace
 
 from vibelink_tui.adapters.catalog import Adapters
 from vibelink_tui.adapters.input_rules import ModeRule
+from vibelink_tui.adapters.state import State
 from vibelink_tui.agents import key_watch, memory, process_tree, turns
 from vibelink_tui.agents.completions import Completions
 from vibelink_tui.agents.earlier_screen import EarlierScreen
@@ -30,6 +31,8 @@ from vibelink_tui.ptys.processes import unix_time
 from vibelink_tui.terminal import ProgramStatus, PromptMark, Signal, TitleChanged
 
 LOOK_SECONDS = 0.2
+# For this long after a key that answers or interrupts, the screen is read more often.
+REACTION_SECONDS, QUICK_LOOK_SECONDS = 1.0, 0.03
 # After Enter in a shell: soon, before an agent renames its process; and again, for a slow start.
 LOOKS_AFTER_ENTER = (0.05, 0.5)
 SEARCH_AFTER_ENTER = 1.0  # for an agent under a pty wrapper
@@ -68,6 +71,7 @@ class AgentWatch:
         self._timers: dict[str, asyncio.TimerHandle] = {}
         self._since = (0.0, 0.0)  # on our clock and as Unix time, converted once
         self._size = pane.size
+        self._key_at = -REACTION_SECONDS
         self._last_status: AgentStatus | None = None
 
     @property
@@ -97,13 +101,17 @@ class AgentWatch:
     def output(self) -> None:
         self.tracker.machine.output(processes.clock())
         if "look" not in self._timers and self.live:
-            self._after("look", LOOK_SECONDS, self.look)
+            reacts = processes.clock() < self._key_at + REACTION_SECONDS
+            self._after("look", QUICK_LOOK_SECONDS if reacts else LOOK_SECONDS, self.look)
 
     def input(self, data: bytes) -> None:
         if (key := key_watch.classify(data[-MAX_KEY_BYTES:])) is None:
             return
         if self.tracker.occupant:
             self.tracker.machine.key(key, processes.clock())
+            if self.tracker.machine.state is not State.IDLE:
+                self._key_at = processes.clock()
+                self._after("look", QUICK_LOOK_SECONDS, self.look)
             self.publish()
         elif key_watch.is_enter(data[-MAX_KEY_BYTES:]):
             self._earlier_screen = EarlierScreen(self.pane.terminal)
