@@ -41,7 +41,7 @@ FOLLOWED_BYTES = 256
 KEPT_BYTES = 4096
 # The bytes that a terminal in line mode keeps of one line.
 MAX_CANONICAL_LINE = 4095 if sys.platform == "linux" else 1023
-PLACEHOLDER_ROWS = 6  # from the foot of the screen
+PLACEHOLDER_ROWS = 10  # from the foot of the screen
 INSERT_KEYS = frozenset("iIaA")  # in vim's normal mode these type nothing
 
 MODE_HOLDS = {
