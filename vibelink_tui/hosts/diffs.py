@@ -1,4 +1,4 @@
-"""A host's patch as two trees in a scratch repository, which is what the diff viewer reads.
+"""A host's patch as two commits in a scratch repository, which is what the diff viewer reads.
 
 A patch holds only the lines near its changes. A filler stands for each of the others, so that
 lines keep their numbers. Nothing is ever checked out.
@@ -8,6 +8,7 @@ import asyncio
 import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 from unidiff.errors import UnidiffParseError
@@ -61,7 +62,8 @@ class PatchTrees:
             raise VibeLinkError(f"Its patch makes no sense: {one_line(str(error), 200)}") from None
         if sum(map(_filler_lines, files)) > MAX_FILLER_LINES:
             raise VibeLinkError("Its files are too long to show here.")
-        old, new = (_write_tree(git, files, new=side) for side in (False, True))
+        script = b"".join(chain(_side(files, new=False), _side(files, new=True)))
+        old, new = git.run("fast-import", "--quiet", "--force", stdin=script).decode().split()
         nowhere = git.folder / "elsewhere"
         diff = TurnDiff.of(HostComparison(git, old, new, nowhere, sent.root or ""))
         omitted = [
@@ -75,16 +77,17 @@ def _filler_lines(file: PatchedFile) -> int:
     return max((hunk.source_start for hunk in file), default=0)
 
 
-def _write_tree(git: Git, files: PatchSet, *, new: bool) -> str:
-    script = [b"commit refs/heads/side\ncommitter host <> 0 +0000\ndata 0\n"]
+def _side(files: PatchSet, *, new: bool) -> Iterator[bytes]:
+    """For fast-import: a commit of its own, and then a request for its id."""
+    yield b"reset refs/heads/side\ncommit refs/heads/side\nmark :1\n"
+    yield b"committer host <> 0 +0000\ndata 0\n"
     for file in files:
         if (name := _name_of(file.target_file if new else file.source_file)) is not None:
             content = "".join(_lines_of(file, new=new)).encode(errors="replace")
             if file.is_binary_file:  # so that it is listed, as changed and as binary
                 content = b"\0new" if new else b"\0old"
-            script.append(b"M 100644 inline %s\ndata %d\n%s\n" % (name, len(content), content))
-    git.run("fast-import", "--quiet", "--force", stdin=b"".join(script))
-    return git.text("rev-parse", "side^{tree}")
+            yield b"M 100644 inline %s\ndata %d\n%s\n" % (name, len(content), content)
+    yield b"\nget-mark :1\n"
 
 
 def _name_of(side: str) -> bytes | None:

@@ -15,6 +15,7 @@ from vibelink_tui.base.events import EventBus
 from vibelink_tui.base.notices import Notice
 from vibelink_tui.base.text import one_line
 from vibelink_tui.hosts.address import HostAddress
+from vibelink_tui.hosts.cues import CueReader, Stale
 from vibelink_tui.hosts.link import OnOutput, SshLink
 from vibelink_tui.hosts.results import HostEnvelope, HostServer
 from vibelink_tui.hosts.ssh import Ssh
@@ -62,7 +63,8 @@ class Host:
         self.version: str | None = None
         self.error: str | None = "It is connecting."
         self._connecting = asyncio.Lock()
-        self._stale = asyncio.Event()
+        self._stale = Stale.NOTHING
+        self._cued = asyncio.Event()
         self._retry_now = asyncio.Event()
 
     @property
@@ -149,13 +151,14 @@ class Host:
             raise VibeLinkError(f"{self.name} gave no result for `{' '.join(argv[:2])}`.")
         return reply.result
 
-    def catch_up_soon(self) -> None:
-        self._stale.set()
+    def catch_up_soon(self, stale: Stale = Stale.NOTHING) -> None:
+        self._stale |= stale
+        self._cued.set()
 
     def note_failure(self, error: VibeLinkError) -> None:
         self._set_state(str(error))
 
-    async def follow(self, catch_up: Callable[[], Awaitable[None]]) -> None:
+    async def follow(self, catch_up: Callable[[Stale], Awaitable[None]]) -> None:
         """Stay connected for ever. `catch_up` runs at each connection and after each event."""
         delay = FIRST_RETRY_SECONDS
         while True:
@@ -180,18 +183,19 @@ class Host:
                 await asyncio.wait_for(self._retry_now.wait(), 0 if self.connected else delay)
             delay = min(delay * 2, LAST_RETRY_SECONDS)
 
-    async def _follow_events(self, catch_up: Callable[[], Awaitable[None]]) -> None:
-        """An event is only a cue to ask again, so that none can be lost or counted twice."""
+    async def _follow_events(self, catch_up: Callable[[Stale], Awaitable[None]]) -> None:
+        cues = CueReader()
 
         async def listen() -> None:
-            await self.run(["events"], lambda *_: self._stale.set())
+            await self.run(["events"], lambda _, data: self.catch_up_soon(cues.feed(data)))
             raise Unavailable(self._stopped)
 
         async def keep_up() -> None:
             while True:
-                await self._stale.wait()
-                self._stale.clear()
-                await catch_up()
+                await self._cued.wait()
+                self._cued.clear()
+                stale, self._stale = self._stale, Stale.NOTHING
+                await catch_up(stale)
                 await asyncio.sleep(CATCH_UP_PAUSE_SECONDS)
 
         tasks = [asyncio.create_task(listen()), asyncio.create_task(keep_up())]

@@ -11,6 +11,7 @@ from vibelink_tui.base.host_ids import host_of, qualified
 from vibelink_tui.base.notices import Notice
 from vibelink_tui.diffs.comparison import TurnDiff
 from vibelink_tui.hosts.address import HostAddress
+from vibelink_tui.hosts.cues import Stale
 from vibelink_tui.hosts.diffs import PatchTrees
 from vibelink_tui.hosts.host import Host, HostChanged
 from vibelink_tui.hosts.items import ItemCopies
@@ -134,10 +135,14 @@ class Hosts:
         self._events.publish(HostChanged(added.host.name))
 
     def follow(self, followed: FollowedHost) -> None:
-        parts = (followed.panes, followed.tasks, followed.items)
+        parts = {
+            Stale.PANES: followed.panes.catch_up,
+            Stale.TASKS: followed.tasks.catch_up,
+            Stale.ITEMS: followed.items.catch_up,
+        }
 
-        async def catch_up() -> None:
-            await asyncio.gather(*(part.catch_up() for part in parts))
+        async def catch_up(stale: Stale) -> None:
+            await asyncio.gather(*(parts[part]() for part in stale))
             self._tidy_windows(followed)
             await followed.outbox.catch_up()
 
@@ -197,7 +202,7 @@ class Hosts:
     def _on_items_changed(self, _: ItemsChanged) -> None:
         async def pass_on(followed: FollowedHost) -> None:
             if await followed.items.has_news():
-                followed.host.catch_up_soon()
+                followed.host.catch_up_soon(Stale.ITEMS)
 
         for followed in self:
             if followed.host.connected:

@@ -55,6 +55,8 @@ def test_the_most_urgent_comes_first(server):
     for line, (title, fact) in zip(terminal.lines[1:5], expected, strict=True):
         assert title in line
         assert fact in line
+    terminal.type("jjj")
+    terminal.wait_until(lambda: terminal.text.count("Document it") == 2)  # its prompt, below
 
 
 def test_a_ready_task_lands_in_three_keys(server, project):

@@ -112,7 +112,7 @@ async def answer(text: str, width: int) -> Text:
 
 
 async def pieces_of(text: str) -> list[Piece]:
-    return [piece async for piece in markdown_pieces(text[:MAX_TEXT])]
+    return [piece async for piece in markdown_pieces(text[:MAX_TEXT])] if text else []
 
 
 def rows_of(pieces: Sequence[Piece], width: int) -> list[Text]:

@@ -75,7 +75,7 @@ class NewTaskScreen(Dialog[None]):
             workspace = None if host_of(after.id) else tasks.workspace_of(after)
         self._here = [_Here(queue, starter, workspace)] if workspace else []
         self._place: _Place | None = next(iter(self._places), None)
-        self._agent = usual_agent
+        self._agent = self._usual_agent = usual_agent
         self._agents: list[str] | None = None  # until the place has told
         self._in_order = asyncio.Lock()
         self._box = box("")
@@ -121,7 +121,7 @@ class NewTaskScreen(Dialog[None]):
         if (place := self._place) and (prompt := self._prompt.text.strip()):
             self._prompt.clear()
             # Not a worker: Esc must not lose the prompt.
-            spawn(self._add(place, prompt, self._agent if self._agents else ""))
+            spawn(self._add(place, prompt, "" if self._agents is None else self._agent))
 
     @property
     def _places(self) -> list[_Place]:
@@ -140,7 +140,9 @@ class NewTaskScreen(Dialog[None]):
         except VibeLinkError as error:
             self._message.update(Text(printable(str(error)), theme.BAD))
         else:
-            self._choose(self._agent if self._agent in agents else next(iter(agents), ""))
+            # The usual one may be on no PATH but its shell's.
+            usual = self._usual_agent if isinstance(place, _Here) else ""
+            self._choose(self._agent if self._agent in agents else usual or next(iter(agents), ""))
 
     async def _add(self, place: _Place, prompt: str, agent: str) -> None:
         try:

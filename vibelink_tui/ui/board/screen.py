@@ -149,7 +149,8 @@ class BoardScreen(ListDetailScreen[str]):
         if card.pane and card.pane.turn:
             paragraphs.append(drawing.excerpt(card.pane.turn.prompt))
         else:
-            paragraphs.append(answer or drawing.excerpt(card.prompt))
+            first_prompt = card.pane.status.first_prompt if card.pane and card.pane.status else ""
+            paragraphs.append(answer or drawing.excerpt(card.prompt or first_prompt))
         self.show_detail(paragraphs, self._keymap.hints(self._words(card)))
 
     @property

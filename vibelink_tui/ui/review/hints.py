@@ -163,7 +163,7 @@ def _in_diff(reader: DiffReader, opened: Opened, reply: Hint) -> list[Hint]:
 
 
 def _of_task(entry: QueueEntry) -> list[Hint]:
-    if not (entry.task and entry.task.has_worktree):
+    if entry.offline or not (entry.task and entry.task.has_worktree):
         return []
     failed = entry.task.setback or entry.task.check_state == "failed"
     return [

@@ -81,7 +81,7 @@ class NewAgentScreen(Dialog[None]):
         self._choices: dict[str, str] = {}  # what each agent is, by name
         self._asked: str | None = None  # the machine that they are of
         self._marked: list[str] = []
-        self._base: str | None = None  # None outside a repository
+        self._local_base: str | None = None  # None outside a repository
         self._starting = False
         self._agents = _Field(nothing="none", id="agents")
         self._prompt = PromptInput("optional")
@@ -114,7 +114,12 @@ class NewAgentScreen(Dialog[None]):
         there = self._hosts.remote_pane(shown) if shown else None
         self._machine.show(self._machine_rows(), select=there.workspace_id if there else None)
         self._asked = self._machine.selected
-        await self._look_around()
+        with suppress(VibeLinkError):
+            self._local_base = await self._worktrees.default_base(self._folder)
+        if self._place:
+            self.run_worker(self._look_around(), group="look", exclusive=True)
+        else:  # keys that are typed ahead need the agents
+            await self._look_around()
         self.run_worker(self._refresh_places())
 
     async def _refresh_places(self) -> None:
@@ -128,15 +133,12 @@ class NewAgentScreen(Dialog[None]):
         self._box.border_title = Text(
             one_line(f"New agent{f' in {name}' if name else ''}"), theme.BOLD
         )
-        self._base = None
         try:
             if place:
-                self._choices, self._base = await place.agents(), "its repository"
+                self._choices = await place.agents()
             else:
                 choices = await self._starter.choices(self._workspace)
                 self._choices = {choice.name: _describe(choice) for choice in choices}
-                with suppress(VibeLinkError):
-                    self._base = await self._worktrees.default_base(self._folder)
         except VibeLinkError as error:
             self._choices, problem = {}, str(error)
         self._marked = [name for name in self._marked if name in self._choices]
@@ -154,6 +156,10 @@ class NewAgentScreen(Dialog[None]):
     def _place(self) -> HostPlace | None:
         """None for this machine."""
         return self._places.get(self._machine.selected or HERE)
+
+    @property
+    def _base(self) -> str | None:
+        return "its repository" if self._place else self._local_base
 
     @property
     def _names(self) -> list[str]:

@@ -68,6 +68,6 @@ class Switcher(Picker[str]):
 
 def _task_row(task: Summary, workspace: Workspace) -> ListRow[str]:
     mark = task.mark or theme.IDLE
-    place = (one_line(f"  {task.topic} in {workspace.name}"), theme.DIM)
+    place = ("  " + one_line(f"{task.topic} in {workspace.name}"), theme.DIM)
     detail = Text.assemble((f"{mark.glyph} {task.state}", mark.style), place)
     return choice(f"terminal focus --pane {task.pane_id}", task.name, detail)

@@ -87,10 +87,14 @@ class Summaries:
 
     def of_pane(self, pane: Pane) -> Summary:
         if (shown := shown_in(pane)) and (owner := self._hosts.owner_of(shown)):
+            there = owner.panes.get(shown)
             if not owner.host.connected:
-                title = one_line(pane.title, MAX_WORDS)
+                task = self._desks.task_of_pane(there) if there else None
+                title = one_line(
+                    f"{owner.host.name}: {task.title}" if task else pane.title, MAX_WORDS
+                )
                 return Summary(pane.id, title, theme.OFFLINE, theme.OFFLINE.word)
-            if pane.alive and (there := owner.panes.get(shown)):
+            if pane.alive and there:
                 summary = self.of_pane(there)
                 return replace(summary, pane_id=pane.id, name=f"{owner.host.name}: {summary.name}")
         review = self._inbox.mark_of(pane.id)
