@@ -104,6 +104,7 @@ def _idle(outer: Outer, home: Home, machine: Machine) -> None:
         machine.add_to(home, f"box{number}")
     count = (HOSTS + 1) * TURNS
     wait_until(lambda: len(home.json("review", "list", "--all-hosts", "--limit", 999)) == count)
+    outer.type("\x02b")  # the sidebar, which lists them all
     outer.drain(SETTLE_SECONDS)
     server = psutil.Process(home.pid)
     behind = [process for holder in home.holders for process in holder.children(recursive=True)]

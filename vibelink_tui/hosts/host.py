@@ -30,6 +30,7 @@ FIRST_RETRY_SECONDS = 1.0
 LAST_RETRY_SECONDS = 30.0
 REFUSED_RETRY_SECONDS = 600.0  # refused logins in a row get an address banned
 CATCH_UP_PAUSE_SECONDS = 0.2  # events that come in a burst are followed once
+CONNECTING = "It is connecting."
 FIRST_RELEASE = "0.1.0"
 
 
@@ -61,7 +62,7 @@ class Host:
         self.link: SshLink | None = None
         self.connected = False
         self.version: str | None = None
-        self.error: str | None = "It is connecting."
+        self.error: str | None = CONNECTING
         self._connecting = asyncio.Lock()
         self._stale = Stale.NOTHING
         self._cued = asyncio.Event()

@@ -13,6 +13,7 @@ T = TypeVar("T")
 # An id goes into command lines, so it can never look like a flag or hold a shell's syntax.
 OwnId: TypeAlias = Annotated[str, Meta(pattern=r"\A[A-Za-z0-9]{1,40}\Z")]
 Cells: TypeAlias = Annotated[int, Meta(ge=1, le=10_000)]
+Moment: TypeAlias = Annotated[datetime, Meta(tz=True)]  # so that any has a Unix time
 Count: TypeAlias = Annotated[int, Meta(ge=0, le=10**12)]
 
 
@@ -43,13 +44,13 @@ class HostPane(HostResult, frozen=True):
     rows: Cells
     agent: str | None = None
     state: str | None = None
-    state_since: datetime | None = None
+    state_since: Moment | None = None
     detail: str | None = None
     first_prompt: str | None = None
     cwd: str = ""
     failed: bool = False
     limited: bool = False
-    limited_until: datetime | None = None
+    limited_until: Moment | None = None
 
 
 class SomePanes(HostResult, frozen=True, array_like=True):
@@ -81,7 +82,7 @@ class HostItem(HostResult, frozen=True):
     workspace_id: OwnId
     pane_id: OwnId
     agent: str
-    created_at: datetime
+    created_at: Moment
     workspace_name: str = ""
     branch: str | None = None
     prompt: str = ""
@@ -141,7 +142,7 @@ class HostTask(HostResult, frozen=True):
     branch: str
     base: str
     status: str
-    created_at: datetime
+    created_at: Moment
     has_worktree: bool
     guessed: bool = False
     path: str | None = None

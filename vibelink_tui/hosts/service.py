@@ -13,7 +13,7 @@ from vibelink_tui.diffs.comparison import TurnDiff
 from vibelink_tui.hosts.address import HostAddress
 from vibelink_tui.hosts.cues import Stale
 from vibelink_tui.hosts.diffs import PatchTrees
-from vibelink_tui.hosts.host import Host, HostChanged
+from vibelink_tui.hosts.host import CONNECTING, Host, HostChanged
 from vibelink_tui.hosts.items import ItemCopies
 from vibelink_tui.hosts.outbox import Outbox
 from vibelink_tui.hosts.record import HostFileStore, HostRecord
@@ -109,9 +109,9 @@ class Hosts:
             return qualified(owner.host.name, workspace.name)
         return host_of(workspace_id) or ""
 
-    def offline(self) -> dict[str, str]:
-        """The hosts that are not connected, each with the reason."""
-        return {each.host.name: each.host.error for each in self if each.host.error}
+    def offline(self) -> list[str]:
+        """The names of those that are lost. One that has yet to be tried is not."""
+        return [each.host.name for each in self if each.host.error not in (None, CONNECTING)]
 
     def acting_for(self, any_id: str | None) -> FollowedHost | None:
         """None only for what is this machine's. Ask this before acting on anything."""
@@ -151,6 +151,7 @@ class Hosts:
     async def remove(self, name: str) -> None:
         """Its server and its panes go on. Our copies of its items are deleted."""
         removed = self._by_name.pop(self[name].host.name)
+        self._redraw()
         await asyncio.gather(*map(self._panes.close, self._windows.of(name)))
         await removed.stop(log_out=True)
         removed.host.connected = False

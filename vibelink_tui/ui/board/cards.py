@@ -68,7 +68,7 @@ class Cards:
 
     @property
     def offline_hosts(self) -> list[str]:
-        return list(self._hosts.offline())
+        return self._hosts.offline()
 
     def all(self) -> list[Card]:
         tasks = sorted((task for desk in self._desks for task in desk), key=lambda t: t.created_at)

@@ -29,9 +29,12 @@ class Sidebar:
         ]
         groups.sort(key=lambda group: group[1][0].urgency if group[1] else NO_MARK_URGENCY)
         hosts = self._summaries.of_hosts()
-        most = max([0, *(len(agents) for _, agents in groups), *(len(h.agents) for h in hosts)])
+        sizes = [len(agents) for _, agents in groups] + [len(host.agents) for host in hosts]
+        most = max(sizes, default=0)
         # Where all does not fit, topics go first. Then each workspace keeps only its urgent agents.
         for limit, topics in [(most, True), *((fewer, False) for fewer in range(most, -1, -1))]:
+            if limit and sum(1 + min(size, limit) for size in sizes) > height:
+                continue  # without the cost of drawing it
             lines = [line for group in groups for line in self._group(*group, limit, inner, topics)]
             lines += [line for host in hosts for line in self._host(host, limit, inner, topics)]
             if len(lines) <= height:

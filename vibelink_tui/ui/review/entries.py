@@ -137,7 +137,7 @@ class EntryMaker:
 
     @property
     def offline_hosts(self) -> list[str]:
-        return list(self._hosts.offline())
+        return self._hosts.offline()
 
     def of_item(self, item: Item, section: Section) -> QueueEntry:
         workspace = self._workspaces.get(item.workspace_id)

@@ -65,7 +65,7 @@ class Summaries:
 
     @property
     def offline_hosts(self) -> list[str]:
-        return list(self._hosts.offline())
+        return self._hosts.offline()
 
     def of_hosts(self) -> list[HostSummary]:
         summaries = []
