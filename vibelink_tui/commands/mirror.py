@@ -10,7 +10,7 @@ from vibelink_tui.commands.engine.targets import Targets
 from vibelink_tui.commands.terminal import MIN_SIZE, PaneFlag
 from vibelink_tui.panes.events import PaneClosed
 from vibelink_tui.panes.mirror import PaneMirror
-from vibelink_tui.panes.pane import Pane, PaneOutput
+from vibelink_tui.panes.pane import Pane, PaneOutput, PaneSignal
 from vibelink_tui.panes.panes import Panes
 from vibelink_tui.panes.workspaces import Workspaces
 from vibelink_tui.restore.saved_layout import MAX_SIZE
@@ -67,6 +67,7 @@ async def mirror(
 
     with ExitStack() as cleanup:
         cleanup.callback(events.subscribe(PaneOutput, shown.note_output))
+        cleanup.callback(events.subscribe(PaneSignal, shown.note_signal))
         cleanup.callback(events.subscribe(PaneClosed, note_closing))
         cleanup.callback(panes.rearrange)
         take_size()

@@ -1,9 +1,11 @@
 """Shows one pane in a terminal of its own, with nothing around it, and takes that one's keys."""
 
 import asyncio
+import base64
 import codecs
 
-from vibelink_tui.panes.pane import Pane, PaneOutput
+from vibelink_tui.panes.pane import Pane, PaneOutput, PaneSignal
+from vibelink_tui.terminal import ClipboardWrite
 from vibelink_tui.terminal.size import Size
 
 # The terminal sends these as it goes out of view and comes back. No key makes an APC string.
@@ -21,6 +23,7 @@ class PaneMirror:
         self.size = size
         self._paused = False
         self._backlog: bytearray | None = None  # None asks for a redraw
+        self._copied: str | None = None  # since the last output; a redraw would not hold it
         self._changed = asyncio.Event()
         self._changed.set()
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
@@ -34,6 +37,10 @@ class PaneMirror:
             self._backlog += event.data
         if not self._paused:
             self._changed.set()
+
+    def note_signal(self, event: PaneSignal) -> None:
+        if event.pane is self._pane and isinstance(event.signal, ClipboardWrite):
+            self._copied = event.signal.text
 
     def redraw(self) -> None:
         self.note_output(PaneOutput(self._pane))
@@ -49,12 +56,13 @@ class PaneMirror:
     async def next_output(self) -> str:
         await self._changed.wait()
         self._changed.clear()
+        copy, self._copied = _copying(self._copied), None
         if self._pane.size != self.size:
             self._backlog = None
-            return self._cropped()
+            return copy + self._cropped()
         if self._backlog is None:
             self._decoder.reset()
-            self._backlog = bytearray(_RESET + self._pane.terminal.checkpoint())
+            self._backlog = bytearray(_RESET + copy.encode() + self._pane.terminal.checkpoint())
         output, self._backlog = self._backlog, bytearray()
         return self._decoder.decode(output)
 
@@ -64,3 +72,9 @@ class PaneMirror:
         rows = terminal.screen_text(ansi=True).split("\n")[-self.size.rows :]
         text = "\r\n".join(rows)
         return f"\x1b[?2026h\x1bc{terminal.checkpoint_of_modes()}\x1b[?7l\x1b[H{text}\x1b[?2026l"
+
+
+def _copying(text: str | None) -> str:
+    if text is None:
+        return ""
+    return f"\x1b]52;c;{base64.b64encode(text.encode(errors='replace')).decode()}\x07"
