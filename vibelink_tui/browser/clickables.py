@@ -3,38 +3,51 @@
 Two things give one away: the hand that the cursor becomes over it, or a listener for clicks.
 """
 
-import asyncio
 from contextlib import suppress
 from dataclasses import replace
 
 from vibelink_tui.browser.failures import ChromeRefused, PageChanged
-from vibelink_tui.browser.frames import MAX_BULK_BYTES, Frame
+from vibelink_tui.browser.frames import MAX_BULK_BYTES
 from vibelink_tui.browser.outline import CLICKABLE, OutlineItem
 from vibelink_tui.browser.page import Page
 from vibelink_tui.browser.refs import Document, Node
+from vibelink_tui.browser.tab import BrowserTab
 
 MAX_LISTENERS_EXAMINED = 300
 """Each takes two round trips."""
-_CLICK_EVENTS = ("click", "mousedown", "pointerdown", "dblclick")
+_CLICK_EVENTS = ("click", "mousedown", "mouseup", "pointerdown", "pointerup", "dblclick")
 _ROOT_EVENT = "dragexit"
 """Only what listens for every event listens for this one, as the root of a React app does."""
+
+
+async def find_listening(tab: BrowserTab, session: str | None) -> set[int]:
+    """The nodes that listen for clicks, in all the documents of a session."""
+    # From the page's own world. Asked from an isolated one, Chrome 156 mixes the two worlds'
+    # objects up, and the tab crashes at a later garbage collection.
+    try:
+        top = await tab.call("Runtime.evaluate", session, expression="document")
+        params = {"objectId": top["result"]["objectId"], "depth": -1, "pierce": True}
+        reply = await tab.send("DOMDebugger.getEventListeners", session, params, MAX_BULK_BYTES)
+    except ChromeRefused:
+        return set()
+    listeners = [(each["type"], each.get("backendNodeId")) for each in reply["listeners"]]
+    roots = {node_id for kind, node_id in listeners if kind == _ROOT_EVENT}
+    return {node_id for kind, node_id in listeners if kind in _CLICK_EVENTS} - roots
 
 
 class Clickables:
     """Those of one document. Chrome's tree leaves many of them out, such as a plain <span>."""
 
-    def __init__(self, page: Page, document: Document) -> None:
+    def __init__(self, page: Page, document: Document, listening: set[int]) -> None:
         self._page = page
         self._document = document
         self._unplaced: dict[int | None, OutlineItem] = {}
         self._by_landmark: dict[int | None, list[int]] = {}
-        self._listening: set[int] = set()
+        self._listening = listening
         self._examined = 0
 
     async def find(self) -> None:
-        found, self._listening = await asyncio.gather(
-            self._page.ask_for_nodes(self._document, "clickables"), self._find_listening()
-        )
+        found = await self._page.ask_for_nodes(self._document, "clickables")
         for node_id, landmark, name in zip(found[::3], found[1::3], found[2::3], strict=True):
             self._unplaced[node_id] = OutlineItem(
                 "", node_id, [], CLICKABLE, " ".join(name.split())
@@ -58,22 +71,6 @@ class Clickables:
 
     def rest(self) -> list[OutlineItem]:
         return list(self._unplaced.values())
-
-    async def _find_listening(self) -> set[int]:
-        body = await self._page.ask_for_element(self._document, "body")
-        if body is None:
-            return set()
-        params = {"objectId": body.object_id, "depth": -1, "pierce": True}
-        method, session = "DOMDebugger.getEventListeners", self._document.session
-        listeners: list[Frame] = []
-        with suppress(ChromeRefused):
-            listeners = (await self._page.tab.send(method, session, params, MAX_BULK_BYTES))[
-                "listeners"
-            ]
-        roots = {each.get("backendNodeId") for each in listeners if each["type"] == _ROOT_EVENT}
-        return {
-            each["backendNodeId"] for each in listeners if each["type"] in _CLICK_EVENTS
-        } - roots
 
     async def _name_as_listener(self, node_id: int | None) -> str | None:
         if node_id is None or node_id not in self._listening:

@@ -12,7 +12,7 @@ from vibelink_tui.browser.policy import Policy
 MAX_MESSAGES = 500
 MAX_TEXT = 2000
 _SPECIFIER = re.compile(r"%[sdifoOc%]")
-_SPELLED_SUBTYPES = (None, "array", "map", "set", "proxy")
+_SPELLED_SUBTYPES = (None, "array", "map", "set", "proxy", "error")
 
 
 @dataclass
@@ -100,7 +100,8 @@ def cut_short(values: Sequence[Frame]) -> list[str]:
         for value in values
         if value.get("type") == "object" and value.get("objectId")
         if value.get("subtype") in _SPELLED_SUBTYPES
-        if not (value.get("preview") and is_whole(value["preview"]))
+        if value.get("subtype") == "error"
+        or not (value.get("preview") and is_whole(value["preview"]))
     ]
 
 

@@ -48,6 +48,8 @@ async def press_key(page: Page, locator: Locator | None, key: keys.PageKey) -> N
     else:
         document = await page.persist(lambda: _start_at_focus(page, ""))
     await _press(page, document.session if document else None, key)
+    if document:
+        await _check(page, document, "checkTyped")
 
 
 async def select(page: Page, locator: Locator, wanted: Sequence[str]) -> list[str] | None:
@@ -124,6 +126,8 @@ async def _start(
     """Give an element the keyboard, with one of `in_page`'s functions that begin with that."""
     document, started = await page.persist(lambda: page.ask_about(locator, function, *values))
     page.touched = started["name"]
+    if warning := started.get("warning"):
+        page.warnings.append(warning)
     return document, started
 
 

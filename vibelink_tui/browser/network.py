@@ -21,7 +21,7 @@ _SECRET_HEADER = re.compile(
     r"(?!access-control-|www-authenticate).*(cookie|auth|token|secret|session|[cx]srf|api-?key)",
     re.IGNORECASE,
 )
-_TOKENS = r"token|secret|api[_-]?key|authori[sz]ation|cookie"
+_TOKENS = r"token|secret|api[_-]?key|authori[sz]ation|cookie|jwt|session[_-]?(?:id|key)"
 # In a reply, a field named `password` is more often the complaint about one.
 _TOKENS_AND_PASSWORDS = rf"{_TOKENS}|passw(?:or)?d|pwd|passphrase"
 
@@ -130,8 +130,10 @@ def without_secrets(body: str, *, sent: bool) -> str:
     return body
 
 
+# JSON, JSON inside a string of JSON, a form, and a multipart form.
 _FIELD_SHAPES = (
     re.compile(r'(?P<lead>"(?P<name>[\w.-]{1,80})"\s*:\s*")(?:[^"\\]|\\.)*'),
+    re.compile(r'(?P<lead>\\"(?P<name>[\w.-]{1,80})\\"\s*:\s*\\")(?:[^"\\]|\\{3}"|\\[^"])*'),
     re.compile(r"(?P<lead>(?:^|&)(?P<name>[\w.%\[\]-]{1,80})=)[^&]*"),
     re.compile(r'(?P<lead>; name="(?P<name>[^"]{1,80})"\r\n\r\n)[^\r]*'),
 )

@@ -29,7 +29,7 @@ from vibelink_tui.wire.errors import (
 T = TypeVar("T")
 
 _RETRY_SECONDS = (0.02, 0.05, 0.1, 0.1, 0.2)
-_HELPER_MODULES = ("elements", "forms", "pointer", "gestures", "reading", "clickables")
+_HELPER_MODULES = ("elements", "reaction", "forms", "pointer", "gestures", "reading", "clickables")
 _CALL_HELPER = "function (name, ...values) { return this[name](...values); }"
 _WITH_NODE_IDS = {
     "serializationOptions": {

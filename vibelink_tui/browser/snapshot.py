@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from vibelink_tui.browser import leases
-from vibelink_tui.browser.clickables import Clickables
+from vibelink_tui.browser.clickables import Clickables, find_listening
 from vibelink_tui.browser.failures import PageChanged
 from vibelink_tui.browser.frames import Frame
 from vibelink_tui.browser.outline import OutlineItem
@@ -99,7 +99,7 @@ class _Walk:
     def __init__(self, page: Page, *, in_one_piece: bool) -> None:
         self._page = page
         self._in_one_piece = in_one_piece
-        self._sessions: set[str | None] = set()
+        self._listening: dict[str | None, set[int]] = {}
 
     async def entries(self, scope: Locator | None = None) -> AsyncGenerator[SnapshotEntry, None]:
         """Every node that deserves a line, in reading order, frames included."""
@@ -120,11 +120,11 @@ class _Walk:
         self, document: Document, root: Element | None, depth: int
     ) -> AsyncGenerator[SnapshotEntry, None]:
         tab = self._page.tab
-        if document.session not in self._sessions:
-            self._sessions.add(document.session)
+        if document.session not in self._listening:
             tab.leases.take(leases.ACCESSIBILITY, document.session)
             await tab.call("Accessibility.enable", document.session)
-        clickables = Clickables(self._page, document)
+            self._listening[document.session] = await find_listening(tab, document.session)
+        clickables = Clickables(self._page, document, self._listening[document.session])
         await clickables.find()
         with closing(Tree(tab, document, in_one_piece=self._in_one_piece)) as tree:
             # Beside each node goes the name on the line above it, which its text need not repeat.

@@ -2,12 +2,13 @@
 
 import { CONTROLS, isVisible, lineage, roots, words } from "./elements.js";
 
+const HANDS = new Set(["pointer", "grab", "move"]);
 const MAX_CLICKABLES = 1000;
 // A listener on anything with more text than this is there to hear the clicks on its parts.
 const MAX_LISTENER_TEXT = 200;
 
 /** @type {(element: Element | null | undefined) => boolean} */
-const showsHand = (element) => Boolean(element && getComputedStyle(element).cursor === "pointer");
+const showsHand = (element) => Boolean(element && HANDS.has(getComputedStyle(element).cursor));
 
 /** @type {(element: Element) => boolean} Such as the page behind a modal dialog. */
 const isShutOut = (element) =>
@@ -32,7 +33,8 @@ const looksClickable = (element) => {
   // The label of a hidden input is all that there is to click.
   if (element.matches(CONTROLS)) return element.control?.checkVisibility() === false;
   const parent = element.assignedSlot ?? element.parentElement ?? element.parentNode.host;
-  return showsHand(element) && !showsHand(parent) && !isInControl(element);
+  const invites = showsHand(element) ? !showsHand(parent) : element.matches("[draggable=true]");
+  return invites && !isInControl(element);
 };
 
 /** @type {(element: Element) => string} An icon has no words, but its author called it something. */

@@ -40,7 +40,7 @@ export const lineage = function* (element) {
   }
 };
 
-/** @type {(root?: Document | ShadowRoot) => Generator<Document | ShadowRoot>} */
+/** @type {(root?: ParentNode) => Generator<ParentNode>} */
 export const roots = function* (root = document) {
   yield root;
   // Every selector comes through here, and a walker takes a fraction of an iterator's time.

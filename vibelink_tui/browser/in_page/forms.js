@@ -2,14 +2,19 @@
 
 import {
   control,
+  count,
   describe,
   isEnabled,
   isRendered,
   isUnderSkin,
+  lineage,
+  nth,
   pause,
   refuse,
+  roots,
   squeeze,
 } from "./elements.js";
+import { catchUp, watchReaction } from "./reaction.js";
 
 const TYPED_INPUTS = ["text", "search", "url", "tel", "email", "password", "number"];
 const PICKED_INPUTS = ["date", "time", "datetime-local", "month", "week", "color", "range"];
@@ -28,8 +33,8 @@ const EXAMPLES = {
 // The rest of a mask such as 555-1___: blanks, and perhaps some punctuation.
 const BLANKS = /^(?=.*_)[^\p{L}\p{N}]+$/u;
 const SHOWN_CHARACTERS = 200;
-// A controlled field may show its new value only after a round through the app's store.
-const LATE_VALUE_MS = [0, 20, 80, 200];
+// A page may show a new value, or throw it away, only after a round through its store or a timer.
+const LATE_VALUE_MS = [20, 80, 200];
 
 /** @type {{field: any, before: string, wanted: string}} The entry of text that is under way. */
 let entry;
@@ -85,9 +90,9 @@ const keyTaker = (element, forText) => {
   const own = control(element);
   if (takesText(own) || (!forText && (own.tabIndex >= 0 || own.hasAttribute("tabindex"))))
     return own;
-  const inner = [...element.querySelectorAll(":not([aria-hidden=true], [tabindex='-1'])")].filter(
-    (each) => takesText(each) && holder(each) === each && isRendered(each),
-  );
+  const inner = [...roots(element), ...(element.shadowRoot ? roots(element.shadowRoot) : [])]
+    .flatMap((root) => [...root.querySelectorAll(":not([aria-hidden=true], [tabindex='-1'])")])
+    .filter((each) => takesText(each) && holder(each) === each && isRendered(each));
   return inner.length === 1 ? inner[0] : own;
 };
 
@@ -130,16 +135,17 @@ export const focus = async (element, forText) => {
     if (forText && typeof field.selectionStart === "number" && !isEditor(field)) {
       field.setSelectionRange(field.value.length, field.value.length);
     }
+    watchReaction(field);
     holder(field).focus();
     if (!hasFocus(field)) refuse("NotReady", `${name} does not take the keyboard focus.`);
-    await pause();
+    await catchUp();
   }
   if (forText && hasFocus(field)) caretToEnd(field);
   return field;
 };
 
-/** @type {(element: Element) => Promise<{name: string}>} */
-export const startPressing = async (element) => ({ name: describe(await focus(element, false)) });
+/** @type {(element: Element) => Promise<{name: string, warning?: string}>} */
+export const startPressing = async (element) => noteKeys(await focus(element, false), "");
 
 /** @type {(element: Element, text: string) => Promise<{name: string, step: string}>} */
 export const startFilling = async (element, text) => {
@@ -176,7 +182,7 @@ const prepareToFill = (element, text) => {
       );
     }
   }
-  entry = { field: element, before: heldBy(element), wanted: text };
+  noteKeys(element, text);
   if (picked) {
     element.value = text;
     entry.wanted = element.value;
@@ -206,56 +212,87 @@ const quoteHeld = (element) =>
     ? "other text"
     : JSON.stringify(heldBy(element).slice(0, SHOWN_CHARACTERS));
 
-/** @type {(element: Element, isRight: (held: string) => boolean) => Promise<boolean>} */
-const comesToHold = async (element, isRight) => {
-  for (const milliseconds of LATE_VALUE_MS) {
-    await pause(milliseconds);
-    if (!element.isConnected || !isReadable(element)) return true;
-    const held = heldBy(element);
-    if (isRight(squeeze(held))) return true;
-    if (held && held !== entry.before) break;
-  }
-  return false;
+/** @type {(text: string) => string} Without what a mask would add. */
+const bare = (text) => text.replace(/[^\p{L}\p{N}]/gu, "").toLowerCase();
+
+/** The field of the entry, or the one that the page has drawn in its place. */
+const fieldNow = () => {
+  const { field } = entry;
+  if (field.isConnected) return field;
+  const key = ["id", "name", "aria-label"].find((name) => field.getAttribute(name));
+  const twin = key && `${field.localName}[${key}="${CSS.escape(field.getAttribute(key))}"]`;
+  return twin && count(twin) === 1 ? nth(twin, 0) : undefined;
 };
+
+/** @type {(isRight: (held: string) => boolean) => Promise<"kept" | "lost later" | "other">} */
+const fateOfText = async (isRight) => {
+  const mayChangeLater = await catchUp();
+  const waits = [...LATE_VALUE_MS];
+  let wasRight = false;
+  for (let field = fieldNow(); field && isReadable(field); field = fieldNow()) {
+    const held = heldBy(field);
+    const right = isRight(squeeze(held));
+    if (wasRight && !right) return "lost later";
+    const settled = right ? !mayChangeLater : held && held !== entry.before;
+    if (settled || waits.length === 0) return right ? "kept" : "other";
+    wasRight = right;
+    await pause(waits.shift());
+  }
+  return "kept";
+};
+
+const warnIfGone = () =>
+  fieldNow() ? undefined : `The page then removed ${describe(entry.field)}. Check the result.`;
 
 /** @type {() => Promise<string | undefined>} A warning, if the page reworded it. */
 export const checkFilled = async () => {
-  const { field: element, before, wanted } = entry;
-  if (await comesToHold(element, (held) => held === squeeze(wanted))) return undefined;
+  const { before, wanted } = entry;
+  const fate = await fateOfText((held) => held === squeeze(wanted));
+  if (fate === "kept") return warnIfGone();
+  const element = fieldNow();
   const [name, held] = [describe(element), heldBy(element)];
-  const bare = (/** @type {string} */ text) => text.replace(/[^\p{L}\p{N}]/gu, "").toLowerCase();
-  if (!held || (held === before && bare(held) !== bare(wanted))) {
+  // A box that is emptied a moment later may well have sent its text.
+  if (fate === "other" && (!held || (held === before && bare(held) !== bare(wanted)))) {
     const advice = "Check what it accepts, or try `type`.";
     refuse("Rejected", `${name} did not keep the text, and holds ${quoteHeld(element)}. ${advice}`);
   }
   return `The page changed the text: ${name} now holds ${quoteHeld(element)}.`;
 };
 
-/** @type {(field: Element, text: string) => {name: string}} */
-const noteTyping = (field, text) => {
+/** @type {(named: Element, text: string) => {name: string, warning?: string}} */
+const noteKeys = (named, text) => {
+  const taker = focused() ?? document.body;
+  const field = hasFocus(named) || [...lineage(taker)].includes(named) ? named : taker;
   entry = { field, before: heldBy(field) ?? "", wanted: text };
-  return { name: describe(field) };
+  watchReaction(field);
+  const name = describe(field);
+  if (field === named) return { name };
+  return { name, warning: `${describe(named)} passed the keyboard focus on to ${name}.` };
 };
 
-/** @type {(element: Element, text: string) => Promise<{name: string}>} */
-export const startTyping = async (element, text) => noteTyping(await focus(element, true), text);
+/** @type {(element: Element, text: string) => Promise<{name: string, warning?: string}>} */
+export const startTyping = async (element, text) => noteKeys(await focus(element, true), text);
 
 /** @type {(text: string) => {name: string, isFrame: boolean} | undefined} Wherever the focus is. */
 export const startAtFocus = (text) => {
   const field = focused() ?? (window === top ? undefined : document.body);
   return field
-    ? { ...noteTyping(field, text), isFrame: field.matches("iframe, frame, object, embed") }
+    ? { ...noteKeys(field, text), isFrame: field.matches("iframe, frame, object, embed") }
     : undefined;
 };
 
 /** @type {() => Promise<string | undefined>} A warning, if the text is not there. */
 export const checkTyped = async () => {
-  const { field: element, before, wanted } = entry;
+  const { field, before, wanted } = entry;
   // Enter and Tab do other things than type, and a box for one digit passes the focus on.
-  if (!wanted.trim() || /[\n\t]/.test(wanted) || !hasFocus(element)) return undefined;
+  if (!wanted.trim() || /[\n\t]/.test(wanted) || (field.isConnected && !hasFocus(field))) {
+    await catchUp();
+    return undefined;
+  }
   const arrived = (/** @type {string} */ held) =>
     held !== squeeze(before) && held.includes(squeeze(wanted));
-  if (await comesToHold(element, arrived)) return undefined;
+  if ((await fateOfText(arrived)) === "kept") return warnIfGone();
+  const element = fieldNow();
   const outcome = heldBy(element) === before ? "did not change, and still" : "now";
   return `${describe(element)} ${outcome} holds ${quoteHeld(element)}.`;
 };
@@ -311,12 +348,12 @@ export const finishSelecting = (element) => {
   return [...element.selectedOptions].map(({ value }) => value);
 };
 
-/** @type {(element: Element, count: number) => Element | undefined} */
-export const fileInput = (element, count) => {
+/** @type {(element: Element, files: number) => Element | undefined} */
+export const fileInput = (element, files) => {
   const input = element.querySelector("input[type=file]") ?? control(element);
   if (input.type !== "file") return undefined;
   if (!isEnabled(input)) refuse("NotReady", `${describe(input)} is disabled.`);
-  if (count > 1 && !input.multiple) refuse("Invalid", `${describe(input)} takes only one file.`);
+  if (files > 1 && !input.multiple) refuse("Invalid", `${describe(input)} takes only one file.`);
   return input;
 };
 

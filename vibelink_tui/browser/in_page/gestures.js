@@ -3,12 +3,11 @@
 import { describe, isEnabled, isVisible, pause, refuse } from "./elements.js";
 import { focused } from "./forms.js";
 import { aim, face, freePoint, obstacle, pointIn, reveal } from "./pointer.js";
+import { ALL_CHANGES, catchUp, WATCH_MS, watchReaction } from "./reaction.js";
 
 /** @typedef {import("./pointer.js").Point} Spot */
 
 const CLICK_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick"];
-// If we never come back for the verdict, the user's own clicks must not be swallowed.
-const WATCH_MS = 3000;
 
 /**
  * @typedef {object} ClickWatch
@@ -38,10 +37,11 @@ const hasMoved = (target, place) => {
 export const aimClick = (element, offset) => {
   click?.stop.abort();
   const target = face(element);
-  const aimed = aim(element, { enabled: true, toClick: true, offset }, target);
+  const { x, y, name } = aim(element, { enabled: true, toClick: true, offset }, target);
   const [place, stop] = [target.getBoundingClientRect(), new AbortController()];
   click = { target, place, verdict: "lost", downloads: false, stop };
-  const signal = AbortSignal.any([stop.signal, AbortSignal.timeout(WATCH_MS)]);
+  const { signal } = stop;
+  setTimeout(() => stop.abort(), WATCH_MS);
   /** @param {any} event */
   const judge = (event) => {
     if (!event.isTrusted) return;
@@ -58,10 +58,11 @@ export const aimClick = (element, offset) => {
   /** @param {any} event */
   const noteDownload = (event) => (click.downloads ||= typeof event.downloadRequest === "string");
   navigation.addEventListener("navigate", noteDownload, { signal });
-  /** @type {any} */
+  watchReaction(target);
   const field = focused();
-  const isField = field?.matches("input, textarea, select") || field?.isContentEditable;
-  return { ...aimed, leavesField: Boolean(isField) && field !== element };
+  // A field in another frame cannot be seen from here.
+  const leavesField = field ? field !== element && !field.matches("a, button") : window !== top;
+  return { x, y, name, leavesField };
 };
 
 /**
@@ -69,7 +70,7 @@ export const aimClick = (element, offset) => {
  * @returns {Promise<Spot | null>} Where to let go now, if it has moved.
  */
 export const followPress = async () => {
-  await pause();
+  await catchUp();
   const { target, place, verdict } = click;
   if (verdict !== "pressed" || !hasMoved(target, place)) return null;
   const found = freePoint(target, true);
@@ -84,11 +85,11 @@ export const abandonClick = () => {
   reveal(click.target);
 };
 
-/** It first lets the page run what the click has queued, such as the submission of a form. */
 export const clickVerdict = async () => {
   const { target, place, verdict, stop } = click;
   const slipped = verdict === "pressed" && hasMoved(target, place);
-  await pause();
+  // A press that was not seen may yet be on its way.
+  await (verdict === "clicked" ? catchUp() : pause());
   stop.abort();
   return { verdict: slipped ? "slipped" : verdict, downloads: click.downloads };
 };
@@ -111,8 +112,7 @@ export const watchDrag = (element) => {
   for (const type of ["input", "scroll"]) addEventListener(type, noteChange, options);
   addEventListener("drop", () => (drag.dropped = true), options);
   const observer = new MutationObserver(noteChange);
-  const everything = { subtree: true, childList: true, attributes: true, characterData: true };
-  for (const root of [document, element.getRootNode()]) observer.observe(root, everything);
+  for (const root of [document, element.getRootNode()]) observer.observe(root, ALL_CHANGES);
   stop.signal.onabort = () => observer.disconnect();
 };
 

@@ -22,10 +22,13 @@ const FILLING_SHARE = 0.8;
 const ACROSS = [0.5, 0.15, 0.85, 0.03, 0.97];
 const SPOTS = [0.5, 0.15, 0.85].flatMap((y) => ACROSS.map((x) => ({ x, y })));
 
+/** @type {(element: Element) => Document | ShadowRoot} A list may just have drawn its rows anew. */
+const rootOf = (element) =>
+  element.isConnected ? /** @type {ShadowRoot} */ (element.getRootNode()) : document;
+
 /** @type {(element: Element, point: Point) => Element | null} What is in the way, if anything. */
 export const obstacle = (element, { x, y }) => {
-  const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
-  const hit = root.elementFromPoint(x, y) ?? document.documentElement;
+  const hit = rootOf(element).elementFromPoint(x, y) ?? document.documentElement;
   const slotted = [...element.querySelectorAll("slot"), element].some(
     (slot) =>
       slot instanceof HTMLSlotElement &&
@@ -44,8 +47,7 @@ const area = (element) => boxes(element).reduce((sum, box) => sum + box.width * 
  * @type {(element: Element, point: Point) => Element | null}
  */
 const rival = (element, { x, y }) => {
-  const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
-  const inner = root.elementFromPoint(x, y)?.closest(CONTROLS);
+  const inner = rootOf(element).elementFromPoint(x, y)?.closest(CONTROLS);
   if (!inner || !element.contains(inner) || control(inner) === control(element)) return null;
   const fills = area(inner) >= FILLING_SHARE * area(element);
   return fills || ["", words(inner)].includes(words(element)) ? null : inner;
@@ -103,6 +105,14 @@ export const face = (element) => {
 /** @param {Point} point */
 const inViewport = ({ x, y }) => x >= 0 && y >= 0 && x < innerWidth && y < innerHeight;
 
+/** @type {(field: Element, skin: Element) => Point | null} A skin may be far wider than its box. */
+const overField = (field, skin) => {
+  if (field === skin || control(skin) === field || isSliver(field)) return null;
+  const { left, top, width, height } = field.getBoundingClientRect();
+  const point = { x: left + width / 2, y: top + height / 2 };
+  return inViewport(point) && !obstacle(skin, point) ? point : null;
+};
+
 /**
  * A point counted as `offsetX` and `offsetY` are, or else the centre. It is scrolled into view.
  * @type {(element: Element, offset?: Point | null) => Point}
@@ -140,7 +150,7 @@ export const aim = (element, { enabled, toClick = false, offset }, target = face
   if (enabled && !isEnabled(element)) refuse("NotReady", `${name} is disabled.`);
   if (isMoving(target)) refuse("NotReady", `${name} is still moving.`);
   const look = () => {
-    if (!offset) return freePoint(target, toClick);
+    if (!offset) return overField(element, target) ?? freePoint(target, toClick);
     const point = pointIn(target, offset);
     return obstacle(target, point) ?? point;
   };
@@ -151,7 +161,7 @@ export const aim = (element, { enabled, toClick = false, offset }, target = face
   }
   if (found === null) refuse("NotReady", `${name} is outside the viewport.`);
   if (found instanceof Element) refuse("NotReady", `${name} is covered by ${describe(found)}.`);
-  return { ...found, name };
+  return { x: found.x, y: found.y, name };
 };
 
 /** @type {(point: Point) => string} What is at a point of the viewport. */

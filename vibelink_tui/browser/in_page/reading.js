@@ -1,6 +1,7 @@
 // Reading the page and its elements, without giving a password away.
 
 import { control, describe, isEnabled, isVisible, refuse, roots, squeeze } from "./elements.js";
+import { ALL_CHANGES } from "./reaction.js";
 
 /** @param {Element} element */
 const isPassword = (element) => element instanceof HTMLInputElement && element.type === "password";
@@ -43,8 +44,6 @@ export const title = () => document.title;
 
 export const loaded = () => document.readyState === "complete";
 
-export const body = () => document.body ?? document.documentElement;
-
 /** @type {(element: Element, what: string, name: string) => unknown} */
 export const read = (element, what, name) => READERS[what](element, name);
 
@@ -83,12 +82,7 @@ export const untilStill = (quietMs, mostMs) =>
       clearTimeout(quiet);
       quiet = setTimeout(finish, quietMs);
     });
-    observer.observe(document, {
-      subtree: true,
-      childList: true,
-      attributes: true,
-      characterData: true,
-    });
+    observer.observe(document, ALL_CHANGES);
     setTimeout(finish, mostMs);
   });
 

@@ -27,7 +27,7 @@ export const spell = (logged) => {
     if (around.length >= MAX_DEPTH) return "…";
     if (value instanceof Node) return `<${value.nodeName.toLowerCase()}>`;
     if (value instanceof Date) return String(value.toJSON());
-    if (value instanceof Error || value instanceof RegExp) return String(value);
+    if (value instanceof RegExp) return String(value);
     const inner = (/** @type {unknown} */ item) => word(item, [...around, value]);
     if (value instanceof Map) return `Map {${list(value, (pair) => pair.map(inner).join(" => "))}}`;
     if (value instanceof Set) return `Set {${list(value, inner)}}`;
@@ -36,6 +36,12 @@ export const spell = (logged) => {
       const property = Object.getOwnPropertyDescriptor(value, key);
       return `${key}: ${property?.get ? "(getter)" : inner(property?.value)}`;
     };
+    if (value instanceof Error) {
+      const keys = new Set([...Object.keys(value), ...("cause" in value ? ["cause"] : [])]);
+      const head = around.length > 0 ? String(value) : (value.stack ?? String(value));
+      if (keys.size > 0) return head.replace(/$/m, () => ` {${list(keys, field)}}`);
+      return around.length > 0 ? head : "";
+    }
     const fields = list(Object.keys(value), field);
     // An object of the browser's own, such as a Response, has only getters. Its preview says more.
     return fields || around.length > 0 ? `{${fields}}` : "";

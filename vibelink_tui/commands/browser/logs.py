@@ -67,10 +67,14 @@ async def console(gate: Gate, limit: Limit = 100, clear: Clear = False, tab: Tab
     return await gate.run("console", tab, work, watches=True)
 
 
+def _outcome(request: Any) -> str:
+    return " ".join(str(each) for each in (request["status"], request["error"]) if each)
+
+
 def _render_requests(result: Any) -> str:
     if not isinstance(result, list):
         return _render_request(result)
-    rows = [(r["id"], r["method"], r["error"] or r["status"], r["type"], r["url"]) for r in result]
+    rows = [(r["id"], r["method"], _outcome(r), r["type"], r["url"]) for r in result]
     return table(("id", "method", "status", "type", "url"), rows)
 
 
@@ -80,10 +84,9 @@ def _render_request(request: Any) -> str:
         body = request[f"{side}Body"]
         return "\n".join([heading, *headers, *(["", body] if body else [])])
 
-    outcome = " ".join(str(each) for each in (request["status"], request["error"]) if each)
     parts = [
         part(f"── Request: {request['method']} {request['url']}", "request"),
-        part(f"── Response: {outcome or 'none yet'}", "response"),
+        part(f"── Response: {_outcome(request) or 'none yet'}", "response"),
     ]
     if messages := [f"{each['direction']}: {each['text']}" for each in request["messages"]]:
         parts.append("\n".join(["── Messages", *messages]))

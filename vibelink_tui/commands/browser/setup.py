@@ -39,7 +39,7 @@ def _render_status(status: Any) -> str:
 )
 async def chrome(
     call: Call,
-    view: View,
+    view: View | None,
     browser: BrowserService,
     install: Annotated[bool, Flag("Write the extension's folder, and say how to load it")] = False,
     unpair: Annotated[bool, Flag("Forget the paired extension and the pairing code")] = False,
@@ -54,7 +54,7 @@ async def chrome(
     if install:
         await bridge.install()
         done["steps"] = package.setup_steps(bridge.folder)
-        if call.from_keys:
+        if call.from_keys and view:
             view.open("browser")
     if zip is not None:
         path = call.path(zip)
