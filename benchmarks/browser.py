@@ -26,6 +26,8 @@ from tests.browser.site import serve_site
 PEER_VERSION = "0.41.2"
 WHOLE = ("--max-chars", "1000000")
 TYPING_SECONDS = 8
+REST_SECONDS = 0.05
+"""Before each call, so that none waits for Chrome to draw what the one before it did."""
 # Ten steps on two rows: each as we spell it, and as the peer does.
 STEPS = [
     step
@@ -47,9 +49,11 @@ TASKS = (
     ("Title", ("get", "title"), ("get", "title"), 25, None),
     ("Click", CLICK, ("click", "#save3"), 25, 1.0),
     ("Ten-step batch", OUR_BATCH, THEIR_BATCH, 15, 0.8),
-    ("Snapshot, uncapped", ("snapshot", *WHOLE), ("snapshot",), 9, 0.7),
-    ("Interactive, uncapped", ("snapshot", "--interactive", *WHOLE), ("snapshot", "-i"), 9, 0.7),
-    ("Snapshot, default cap", ("snapshot",), ("snapshot",), 9, 0.7),
+    ("Snapshot, uncapped", ("snapshot", *WHOLE), ("snapshot",), 5, 0.7),
+    ("Interactive, uncapped", ("snapshot", "--interactive", *WHOLE), ("snapshot", "-i"), 5, 0.7),
+    ("Snapshot, default cap", ("snapshot",), ("snapshot",), 5, 0.7),
+    ("First after a load, uncapped", ("snapshot", *WHOLE), ("snapshot",), 5, 0.7),
+    ("No plain part, uncapped", ("snapshot", *WHOLE), ("snapshot",), 5, 0.7),
 )
 
 Tool = Callable[..., str]
@@ -77,12 +81,17 @@ def agent_browser(ours: VibeLink, devtools_port: int) -> Iterator[Tool]:
         run("close")
 
 
-def in_turns(calls: Sequence[Callable[[], str]], runs: int) -> list[tuple[float, int]]:
+def in_turns(
+    calls: Sequence[Callable[[], str]], runs: int, prepare: Callable[[], object] | None = None
+) -> list[tuple[float, int]]:
     """Each call's median milliseconds and output size. Taking turns, all meet the same load."""
     sizes = [len(call()) for call in calls]
     seconds: list[list[float]] = [[] for _ in calls]
     for _ in range(runs):
         for call, taken in zip(calls, seconds, strict=True):
+            if prepare:
+                prepare()
+            time.sleep(REST_SECONDS)
             start = time.perf_counter()
             call()
             taken.append(time.perf_counter() - start)
@@ -95,14 +104,19 @@ def print_comparison(ours: VibeLink, browser: Tool, peer: Tool) -> None:
     print(f"| | {calls_heading} | Our work | Its work | Ratio | Target |")
     print("|---|--:|--:|--:|--:|--:|--:|---|")
     starts = (partial(ours.run, "--version"), partial(peer, "--version"))
+    # A role on the body leaves the whole page to Chrome, as a page full of ARIA would.
+    preparations = {
+        "First after a load, uncapped": partial(browser, "reload"),
+        "No plain part, uncapped": partial(browser, "eval", "document.body.role = 'document'"),
+    }
     for name, our_words, their_words, runs, target in TASKS:
         calls = [partial(browser, *our_words), partial(peer, *their_words), *starts]
         (mine, my_size), (theirs, their_size), (my_start, _), (their_start, _) = in_turns(
-            calls, runs
+            calls, runs, preparations.get(name)
         )
         whole, work = _compared(mine, theirs), _compared(mine - my_start, theirs - their_start)
         print(f"| {name} | {whole} | {work} | {f'≤ {target}x' if target else ''} |", flush=True)
-        if "uncapped" in name:
+        if "uncapped" in name and name not in preparations:
             sizes = f"{my_size:,} | {their_size:,} | {my_size / their_size:.2f}x"
             print(f"| … its characters | {sizes} | | | | |")
 
@@ -178,6 +192,7 @@ def main() -> None:
             browser("navigate", site.url("large"))
             with agent_browser(ours, chromium.port) as peer:
                 print_comparison(ours, browser, peer)
+                browser("reload")
                 print_typing(outer, browser, peer)
         with virtual_display() as display, connected(display) as (_, _, browser, _):
             print_background(browser, site.url("large"))

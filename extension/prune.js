@@ -152,10 +152,19 @@ export function pruneEvent(method, params = {}) {
  */
 export function pruneReply(method, reply) {
   if (method === "Accessibility.getFullAXTree") return { nodes: reply.nodes.map(pruneNode) };
+  const listed = reply?.result?.deepSerializedValue;
+  if (listed?.type === "array") listed.value = listed.value.map(pruneListed);
   if (method !== "DOMDebugger.getEventListeners") return reply;
   /** @type {{type: string, backendNodeId: number}[]} */
   const listeners = reply.listeners;
   return { listeners: listeners.map(({ type, backendNodeId }) => ({ type, backendNodeId })) };
+}
+
+/** @param {any} entry A `Runtime.DeepSerializedValue`. A node's has all its attributes and text. */
+function pruneListed(entry) {
+  if (entry.type !== "node" || !entry.value) return entry;
+  const { backendNodeId, shadowRoot } = entry.value;
+  return { ...entry, value: { backendNodeId, shadowRoot: shadowRoot ? true : undefined } };
 }
 
 /** @param {any} node An `Accessibility.AXNode`. Most of one explains where its name came from. */

@@ -105,6 +105,16 @@ class Chromium:
         with self._session(target) as (socket, address):
             return self._call(socket, method, params, **address)
 
+    @contextmanager
+    def saving_to(self, folder: Path) -> Iterator[None]:
+        with self._session(None) as (socket, _):
+            behaviour = {"behavior": "allow", "downloadPath": str(folder)}
+            self._call(socket, "Browser.setDownloadBehavior", behaviour)
+            try:
+                yield
+            finally:
+                self._call(socket, "Browser.setDownloadBehavior", {"behavior": "default"})
+
     def crash(self, target: str) -> None:
         with self._session(target) as (socket, address):
             socket.send(json.dumps({"id": next(self._ids), "method": "Page.crash", **address}))

@@ -38,6 +38,15 @@ def test_a_download_is_named_with_its_path(page, button, name, ending):
     assert again["path"] not in (None, download["path"])
 
 
+def test_a_download_is_found_in_the_folder_that_the_user_names(page, rig, tmp_path):
+    with rig.chromium.saving_to(tmp_path):
+        page.js("document.querySelector('#export').href = '/download'")
+        assert "download_folder" in page.text("click", "--selector", "#export")
+        with rig.settings(f'download_folder = "{tmp_path}"'):
+            (download,) = page("click", "--selector", "#blob")["downloads"]
+    assert download["path"] == str(tmp_path / "data.json")
+
+
 def test_a_download_that_begins_later_can_be_waited_for(page):
     page("click", "--selector", "#late")
     assert "Downloaded data.json (2 bytes) to /" in page.text("wait", "--for", "download")

@@ -49,6 +49,17 @@ def test_an_object_is_shown_as_it_was_and_its_getters_are_not_run(visit):
     assert agent.js("window.ran") is None
 
 
+def test_an_error_shows_its_fields_and_its_cause(visit):
+    agent = visit("form")
+    agent.js("""
+        const error = new Error("Refused", { cause: new TypeError("no") });
+        console.error(Object.assign(error, { response: { status: 422 } }));
+    """)
+    first, place = logged(agent, "Refused")["text"].splitlines()[:2]
+    assert first == "Error: Refused {response: {status: 422}, cause: TypeError: no}"
+    assert place.startswith("    at ")
+
+
 def test_messages_of_earlier_pages_are_marked(visit, site):
     agent = visit("console?bug")
     assert logged(agent, "notDefined")["source"] == site.url("console?bug:3")
@@ -76,11 +87,20 @@ def test_network_records_from_the_first_load(visit, site):
     assert [each["type"] for each in agent("network", "--filter", "missing")] == ["Fetch"]
 
 
-@pytest.mark.parametrize("body", ["JSON.stringify(fields)", "new URLSearchParams(fields)", "form"])
+@pytest.mark.parametrize(
+    "body",
+    [
+        "JSON.stringify(fields)",
+        "JSON.stringify({ variables: JSON.stringify(fields) })",
+        "new URLSearchParams(fields)",
+        "form",
+    ],
+)
 def test_bodies_are_shown_on_request_and_without_secrets(visit, body):
     agent = visit("form")
     agent.js(f"""
-        const fields = {{ user: "ada", password: "s3cret" }}, form = new FormData();
+        const fields = {{ user: "ada", password: 'a"s3cret', jwt: "s3cret" }};
+        const form = new FormData();
         for (const pair of Object.entries(fields)) form.append(...pair);
         const headers = {{ Authorization: "Bearer s3cret", "Api-Key": "s3cret", "X-Mode": "fast" }};
         fetch("/api/orders", {{ method: "POST", headers, body: {body} }}).then((r) => r.text())

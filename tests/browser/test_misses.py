@@ -1,5 +1,7 @@
 """Input that a page loses, changes or hides from. Each works, or says what happened."""
 
+import json
+
 from tests.browser.driver import without_refs
 
 
@@ -35,6 +37,43 @@ def test_fill_says_what_the_page_made_of_the_text(visit):
     said = agent.text("fill", "--selector", "#pin", "--text", "zyxwvu")
     assert "The page changed the text" in said
     assert "zyxw" not in said
+
+
+def test_text_that_is_lost_later_or_goes_elsewhere_is_told(visit):
+    agent = visit("redrawn")
+    told = {
+        ("fill", "#late"): 'holds \\"\\"',
+        ("type", "#late"): 'holds \\"\\"',
+        ("fill", "#swapped"): "did not keep the text",
+        ("fill", ".vanishing"): "The page then removed input",
+        ("type", "#decoy"): "input#decoy passed the keyboard focus on to input#other",
+    }
+    for (verb, field), words in told.items():
+        assert words in json.dumps(agent.reply(verb, "--selector", field, "--text", "abc"))
+    agent("fill", "--selector", "#host", "--text", "abc")
+    assert agent.get("value", "[aria-label=Inner]") == "abc"
+
+
+def test_clicks_land_in_a_page_that_redraws_and_what_they_set_off_is_told(visit, site):
+    agent = visit("redrawn")
+    agent("click", "--selector", "#row7")
+    agent("fill", "--selector", "#framed", "--text", "abc")
+    agent("click", "--selector", "#save")
+    agent("check", "--selector", "#box")
+    assert agent.js("log") == [7, "save"]
+    (warning,) = agent("click", "--selector", "#broken")["warnings"]
+    assert warning.startswith("The page threw an error: ReferenceError: missing is not defined")
+    assert agent("click", "--selector", "#leave")["url"] == site.url("form")
+
+
+def test_looking_for_listeners_leaves_the_page_sound(visit, rig):
+    agent = visit("redrawn")
+    for _ in range(3):
+        agent("scroll", "down", "--selector", "#list", "--changes")
+        rig.chromium.call("HeapProfiler.collectGarbage", "/redrawn")
+    listed = agent("snapshot", "--interactive")["text"]
+    assert 'clickable "Heard"' in listed
+    assert '"Draggable"' in listed
 
 
 def test_a_field_under_its_skin_takes_keys_and_clicks(visit):

@@ -18,7 +18,7 @@ def item(rig, site, tmp_path):
     agent("navigate", site.url("form"))
     agent("fill", "--selector", "#name", "--text", "private words")
     agent.error("click", "--ref", "e999999")
-    agent.js("console.error('Left [b]behind')")
+    agent.js("console.error('Left [b]behind', { token: 's3cret' })")
     agent("screenshot", tmp_path / "shot.png")
     (tmp_path / "shot.png").unlink()
     agent("close-tab")
@@ -33,13 +33,16 @@ def test_it_has_the_steps_the_errors_that_were_left_and_the_screenshots(rig, ite
         ("fill", "ok"),
         ("click", "stale_ref"),
     ]
-    assert record["errors"] == ["Left [b]behind"]
+    assert record["errors"] == ['Left [b]behind {token: "(hidden)"}']
     (picture,) = map(Path, record["screenshots"])
     assert picture.read_bytes().startswith(b"\x89PNG")
     stored = picture.with_name("record.json")
     wait_until(stored.exists)
     assert "private words" not in stored.read_text()
     assert rig.home.json("browser", "record", item) == record
+
+    refusal = rig.home.error("browser", "record", item, "--open", env={"PATH": "/nowhere"})
+    assert (refusal["exit"], refusal["message"]) == (3, f"xdg-open could not show {picture}")
 
     stored.write_text('{"version": 2}')
     assert rig.home.run("browser", "record", item).returncode == 6
@@ -59,3 +62,7 @@ def test_review_shows_it_and_one_key_opens_the_screenshot(rig, item, tmp_path, m
     outer.type("B")
     wait_until(viewer.with_suffix(".png").exists)
     outer.prefix("d")
+
+    viewer.with_suffix(".png").unlink()
+    assert rig.home.run("browser", "record", item, "--open").stdout.startswith("Opened /")
+    wait_until(viewer.with_suffix(".png").exists)

@@ -48,11 +48,16 @@ class Clickables:
 
     async def find(self) -> None:
         found = await self._page.ask_for_nodes(self._document, "clickables")
-        for node_id, landmark, name in zip(found[::3], found[1::3], found[2::3], strict=True):
+        for node, landmark, name in zip(found[::3], found[1::3], found[2::3], strict=True):
+            node_id = node.backend_id
             self._unplaced[node_id] = OutlineItem(
                 "", node_id, [], CLICKABLE, " ".join(name.split())
             )
-            self._by_landmark.setdefault(landmark, []).append(node_id)
+            self._by_landmark.setdefault(landmark and landmark.backend_id, []).append(node_id)
+
+    def __contains__(self, node_id: object) -> bool:
+        """Whether it may be one."""
+        return node_id in self._unplaced or node_id in self._listening
 
     async def mark(self, item: OutlineItem) -> OutlineItem:
         """`item`, as a clickable if it is one."""

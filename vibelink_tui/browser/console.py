@@ -29,6 +29,11 @@ class ConsoleMessage:
     def source(self) -> str | None:
         return f"{self.file}:{self.line}" if self.file and self.line else self.file
 
+    @property
+    def headline(self) -> str:
+        first = self.text.partition("\n")[0]
+        return f"{first} ({self.source})" if self.source else first
+
     def is_open_to(self, policy: Policy) -> bool:
         from_denied_site = (
             self.file and self.file.startswith("http") and policy.objection(self.file)
@@ -40,6 +45,8 @@ class ConsoleLog:
     def __init__(self) -> None:
         self.messages: deque[ConsoleMessage] = deque(maxlen=MAX_MESSAGES)
         self.load = 0
+        self.uncaught: ConsoleMessage | None = None
+        """The first exception since this was last cleared."""
         self._page_url = ""
 
     def enter_page(self, url: str) -> None:
@@ -64,6 +71,8 @@ class ConsoleLog:
                 return None
         message = ConsoleMessage(level, text[:MAX_TEXT], self._page_url, self.load, *_origin(place))
         self.messages.append(message)
+        if method == "Runtime.exceptionThrown":
+            self.uncaught = self.uncaught or message
         return message, values
 
 

@@ -1,5 +1,6 @@
 """The files that a tab has saved, and where Chrome put them."""
 
+import os
 import re
 import time
 from contextlib import suppress
@@ -22,18 +23,23 @@ class Download:
     size: int | None = None
     began_at: float = field(default_factory=time.time)
 
-    def describe(self) -> Frame:
-        """It reads a folder, so it is for a thread."""
-        path = self._find() if self.state == "completed" else None
+    def describe(self, named: str | None) -> Frame:
+        """`named` is the user's own folder for them. It reads folders, so it is for a thread."""
+        path = self._find(named) if self.state == "completed" else None
         return {"name": self.name, "state": self.state, "bytes": self.size, "path": path}
 
-    def _find(self) -> str | None:
+    def _find(self, named: str | None) -> str | None:
         # Chrome tells the path only to extensions that may read the user's whole download history.
         from platformdirs import user_downloads_path
 
         # Where the name is taken, Chrome saves `report (1).csv`.
         found = []
-        for folder in filter(None, (user_downloads_path(), wsl.downloads_folder())):
+        folders = (
+            named and os.path.expanduser(named),
+            user_downloads_path(),
+            wsl.downloads_folder(),
+        )
+        for folder in map(Path, filter(None, folders)):
             with suppress(OSError):
                 for path in folder.iterdir():
                     if self.name in (path.name, re.sub(r" \(\d+\)(?=(\.\w+)*$)", "", path.name)):

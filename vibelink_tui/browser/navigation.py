@@ -94,7 +94,8 @@ async def collect_downloads(page: Page) -> Frame:
     allowed = [each for each in downloads.take() if not page.policy.objection(each.url)]
     if not allowed:
         return {}
-    return {"downloads": [await asyncio.to_thread(each.describe) for each in allowed]}
+    folder = page.policy.download_folder
+    return {"downloads": [await asyncio.to_thread(each.describe, folder) for each in allowed]}
 
 
 async def answer_dialog(page: Page, *, accept: bool, text: str | None) -> None:

@@ -130,9 +130,9 @@ def without_secrets(body: str, *, sent: bool) -> str:
     return body
 
 
-# JSON, JSON inside a string of JSON, a form, and a multipart form.
+# JSON or a logged object, JSON inside a string of JSON, a form, and a multipart form.
 _FIELD_SHAPES = (
-    re.compile(r'(?P<lead>"(?P<name>[\w.-]{1,80})"\s*:\s*")(?:[^"\\]|\\.)*'),
+    re.compile(r'(?P<lead>(?<![\w.-])(?P<name>[\w.-]{1,80})"?\s*:\s*")(?:[^"\\]|\\.)*'),
     re.compile(r'(?P<lead>\\"(?P<name>[\w.-]{1,80})\\"\s*:\s*\\")(?:[^"\\]|\\{3}"|\\[^"])*'),
     re.compile(r"(?P<lead>(?:^|&)(?P<name>[\w.%\[\]-]{1,80})=)[^&]*"),
     re.compile(r'(?P<lead>; name="(?P<name>[^"]{1,80})"\r\n\r\n)[^\r]*'),

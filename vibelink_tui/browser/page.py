@@ -7,7 +7,7 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from vibelink_tui.browser import in_page, refs
 from vibelink_tui.browser.console import describe_exception
@@ -29,7 +29,16 @@ from vibelink_tui.wire.errors import (
 T = TypeVar("T")
 
 _RETRY_SECONDS = (0.02, 0.05, 0.1, 0.1, 0.2)
-_HELPER_MODULES = ("elements", "reaction", "forms", "pointer", "gestures", "reading", "clickables")
+_HELPER_MODULES = (
+    "elements",
+    "reaction",
+    "forms",
+    "pointer",
+    "gestures",
+    "reading",
+    "clickables",
+    "plain",
+)
 _CALL_HELPER = "function (name, ...values) { return this[name](...values); }"
 _WITH_NODE_IDS = {
     "serializationOptions": {
@@ -75,6 +84,11 @@ class Locator:
 class Element:
     document: Document
     object_id: str
+
+
+class NodeFacts(NamedTuple):
+    backend_id: int
+    has_shadow: bool
 
 
 class Page:
@@ -225,15 +239,17 @@ class Page:
         found = await self._invoke(document, name, values, by_value=False)
         return Element(document, found["objectId"]) if "objectId" in found else None
 
-    async def ask_for_nodes(self, document: Document, name: str) -> list[Any]:
-        """The list that a function gives, with each node in it as its backend id."""
-        found = await self._invoke(document, name, (), by_value=False, options=_WITH_NODE_IDS)
+    async def ask_for_nodes(self, document: Document, name: str, *values: object) -> list[Any]:
+        """The list that a function gives, with each node in it as its `NodeFacts`."""
+        found = await self._invoke(document, name, values, by_value=False, options=_WITH_NODE_IDS)
         entries = found["deepSerializedValue"]["value"]
         # A node that is in the list twice is described only once.
         described = {each.get(_SAME_NODE): each for each in entries if "value" in each}
         whole = (described[each[_SAME_NODE]] if _SAME_NODE in each else each for each in entries)
         return [
-            each["value"]["backendNodeId"] if each["type"] == "node" else each.get("value")
+            NodeFacts(each["value"]["backendNodeId"], bool(each["value"].get("shadowRoot")))
+            if each["type"] == "node"
+            else each.get("value")
             for each in whole
         ]
 

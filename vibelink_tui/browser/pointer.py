@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -9,7 +10,7 @@ from vibelink_tui.browser.failures import PageChanged
 from vibelink_tui.browser.frames import Frame
 from vibelink_tui.browser.page import Element, Locator, NotReady, Page
 from vibelink_tui.browser.refs import Document, Node
-from vibelink_tui.wire.errors import Conflict, InvalidArguments
+from vibelink_tui.wire.errors import Conflict, InvalidArguments, VibeLinkError
 
 Button = Literal["left", "right", "middle"]
 Direction = Literal["up", "down", "left", "right"]
@@ -17,6 +18,7 @@ Direction = Literal["up", "down", "left", "right"]
 _BUTTON_BITS = {"left": 1, "right": 2, "middle": 4}
 _DIRECTIONS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
 _SCROLL_POLL_SECONDS = 0.05
+_EARLY_VERDICT_SECONDS = 0.005
 _MAX_PIXELS = 1_000_000
 
 
@@ -128,13 +130,29 @@ async def _click_aimed(page: Page, document: Document, point: Frame, how: Click)
             if moved := await page.unless_leaving(page.ask(document, "followPress")):
                 path = await trace_outwards(page, document, moved, must_be_free=False)
                 target = _in_session(path, document.session)
-        await _send(page, target, events)
-        outcome = await page.unless_leaving(page.ask(document, "clickVerdict"))
+        outcome = await _finish_click(page, document, target, events)
     except PageChanged:
         return  # The click took the page away.
     page.caught_up = document.parent_id is None
     page.expects_download |= outcome["downloads"]
     _judge(page, outcome["verdict"], how)
+
+
+async def _finish_click(page: Page, document: Document, target: Aim, events: list[Frame]) -> Frame:
+    async def ask_early() -> Any:
+        with suppress(VibeLinkError):  # The later question meets the same error.
+            return await page.ask(document, "earlyVerdict") if single else None
+
+    single = events[-1]["clickCount"] == 1
+    early = asyncio.create_task(ask_early())
+    try:
+        await _send(page, target, events)
+        # Its answer takes another way through Chrome, and may be just behind.
+        await asyncio.wait([early], timeout=_EARLY_VERDICT_SECONDS)
+    finally:
+        early.cancel()
+    outcome: Frame | None = early.result() if early.done() else None
+    return outcome or await page.unless_leaving(page.ask(document, "clickVerdict"))
 
 
 def _judge(page: Page, verdict: str, how: Click) -> None:

@@ -22,6 +22,7 @@ class Policy:
     deny_sites: Sequence[str] = ()
     allow_file_pages: bool = False
     allow_uploads_outside_workspace: bool = False
+    download_folder: str | None = None  # where Chrome saves, unless that is the usual place
     unreadable: str | None = None  # why it is not known which sites are denied
 
     def objection(self, url: str) -> str | None:

@@ -81,6 +81,7 @@ class BrowserService:
             settings.deny_sites,
             settings.allow_file_pages,
             settings.allow_uploads_outside_workspace,
+            settings.download_folder,
             unreadable=None if configuration.was_ever_good else configuration.problem,
         )
 

@@ -12,6 +12,7 @@ from vibelink_tui.browser.failures import PageChanged
 from vibelink_tui.browser.frames import Frame
 from vibelink_tui.browser.outline import OutlineItem
 from vibelink_tui.browser.page import Element, Locator, Page
+from vibelink_tui.browser.plain import PlainParts
 from vibelink_tui.browser.refs import Document, Node
 from vibelink_tui.browser.tree import NODES_PER_SLICE, Restless, Tree, item_of
 
@@ -126,13 +127,16 @@ class _Walk:
             self._listening[document.session] = await find_listening(tab, document.session)
         clickables = Clickables(self._page, document, self._listening[document.session])
         await clickables.find()
-        with closing(Tree(tab, document, in_one_piece=self._in_one_piece)) as tree:
+        plain = PlainParts()
+        if not self._in_one_piece:
+            await plain.find(self._page, document, root, clickables)
+        with closing(Tree(tab, document, plain.children, in_one_piece=self._in_one_piece)) as tree:
             # Beside each node goes the name on the line above it, which its text need not repeat.
             stack = [(await tree.root(root.object_id if root else None), depth, "", False)]
             steps, top = 0, depth
             while stack:
-                item, depth, said, summed_up = stack.pop()
-                item = await clickables.mark(item)
+                unmarked, depth, said, summed_up = stack.pop()
+                item = await clickables.mark(unmarked)
                 for clickable in clickables.before(item):
                     yield SnapshotEntry(clickable, document, depth)
                     said = clickable.short_name
@@ -144,7 +148,8 @@ class _Walk:
                     depth, said = depth + 1, item.short_name
                 if item.worth_opening:
                     inherited = depth, said, summed_up or item.sums_up_its_text
-                    stack += [(child, *inherited) for child in reversed(await tree.children(item))]
+                    children = await tree.children(unmarked)
+                    stack += [(child, *inherited) for child in reversed(children)]
                 elif inner := await _document_inside(self._page, document, item):
                     with suppress(PageChanged):
                         async with aclosing(self._within(inner, None, depth)) as entries:

@@ -8,6 +8,7 @@ that is read again in one piece.
 
 import asyncio
 from collections import deque
+from collections.abc import Callable
 
 from vibelink_tui.browser.failures import ChromeRefused
 from vibelink_tui.browser.frames import MAX_BULK_BYTES, Frame
@@ -38,7 +39,16 @@ async def item_of(tab: BrowserTab, document: Document, object_id: str) -> Outlin
 class Tree:
     """One document's tree, fetched a little ahead of a reader who goes in document order."""
 
-    def __init__(self, tab: BrowserTab, document: Document, *, in_one_piece: bool) -> None:
+    def __init__(
+        self,
+        tab: BrowserTab,
+        document: Document,
+        known: Callable[[OutlineItem], list[OutlineItem] | None],
+        *,
+        in_one_piece: bool,
+    ) -> None:
+        """`known` gives the children that need no fetching."""
+        self._known = known
         self._tab = tab
         self._in_one_piece = in_one_piece
         self._document = document
@@ -64,6 +74,8 @@ class Tree:
         return root
 
     async def children(self, item: OutlineItem) -> list[OutlineItem]:
+        if (known := self._known(item)) is not None:
+            return known
         while item.id not in self._children and (self._unopened or self._opening):
             while self._unopened and len(self._opening) < _BATCHES_IN_FLIGHT:
                 batch = [self._unopened.popleft() for _ in range(min(_BATCH, len(self._unopened)))]
@@ -93,7 +105,7 @@ class Tree:
                 elif not self._in_one_piece:
                     raise Restless
             self._children[item.id] = children
-            found += [child for child in children if child.worth_opening]
+            found += [each for each in children if each.worth_opening and not self._known(each)]
         self._unopened.extendleft(reversed(found))
 
     async def _fetch(self, node_ids: list[str]) -> list[Frame]:

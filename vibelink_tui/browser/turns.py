@@ -10,6 +10,7 @@ from pathlib import Path
 from vibelink_tui.base.versioned_files import Damaged, Document, FileFormat
 from vibelink_tui.browser.activity import Action
 from vibelink_tui.browser.console import ConsoleLog
+from vibelink_tui.browser.network import without_secrets
 from vibelink_tui.browser.policy import Policy
 from vibelink_tui.wire.errors import VibeLinkError
 from vibelink_tui.wire.files import private_directory
@@ -137,11 +138,7 @@ def _copy(picture: Path, copy: Path) -> None:
 
 def _with_errors(recording: _Recording, policy: Policy) -> BrowserTurn:
     errors = [
-        " ".join(
-            filter(
-                None, (message.text.partition("\n")[0], message.source and f"({message.source})")
-            )
-        )
+        without_secrets(message.headline, sent=True)
         for console in recording.consoles
         for message in console.messages
         if message.level == "error" and message.load == console.load and message.is_open_to(policy)

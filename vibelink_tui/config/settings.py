@@ -45,6 +45,7 @@ class BrowserSettings(TomlTable, frozen=True):
     deny_sites: tuple[str, ...] = ()
     allow_file_pages: bool = False
     allow_uploads_outside_workspace: bool = False
+    download_folder: str | None = None
 
 
 class SnapshotSettings(TomlTable, frozen=True):

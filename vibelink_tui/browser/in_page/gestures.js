@@ -3,7 +3,7 @@
 import { describe, isEnabled, isVisible, pause, refuse } from "./elements.js";
 import { focused } from "./forms.js";
 import { aim, face, freePoint, obstacle, pointIn, reveal } from "./pointer.js";
-import { ALL_CHANGES, catchUp, WATCH_MS, watchReaction } from "./reaction.js";
+import { ALL_CHANGES, catchUp, hasQueued, WATCH_MS, watchReaction } from "./reaction.js";
 
 /** @typedef {import("./pointer.js").Point} Spot */
 
@@ -15,6 +15,7 @@ const CLICK_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click
  * @property {Spot} place Where the target was when it was last aimed at.
  * @property {"lost" | "missed" | "pressed" | "clicked"} verdict
  * @property {boolean} downloads
+ * @property {Promise<boolean>} endsQuietly
  * @property {AbortController} stop
  */
 
@@ -30,6 +31,24 @@ const hasMoved = (target, place) => {
 };
 
 /**
+ * Whether the click lands and nothing more can come of it. That is known as it ends, whereas any
+ * later question has to wait for Chrome to draw the pressed element.
+ * @type {(stop: AbortController) => Promise<boolean>}
+ */
+const endsQuietly = (stop) =>
+  new Promise((resolve) => {
+    // What a link or a form does with a click comes after its listeners.
+    const acts = (/** @type {any} */ each) => each.form || each.matches?.("a, area, label");
+    /** @param {Event} event */
+    const conclude = (event) => {
+      const landed = event.isTrusted && click.verdict === "clicked";
+      resolve(landed && !event.composedPath().some(acts) && !hasQueued());
+    };
+    addEventListener("click", conclude, { signal: stop.signal });
+    stop.signal.onabort = () => resolve(false);
+  });
+
+/**
  * Aim, and watch where the press really lands, since the page can change before it does. A press
  * that lands anywhere else is swallowed.
  * @type {(element: Element, offset: Spot | null) => Spot & {name: string, leavesField: boolean}}
@@ -39,7 +58,7 @@ export const aimClick = (element, offset) => {
   const target = face(element);
   const { x, y, name } = aim(element, { enabled: true, toClick: true, offset }, target);
   const [place, stop] = [target.getBoundingClientRect(), new AbortController()];
-  click = { target, place, verdict: "lost", downloads: false, stop };
+  click = { target, place, verdict: "lost", downloads: false, endsQuietly: endsQuietly(stop), stop };
   const { signal } = stop;
   setTimeout(() => stop.abort(), WATCH_MS);
   /** @param {any} event */
@@ -83,6 +102,13 @@ export const followPress = async () => {
 export const abandonClick = () => {
   click.stop.abort();
   reveal(click.target);
+};
+
+export const earlyVerdict = async () => {
+  const { endsQuietly, stop } = click;
+  if (!(await endsQuietly)) return null;
+  stop.abort();
+  return { verdict: "clicked", downloads: false };
 };
 
 export const clickVerdict = async () => {

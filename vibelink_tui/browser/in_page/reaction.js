@@ -3,11 +3,16 @@
 
 import { pause } from "./elements.js";
 
-export const ALL_CHANGES = { subtree: true, childList: true, attributes: true, characterData: true };
+export const ALL_CHANGES = {
+  subtree: true,
+  childList: true,
+  attributes: true,
+  characterData: true,
+};
 // If we never come back, nothing of ours may stay in the user's page.
 export const WATCH_MS = 3000;
 
-/** @type {{ticket: number, stirred: boolean, stop: AbortController}} */
+/** @type {{ticket: number, leaving: boolean, changed: boolean, stop: AbortController}} */
 let reaction;
 
 /** All of a page's worlds draw their timer and frame ids from the same two counters. */
@@ -24,34 +29,37 @@ export const watchReaction = (element) => {
   const stop = new AbortController();
   setTimeout(() => stop.abort(), WATCH_MS);
   // A page with no origin of its own is not told of its navigations.
-  const watched = { ticket: takeTicket(), stirred: navigation.currentEntry === null, stop };
-  const stir = () => (watched.stirred = true);
-  const observer = new MutationObserver(stir);
+  const leaving = navigation.currentEntry === null;
+  const watched = { ticket: takeTicket(), leaving, changed: false, stop };
+  const noteLeaving = () => (watched.leaving = true);
+  const observer = new MutationObserver(() => (watched.changed = true));
   const options = { capture: true, signal: stop.signal };
   for (const root of new Set([document, element.getRootNode()])) {
     observer.observe(root, ALL_CHANGES);
-    for (const type of ["submit", "formdata"]) root.addEventListener(type, stir, options);
+    for (const type of ["submit", "formdata"]) root.addEventListener(type, noteLeaving, options);
   }
-  navigation.addEventListener("navigate", stir, options);
+  navigation.addEventListener("navigate", noteLeaving, options);
   stop.signal.onabort = () => {
     observer.disconnect();
-    stir();
+    noteLeaving();
   };
   reaction = watched;
 };
 
+/** Whether the page has set a timer or asked for a frame. Once it has, the count stays off. */
+const hasScheduled = () => {
+  reaction.ticket += 2;
+  return takeTicket() !== reaction.ticket;
+};
+
+export const hasQueued = () => reaction.leaving || hasScheduled();
+
 /**
  * Let the page run what it has queued since `watchReaction`, such as the submission of a form.
- * @returns {Promise<boolean>} Whether it has set a timer or asked for a frame.
+ * @returns {Promise<boolean>} Whether that includes timers or frames, which may take longer.
  */
 export const catchUp = async () => {
-  const ticket = takeTicket();
-  const scheduled = ticket !== reaction.ticket + 2;
-  reaction.ticket = ticket;
-  if (scheduled || reaction.stirred) {
-    reaction.stirred = true;
-    reaction.ticket++; // The pause has a timer of its own.
-    await pause();
-  }
+  const scheduled = hasScheduled();
+  if (scheduled || reaction.leaving || reaction.changed) await pause();
   return scheduled;
 };

@@ -24,6 +24,10 @@ TIMEOUT = 15.0
 LOAD_TIMEOUT = 30.0
 PATIENCE = 5.0
 """How long an element gets to become ready, unless the caller chose a timeout of their own."""
+_UNKNOWN_FOLDER = (
+    "a folder that only Chrome knows. The user can name it with download_folder under [browser] "
+    "in config.toml."
+)
 
 TabId = Annotated[str | None, Flag("A tab from `browser tabs`; by default, this pane's own")]
 Ref = Annotated[str | None, Flag("An element from `browser snapshot`, such as e12")]
@@ -81,6 +85,7 @@ async def _act(
 ) -> Frame:
     tab = page.tab
     inputs, chooser, load, tab.opened_url = tab.inputs, tab.chooser, tab.console.load, None
+    tab.console.uncaught = None
     tab.catch_file_choosers()
     before = await changes.outline(page) if show_changes else []
     try:
@@ -97,6 +102,8 @@ async def _act(
         result["opened"] = tab.opened_url
     if tab.chooser is not None and tab.chooser is not chooser:
         result["fileChooser"] = {"multiple": tab.chooser.multiple}
+    if (error := tab.console.uncaught) and error.load == load and error.is_open_to(page.policy):
+        page.warnings.append(f"The page threw an error: {error.headline}")
     if page.warnings:
         result["warnings"] = page.warnings
     return {"element": page.touched, **result}
@@ -147,7 +154,7 @@ def _render_download(download: Any) -> str:
         case "inProgress":
             return f"{name} is downloading. `vibelink browser wait --for download` waits for it."
         case "completed":
-            place = download["path"] or "the download folder that is set in Chrome"
+            place = download["path"] or _UNKNOWN_FOLDER
             return f"Downloaded {name} ({download['bytes']} bytes) to {place}"
         case _:
             return f"The download of {name} failed or was cancelled."
