@@ -57,7 +57,7 @@ def test_review_shows_it_and_one_key_opens_the_screenshot(rig, item, tmp_path, m
     outer.prefix("r")
     outer.wait_for("UNREAD")
     outer.type("/Tried the form\r")
-    for row in ("In the browser", "✗ Console error: Left [b]behind", "✗ click (stale_ref)"):
+    for row in ("B opens screenshots", "✗ Console error: Left [b]behind", "✗ click (stale_ref)"):
         outer.wait_for(row)
     outer.type("B")
     wait_until(viewer.with_suffix(".png").exists)

@@ -1,12 +1,11 @@
 """The selected entry's contents: its answer, its diffs and the draft of a reply."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Coroutine
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 
 from rich.text import Text
 
 from vibelink_tui.base.background import spawn
-from vibelink_tui.browser.turns import BrowserTurns
 from vibelink_tui.diffs.comparison import TurnDiff
 from vibelink_tui.review import search
 from vibelink_tui.review.drafts import Draft
@@ -18,7 +17,6 @@ from vibelink_tui.ui.document.markdown import markdown_pieces
 from vibelink_tui.ui.document.page import PATIENCE_SECONDS, READ_AHEAD, LazyPage
 from vibelink_tui.ui.document.pieces import BLANK, Piece, Target, note, slices
 from vibelink_tui.ui.document.viewport import Viewport
-from vibelink_tui.ui.review.browser_notes import browser_pieces
 from vibelink_tui.ui.review.diff_tabs import DiffTabs
 from vibelink_tui.ui.review.entries import ItemTab, QueueEntry
 
@@ -30,7 +28,7 @@ class Opened:
         self,
         inbox: Inbox,
         diff_tabs: DiffTabs,
-        browser_turns: BrowserTurns,
+        browser_notes: Callable[[str | None], Awaitable[list[Piece]]],
         entry: QueueEntry,
         draft: Draft,
         lock: asyncio.Lock,
@@ -38,7 +36,7 @@ class Opened:
     ) -> None:
         self._inbox = inbox
         self._diff_tabs = diff_tabs
-        self._browser_turns = browser_turns
+        self._browser_notes = browser_notes
         self._lock = lock
         self._on_change = on_change
         self.entry = entry
@@ -161,7 +159,7 @@ class Opened:
                 yield piece
             async for piece in markdown_pieces(page.source):
                 yield piece
-            for piece in await browser_pieces(self._browser_turns, entry.item.turn_id):
+            for piece in await self._browser_notes(entry.item.turn_id):
                 yield piece
             return
         page.source = entry.outgoing.text if entry.outgoing else entry.prompt

@@ -1,6 +1,7 @@
 """One visit to Review: what is selected, which mode it is in, and how it follows the agents."""
 
 import asyncio
+from functools import partial
 from typing import Protocol
 
 from vibelink_tui.base.background import spawn
@@ -21,6 +22,7 @@ from vibelink_tui.review.items import Status
 from vibelink_tui.tasks.task import TaskChanged
 from vibelink_tui.terminal.colours import Colours
 from vibelink_tui.ui.document.diff.reader import DiffReader
+from vibelink_tui.ui.review.browser_notes import browser_pieces
 from vibelink_tui.ui.review.composer import Composer
 from vibelink_tui.ui.review.departure import Departure
 from vibelink_tui.ui.review.diff_tabs import DiffTabs
@@ -181,7 +183,7 @@ class ReviewSession:
             opened = Opened(
                 self._inbox,
                 self._diff_tabs,
-                self._browser_turns,
+                partial(browser_pieces, self._browser_turns, self.key_of("screenshots")),
                 entry,
                 draft,
                 self.lock,
