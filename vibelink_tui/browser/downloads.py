@@ -34,12 +34,8 @@ class Download:
 
         # Where the name is taken, Chrome saves `report (1).csv`.
         found = []
-        folders = (
-            named and os.path.expanduser(named),
-            user_downloads_path(),
-            wsl.downloads_folder(),
-        )
-        for folder in map(Path, filter(None, folders)):
+        own = Path(os.path.expanduser(named)) if named else None
+        for folder in filter(None, (own, user_downloads_path(), wsl.downloads_folder())):
             with suppress(OSError):
                 for path in folder.iterdir():
                     if self.name in (path.name, re.sub(r" \(\d+\)(?=(\.\w+)*$)", "", path.name)):

@@ -58,7 +58,14 @@ export const aimClick = (element, offset) => {
   const target = face(element);
   const { x, y, name } = aim(element, { enabled: true, toClick: true, offset }, target);
   const [place, stop] = [target.getBoundingClientRect(), new AbortController()];
-  click = { target, place, verdict: "lost", downloads: false, endsQuietly: endsQuietly(stop), stop };
+  click = {
+    target,
+    place,
+    verdict: "lost",
+    downloads: false,
+    endsQuietly: endsQuietly(stop),
+    stop,
+  };
   const { signal } = stop;
   setTimeout(() => stop.abort(), WATCH_MS);
   /** @param {any} event */
