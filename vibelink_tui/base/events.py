@@ -15,10 +15,11 @@ class EventBus:
         self._subscribers: dict[type, tuple[Callable[[Any], object], ...]] = {}
 
     def subscribe(
-        self, kind: type[Event], callback: Callable[[Event], object]
+        self, kind: type[Event], callback: Callable[[Event], object], *, first: bool = False
     ) -> Callable[[], None]:
-        """Returns the function that ends the subscription."""
-        self._subscribers[kind] = (*self._subscribers.get(kind, ()), callback)
+        """Returns the function that ends the subscription. One that is `first` jumps the queue."""
+        others = self._subscribers.get(kind, ())
+        self._subscribers[kind] = (callback, *others) if first else (*others, callback)
 
         def unsubscribe() -> None:
             self._subscribers[kind] = tuple(c for c in self._subscribers[kind] if c is not callback)
@@ -41,9 +42,9 @@ class EventScope(EventBus):
         self._open: set[Callable[[], None]] = set()
 
     def subscribe(
-        self, kind: type[Event], callback: Callable[[Event], object]
+        self, kind: type[Event], callback: Callable[[Event], object], *, first: bool = False
     ) -> Callable[[], None]:
-        end = self._bus.subscribe(kind, callback)
+        end = self._bus.subscribe(kind, callback, first=first)
         self._open.add(end)
 
         def unsubscribe() -> None:

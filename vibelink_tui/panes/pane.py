@@ -5,6 +5,7 @@ import os
 import re
 import secrets
 import signal
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -29,6 +30,8 @@ InputSource: TypeAlias = Literal["user", "script", "delivery"]
 
 PANE_NOTE = "pane.v1"  # enough to give a program a tab, if the saved layout lacks it
 FOREGROUND_CHECK_SECONDS = 0.25
+STREAMING_CHECK_SECONDS = 1.0  # while it prints on and on, and nobody types
+UNATTENDED_SECONDS = 2.0  # since its start or its last input
 MAX_UNREAD_REPLIES = 1024 * 1024  # bytes; a program that asks and never reads gets no more
 CONTINUE_SECONDS = (0.3, 3.0)  # after Ctrl+Z; the second is for a program that was busy
 _SUSPEND_KEYS = (b"\x1a", b"\x1b[122;5u", b"\x1b[27;5;122~")  # plain, kitty, modifyOtherKeys
@@ -69,6 +72,7 @@ class Pane:
         self._held_input: list[tuple[bytes, InputSource]] | None = None
         self._told_folder: tuple[tuple[str, str] | None, str] | None = None
         self._foreground_check: asyncio.TimerHandle | None = None
+        self._input_at = self._checked_at = 0.0
 
     @property
     def pid(self) -> int | None:
@@ -137,6 +141,7 @@ class Pane:
         self.instance_id, self.cwd = program.key, cwd
         self.job, self.last_keys, self.alive = self.launch.program, b"", True
         self.agent_pid = self._told_folder = None
+        self._input_at = time.monotonic()
         self._check_foreground_soon()
         return pty
 
@@ -153,6 +158,7 @@ class Pane:
             self._held_input.append((data, source))
             return
         self.pty.write(data)
+        self._input_at = time.monotonic()
         if data.endswith(_SUSPEND_KEYS) and not self.launch.is_shell:
             self._continue_soon(self.pty.pid)
         if source == "user":
@@ -210,7 +216,7 @@ class Pane:
             report_failure(f"drawing pane {self.id}", error)
             signals = []
         self._act_on(signals)
-        asked = any(isinstance(raised, QueryResponse) for raised in signals)
+        asked = signals and any(isinstance(raised, QueryResponse) for raised in signals)
         self._events.publish(PaneOutput(self, None if asked else output, output))
         self._check_foreground_soon()
 
@@ -227,6 +233,7 @@ class Pane:
         if self._foreground_check is not None:
             self._foreground_check.cancel()
             self._foreground_check = None
+        self._checked_at = time.monotonic()
         if (foreground := self._foreground()) is None:
             return
         job, cwd = foreground
@@ -271,10 +278,12 @@ class Pane:
     def _check_foreground_soon(self) -> None:
         # Output is the cue, so that an idle pane costs nothing.
         if self._foreground_check is None and self.alive:
+            now = time.monotonic()
+            streams = now - self._checked_at < FOREGROUND_CHECK_SECONDS
+            streams = streams and now - self._input_at > UNATTENDED_SECONDS
+            delay = STREAMING_CHECK_SECONDS if streams else FOREGROUND_CHECK_SECONDS
             loop = asyncio.get_running_loop()
-            self._foreground_check = loop.call_later(
-                FOREGROUND_CHECK_SECONDS, self.check_foreground
-            )
+            self._foreground_check = loop.call_later(delay, self.check_foreground)
 
     def _act_on(self, signals: list[Signal]) -> None:
         for raised in signals:
@@ -286,7 +295,7 @@ class Pane:
                 self._events.publish(PaneSignal(self, raised))
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # not frozen, which would triple the cost of making one
 class PaneOutput:
     """Its screen may have changed. This is frequent: note it, and do the work later."""
 

@@ -173,7 +173,7 @@ class Pty:
 
     def _on_readable(self) -> None:
         budget = self._read_budget()
-        self._read(budget)
+        self._read(budget, enough=STREAMING_BYTES)
         gathering = self._gather_timer is not None
         streaming = gathering or self._loop.time() - self._handed_over_at < GATHER_SECONDS
         if not (streaming and STREAMING_BYTES <= len(self._gathered) < budget):
@@ -181,7 +181,8 @@ class Pty:
         elif not gathering:
             self._gather_timer = self._loop.call_later(GATHER_SECONDS, self.hand_over)
 
-    def _read(self, budget: int) -> None:
+    def _read(self, budget: int, enough: int = 0) -> None:
+        """A first read of less than `enough` is taken to be all, so an echo costs one call."""
         while self._fd is not None and len(self._gathered) < budget:
             try:
                 data = os.read(self._fd, budget - len(self._gathered))
@@ -195,6 +196,8 @@ class Pty:
             if self.log:
                 self.log.output(data)
             self._gathered += data
+            if len(self._gathered) < enough:
+                return
 
     def hand_over(self) -> None:
         """Pass on what has been read and gathered."""

@@ -115,7 +115,7 @@ class ClientView:
             "detach": lambda: self.dismiss("Detached. `vibelink` attaches again."),
         }
         for kind in _REDRAW_ON:
-            events.subscribe(kind, lambda _: self._redraw.set(LAZY_REDRAW_SECONDS))
+            events.subscribe(kind, lambda _: self._redraw.set_lazily())
         events.subscribe(LayoutChanged, lambda _: self._arrange())
         events.subscribe(PaneOutput, self._redraw_behind_popup)
         events.subscribe(SettingsChanged, lambda _: self._set_theme())

@@ -10,6 +10,7 @@ from vibelink_tui.wire import frames
 from vibelink_tui.wire.errors import TimedOut, Unavailable
 
 _MAX_ADDRESS = 100  # sun_path holds 104 bytes on macOS and 108 on Linux
+_READ_BYTES = 1 << 16  # a larger buffer would be mapped and unmapped for each echo
 _RETRY_SECONDS = 0.01
 IN_A_SANDBOX = (
     "A sandbox keeps this command from VibeLink's socket. Ask to run it outside the sandbox. "
@@ -138,7 +139,7 @@ class Connection:
             return received
         self._arm()
         try:
-            data = self._socket.recv(1 << 18)
+            data = self._socket.recv(_READ_BYTES)
         except TimeoutError:
             raise ServerHung from None
         except ConnectionError:
@@ -151,7 +152,8 @@ class Connection:
         remaining = None if self.deadline is None else self.deadline - time.monotonic()
         if remaining is not None and remaining <= 0:
             raise ServerHung
-        self._socket.settimeout(remaining)
+        if remaining != self._socket.timeout:
+            self._socket.settimeout(remaining)
 
 
 def exchange(path: str, request: bytes, deadline: float) -> tuple[int, bytes, bytes]:

@@ -5,6 +5,7 @@ import re
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import Protocol
 
 from vibelink_tui.base.text import one_line
@@ -191,7 +192,7 @@ class Client:
                 self._read_reply(event.raw)
             else:
                 typed.append(event)
-        if self.colours != colours:
+        if self.colours is not colours and self.colours != colours:
             self._listener.on_colours()
         if typed:
             self._listener.on_input(typed)
@@ -206,6 +207,7 @@ class Client:
             self.answered.set()
 
 
+@lru_cache(maxsize=64)  # asked for at every frame
 def outer_modes(pane: InputModes | None, *, mouse: bool) -> InputModes:
     """What to ask of the user's terminal: the keyboard mode of the pane that has the keys.
 
@@ -240,6 +242,7 @@ def _switch(old: InputModes, new: InputModes) -> str:
     return sequence
 
 
+@lru_cache(maxsize=8)
 def _usable(size: tuple[int, int]) -> Size:
     cols, rows = size
     return Size(min(MAX_SIZE, max(MIN_SIZE.cols, cols)), min(MAX_SIZE, max(MIN_SIZE.rows, rows)))

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from vibelink_tui.base.events import EventBus
 from vibelink_tui.panes.layout import Rect
 from vibelink_tui.panes.pane import Pane, PaneOutput
-from vibelink_tui.terminal import Line
+from vibelink_tui.terminal import Line, changed_rows
 from vibelink_tui.ui.client.screen_stack import ScreenStack
 from vibelink_tui.ui.main.cropping import Cropping, fitted
 from vibelink_tui.ui.widgets.alarm import Alarm
@@ -56,7 +56,7 @@ class Painter:
         self._shape: int | None = None
         self._painted_at = 0.0
         self._next_frame = Alarm(self._paint)
-        events.subscribe(PaneOutput, self._on_output)
+        events.subscribe(PaneOutput, self._on_output, first=True)  # an echo waits for no other
 
     def place(self, places: dict[Pane, Rect], focused: Pane | None) -> None:
         self._focused = focused
@@ -86,9 +86,11 @@ class Painter:
             self.invalidate()
             frame = chrome and _BEGIN + chrome + _END
         else:
-            rows = "".join(self._changed_rows(pane, rect) for pane, rect in self.places.items())
-            rows += self._new_shape()
-            cursor = self._place_cursor()
+            rows = ""
+            for pane, rect in self.places.items():
+                rows += self._changed_rows(pane, rect)
+            shape, cursor = self._show_cursor()
+            rows += shape
             changed = chrome or rows or cursor != self._cursor
             frame = f"{_BEGIN}{chrome}{rows}{cursor}{_END}" if changed else ""
             self._cursor = cursor
@@ -134,28 +136,27 @@ class Painter:
             return ""
         before = self._sent.get(pane)
         lines = self._sent[pane] = self._cropping.lines(pane, rect.height)
-        return "".join(
-            f"\x1b[{rect.y + y + 1};{rect.x + 1}H{fitted(line, rect.width).ansi()}"
-            for y, line in enumerate(lines)
-            if before is None or not (line is before[y] or line.looks_like(before[y]))
-        )
+        rows = ""
+        for y in range(len(lines)) if before is None else changed_rows(before, lines):
+            rows += f"\x1b[{rect.y + y + 1};{rect.x + 1}H{fitted(lines[y], rect.width).ansi()}"
+        return rows
 
-    def _new_shape(self) -> str:
-        pane = self._focused
-        if pane is None or pane in self._mid_frame_since:
-            return ""
-        before, self._shape = self._shape, self._cropping.cursor(pane).shape
-        return "" if before == self._shape else f"\x1b[{self._shape} q"
+    def _show_cursor(self) -> tuple[str, str]:
+        """What gives the cursor its shape, if that is new, and what gives it its place.
 
-    def _place_cursor(self) -> str:
-        """The terminal's own cursor, so that it blinks as it should and an IME composes there."""
+        It is the terminal's own, so that it blinks as it should and an IME composes there.
+        """
         pane = self._focused
-        if pane is None or pane not in self.places:
-            return ""
+        if pane is None:
+            return "", ""
         if pane in self._mid_frame_since:
-            return self._cursor
-        cursor, rect = self._cropping.cursor(pane), self.places[pane]
+            return "", self._cursor
+        cursor = self._cropping.cursor(pane)
+        shape = "" if self._shape == cursor.shape else f"\x1b[{cursor.shape} q"
+        self._shape = cursor.shape
+        if (rect := self.places.get(pane)) is None:
+            return shape, ""
         y = cursor.y - self._cropping.top(pane, rect.height)
         in_sight = cursor.x < rect.width or pane.terminal.cols == rect.width
         place = f"\x1b[{rect.y + y + 1};{rect.x + min(cursor.x, rect.width - 1) + 1}H"
-        return place + "\x1b[?25h" * (cursor.visible and pane.alive and in_sight)
+        return shape, place + "\x1b[?25h" * (cursor.visible and pane.alive and in_sight)
