@@ -62,8 +62,8 @@ ROWS = [
     Row("Attach to first frame", "ms", measures.attach, 5, PYTHON),
     Row(f"{PANES} idle panes", LOAD, partial(measures.load, ["exec sh"]), 0.5),
     Row(f"{PANES} panes replaying at 50 KB/s", LOAD, measures.replay, 1, TMUX),
-    Row("Server memory, one pane", "MB", partial(memory, 1), 70),
-    Row(f"Server memory, {PANES} full scrollbacks", "MB", partial(memory, PANES, full=True), 200),
+    Row("Server memory, one pane", "MB", partial(memory, 1), 50.6),
+    Row(f"Server memory, {PANES} full scrollbacks", "MB", partial(memory, PANES, full=True), 87.4),
 ]
 
 

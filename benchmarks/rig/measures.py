@@ -72,11 +72,13 @@ def _throughput(path: Path, multiplexer: Multiplexer) -> Figure:
 
 
 def recorded(recordings: tuple[Path, ...], multiplexer: Multiplexer) -> Figure:
-    return _throughput(file_of_recordings(*recordings), multiplexer)
+    size = int(RECORDED_BYTES * multiplexer.share)
+    return _throughput(file_of_recordings(*recordings, size=size), multiplexer)
 
 
 def flood(workload: Workload, multiplexer: Multiplexer) -> Figure:
-    figure = _throughput(path := file_of(workload), multiplexer)
+    path = file_of(workload, int(FLOOD_BYTES * multiplexer.share))
+    figure = _throughput(path, multiplexer)
     if workload is not workloads.redraw and (history := multiplexer.history()) is not None:
         _check_scrollback(history, path)
     return figure

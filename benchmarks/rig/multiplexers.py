@@ -28,6 +28,7 @@ SCROLLBACK = 10_000
 class Multiplexer(ABC):
     name: ClassVar[str]
     version_flag: ClassVar[str] = "--version"
+    share: ClassVar[float] = 1  # of each workload's size
 
     def __init__(self) -> None:
         self.home = Path(tempfile.mkdtemp(prefix="vlbench-"))
@@ -209,6 +210,7 @@ class Zellij(Multiplexer):
 
 class Cmux(Multiplexer):
     name = "cmux"
+    share = 0.25  # at full size it would take most of the benchmark's time
 
     @classmethod
     def label(cls) -> str:

@@ -55,6 +55,18 @@ def test_an_endless_stream_is_bounded(start, piece, chunks):
     assert terminal.screen_text() == "alive"
 
 
+def test_packing_shrinks_history_and_keeps_its_text():
+    terminal = Terminal(80, 10)
+    for number in range(10_000):
+        terminal.feed(f"{E}[32mtest_{number} {'passed ' * 9}{E}[m\r\n".encode())
+    text, size = terminal.history_text(ansi=True), size_of(terminal)
+    assert terminal.pack_history()
+    while terminal.pack_history():
+        pass
+    assert size_of(terminal) < size / 3
+    assert terminal.history_text(ansi=True) == text
+
+
 def test_random_truecolor_is_bounded():
     random = Random(1)
     terminal = Terminal(80, 10, scrollback=100)

@@ -32,7 +32,11 @@ def without_shortcuts(data, *size):
 
 def with_shortcuts(chunks, *size):
     terminal = Terminal(*size)
-    return everything(terminal, "".join(replies(terminal.feed(chunk)) for chunk in chunks))
+    answers = ""
+    for chunk in chunks:
+        answers += replies(terminal.feed(chunk))
+        terminal.pack_history()
+    return everything(terminal, answers)
 
 
 def everything(terminal, answers):

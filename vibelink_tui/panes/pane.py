@@ -14,6 +14,7 @@ from typing import Literal, TypeAlias
 from vibelink_tui.base.background import report_failure
 from vibelink_tui.base.events import EventBus
 from vibelink_tui.panes.agent_status import AgentStatus, OpenTurn
+from vibelink_tui.panes.history_packer import HistoryPacker
 from vibelink_tui.panes.jobs.command_line import runs_parent
 from vibelink_tui.panes.launch import Launch
 from vibelink_tui.panes.read_budget import ReadBudget
@@ -73,6 +74,7 @@ class Pane:
         self._told_folder: tuple[tuple[str, str] | None, str] | None = None
         self._foreground_check: asyncio.TimerHandle | None = None
         self._input_at = self._checked_at = 0.0
+        self._packer = HistoryPacker(terminal)
 
     @property
     def pid(self) -> int | None:
@@ -219,6 +221,7 @@ class Pane:
         asked = signals and any(isinstance(raised, QueryResponse) for raised in signals)
         self._events.publish(PaneOutput(self, None if asked else output, output))
         self._check_foreground_soon()
+        self._packer.note_output()
 
     def clear_for_new_instance(self) -> None:
         """Move what is on screen into the scrollback, and forget the old program's modes."""

@@ -86,7 +86,10 @@ class Workspace:
         return [pane_id for tab in self.tabs for pane_id in tab.pane_ids]
 
     def tab_of(self, pane_id: str | None) -> Tab | None:
-        return next((tab for tab in self.tabs if pane_id in tab.pane_ids), None)
+        for tab in self.tabs:  # asked for at every key, and most tabs have one pane
+            if tab.root == pane_id if isinstance(tab.root, str) else pane_id in tab.pane_ids:
+                return tab
+        return None
 
     def add_tab(self, tab: Tab) -> None:
         self.tabs.append(tab)

@@ -11,8 +11,9 @@ import zlib
 PLAIN_PYTHON_VARIABLE = "VIBELINK_PLAIN_PYTHON"
 PACKAGE_FOLDER = os.path.dirname(__file__)
 HOT_MODULES = (
-    "cache_budget", "cells", "controls", "device", "drawing", "history", "interpreter", "line",
-    "look", "page", "pen", "scanner", "screen", "steps", "strings", "tokenizer",
+    "cache_budget", "cells", "controls", "device", "drawing", "emulator", "history", "input_parser",
+    "interpreter", "line", "look", "page", "pen", "scanner", "screen", "steps", "strings",
+    "tokenizer",
 )  # fmt: skip
 
 

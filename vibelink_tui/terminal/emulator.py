@@ -49,7 +49,10 @@ class Terminal:
             return []
         device = self._drawn()
         device.bulk_rows = MAX_BULK_ROWS
-        (scan if IS_COMPILED else interpret)(device, text)
+        if IS_COMPILED:
+            scan(device, text)
+        else:
+            interpret(device, text)
         return self._take_signals()
 
     def resize(self, cols: int, rows: int) -> None:
@@ -60,6 +63,10 @@ class Terminal:
 
     def set_scrollback(self, lines: int) -> None:
         self._drawn().history.limit = lines
+
+    def pack_history(self) -> bool:
+        """Shrink a part of history, while there is time for that. True if more is left."""
+        return self._device.history.pack()
 
     def set_colours(self, colours: Colours) -> list[Signal]:
         """Learn the outer terminal's colours, and tell a program that follows the theme."""

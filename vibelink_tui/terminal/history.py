@@ -22,6 +22,7 @@ MAX_OPEN_ROWS: Final = 64  # a longer line is stored in pieces
 LINES_PER_PAGE: Final = 64
 CHARACTERS_PER_PAGE: Final = 8192
 PAGES_KEPT_PARSED: Final = 3
+BYTES_PACKED_AT_ONCE: Final = 200_000  # a few milliseconds of work
 
 _shared_ansi = lru_cache(maxsize=8)(trimmed_ansi)  # blank rows come by the thousand
 
@@ -36,6 +37,7 @@ class History:
         self._recent: list[str] = []  # the pieces of lines that are not in a page yet
         self._recent_lines = 0
         self._pages: deque[TextPage] = deque()
+        self._new_pages = 0  # since the last packing
         self._lines = 0
         self._bytes = 0
         self._offsets: list[int] | None = None  # of each page's first row, and of the end
@@ -108,6 +110,18 @@ class History:
         rows, self.open_rows = self.open_rows, []
         self.end -= len(rows)
         return rows
+
+    def pack(self) -> bool:
+        """Compress some of the pages that have come since last time. True if more are left."""
+        self._new_pages = min(self._new_pages, len(self._pages))
+        budget = BYTES_PACKED_AT_ONCE
+        while self._new_pages and budget > 0:
+            page = self._pages[-self._new_pages]
+            self._new_pages -= 1
+            if not page.is_packed:
+                budget -= page.size
+                page.pack()
+        return self._new_pages > 0
 
     def set_cols(self, cols: int) -> None:
         self._seal()
@@ -182,6 +196,7 @@ class History:
 
     def _add(self, page: TextPage) -> None:
         self._pages.append(page)
+        self._new_pages += 1
         self._count(page, 1)
         self._drop_old_pages()
 

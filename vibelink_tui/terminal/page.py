@@ -1,6 +1,7 @@
 """A stretch of history, kept as the text that would draw it."""
 
 import re
+import zlib
 from typing import Final
 
 from vibelink_tui.terminal.cells import append_text, count_rows
@@ -17,7 +18,9 @@ class TextPage:
     A link that a line opens is closed on that line.
     """
 
-    __slots__ = ("_data", "_height", "_written_cols", "continues", "lines", "pen")
+    __slots__ = (
+        "_data", "_height", "_written_cols", "continues", "is_packed", "lines", "pen", "size"
+    )  # fmt: skip
 
     def __init__(self, text: str, pen: Pen, cols: int, continues: bool = False) -> None:
         self._data = text.encode()  # a str would take four bytes a character for one emoji
@@ -26,18 +29,22 @@ class TextPage:
         self.pen = pen  # at the start
         self.lines = self._data.count(b"\n") + 1
         self.continues = continues  # its last line goes on in the next page
+        self.size = len(self._data)  # unpacked
+        self.is_packed = False
 
-    @property
-    def size(self) -> int:
-        return len(self._data)
+    def pack(self) -> None:
+        self._data, self.is_packed = zlib.compress(self._data, 1), True
+
+    def _text(self) -> str:
+        return (zlib.decompress(self._data) if self.is_packed else self._data).decode()
 
     def plain(self) -> str:
-        text = self._data.decode()
+        text = self._text()
         return SGR.sub("", _LINK.sub("", text)) if "\x1b" in text else text
 
     def ansi(self) -> str:
         """The text, starting from the plain pen and returning to it."""
-        text = self._data.decode()
+        text = self._text()
         if self.pen is not PLAIN:
             text = self.pen.start + text
         if pen_after(text, PLAIN) is not PLAIN:
@@ -46,7 +53,7 @@ class TextPage:
 
     def split(self, lines: int) -> tuple["TextPage", "TextPage"]:
         """The first so many lines, and the others. Neither may be empty."""
-        text = self._data.decode()
+        text = self._text()
         tail = text.split(NEWLINE, lines)[-1]
         head = text[: len(text) - len(tail) - len(NEWLINE)]
         return (
@@ -69,7 +76,7 @@ class TextPage:
     def rows(self, cols: int) -> list[Row]:
         rows = []
         pen = self.pen
-        for number, text in enumerate(self._data.decode().split(NEWLINE), 1):
+        for number, text in enumerate(self._text().split(NEWLINE), 1):
             line, pen = _parse(text, pen)
             line.wrapped = self.continues and number == self.lines
             # Blanks that filled out the old width must not become rows of their own.

@@ -128,8 +128,8 @@ def _run_csi(device: Device, text: str, start: i64) -> i64:
     elif code == ord("m") or code == ord(";"):
         return _run_sgr(device, text, start)
     elif code == ord("H"):
-        line, column = (first, number) if numbers else (number, numbers)
-        device.move_to(column - 1 if column else 0, line - 1 if line else 0)
+        line, column = (int(first), int(number)) if numbers else (int(number), 1)
+        device.move_to(max(column - 1, 0), max(line - 1, 0))
     elif code == ord("K") and not numbers:
         device.erase_line(number)
     elif code == ord("C") and not numbers:

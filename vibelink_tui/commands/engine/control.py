@@ -17,6 +17,7 @@ from vibelink_tui.wire.errors import InvalidArguments, VibeLinkError
 from vibelink_tui.wire.request import Request
 
 FIRST_FRAME_SECONDS = 60.0
+_READ_BYTES = 32 * 1024
 _PIECE_BYTES = 1024 * 1024
 _WELCOME = f"{frames.PROTOCOL} {__version__} {os.getpid()} {frames.HAS_HOLDER}".encode()
 
@@ -80,6 +81,8 @@ class Peer(asyncio.Protocol):
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
+        # asyncio allocates this much for every read, even of one key. Its default is 256 KB.
+        transport.max_size = _READ_BYTES  # type: ignore[attr-defined]
         self._is_connected = True
         self._idle_timer = asyncio.get_running_loop().call_later(
             FIRST_FRAME_SECONDS, self._transport.abort
@@ -120,10 +123,11 @@ class Peer(asyncio.Protocol):
             self.finish(failure(error, as_json=False))
 
     def _receive(self, kind: bytes, body: bytes) -> None:
-        self._idle_timer.cancel()
         if self._attachment is not None:
             self._attachment.receive(kind, body)
-        elif kind == frames.STDIN and self._stdin is not None and not self._stdin.done():
+            return
+        self._idle_timer.cancel()
+        if kind == frames.STDIN and self._stdin is not None and not self._stdin.done():
             self._stdin.set_result(body)
         elif kind in (frames.KEYS, frames.RESIZE) and self._command is not None:
             self._typed.put_nowait((kind, body))

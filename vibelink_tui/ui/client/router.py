@@ -211,8 +211,10 @@ class Router:
             return
         if isinstance(event, Key) and self._client.modes.kitty_flags:
             self._pressed.add(_physical(event))
-        synchronized = self._painter.places if tab and tab.synchronized else ()
-        for each in [*(other for other in synchronized if other is not pane and other.alive), pane]:
+        panes = [pane]
+        if tab and tab.synchronized:
+            panes[:0] = (each for each in self._painter.places if each is not pane and each.alive)
+        for each in panes:
             data = encode(event, each.terminal.modes, self._client.modes)
             self._typed.setdefault(each, []).append(data)
 
