@@ -16,7 +16,7 @@ _WINDOWED = re.compile(r"n?vim?(\.\w+)?|emacs.*|mc|hx|kak|micro|tmux.*|screen|ze
 
 def describe(pid: int | None) -> Process | None:
     try:
-        return Process(pid, tuple(psutil.Process(pid).cmdline())) if pid else None
+        return Process(pid, tuple(processes.for_reading(pid).cmdline())) if pid else None
     except processes.LOOKUP_ERRORS:
         return None
 
@@ -62,7 +62,7 @@ def has_reporter_below(pid: int, max_age: float) -> bool:
 
 def is_at_work(pid: int) -> bool:
     try:
-        return psutil.Process(pid).status() not in _NOT_AT_WORK
+        return processes.for_reading(pid).status() not in _NOT_AT_WORK
     except processes.LOOKUP_ERRORS:
         return False
 

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 import psutil
@@ -71,9 +72,15 @@ def terminal_path(master: int) -> str:
     return fcntl.ioctl(master, _TIOCPTYGNAME, bytes(128)).partition(b"\0")[0].decode()
 
 
+@lru_cache(maxsize=256)
+def for_reading(pid: int) -> psutil.Process:
+    """Kept, since making one costs more than a question. It answers for whoever has the pid now."""
+    return psutil.Process(pid)
+
+
 def name_and_folder(pid: int) -> tuple[str, str] | None:
     try:
-        process = psutil.Process(pid)
+        process = for_reading(pid)
         return process.name(), process.cwd()
     except LOOKUP_ERRORS:
         return None

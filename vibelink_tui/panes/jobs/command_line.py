@@ -6,10 +6,8 @@ import sys
 from collections.abc import Iterable, Sequence
 from typing import Literal, TypeAlias
 
-import psutil
-
 import vibelink_tui
-from vibelink_tui.ptys.processes import LOOKUP_ERRORS
+from vibelink_tui.ptys.processes import LOOKUP_ERRORS, for_reading
 
 JobMode: TypeAlias = Literal["exec", "job", "job-then-shell"]
 
@@ -31,6 +29,6 @@ def under_parent(
 
 def runs_parent(pid: int | None) -> bool:
     try:
-        return pid is not None and _CODE in psutil.Process(pid).cmdline()[:4]
+        return pid is not None and _CODE in for_reading(pid).cmdline()[:4]
     except LOOKUP_ERRORS:
         return False

@@ -99,11 +99,13 @@ class TabBar:
 
     def _middle(self, room: int, terse: bool) -> Text:
         for current, others in _LEVELS:
-            tabs = [
-                self._tab(index, current if index == self.current else others)
-                for index in range(len(self.tabs))
-            ]
-            if sum(tab.cell_len + len(others.divider) for tab in tabs) <= room or not tabs:
+            tabs, used = [], 0
+            for index in range(len(self.tabs)):
+                tabs.append(self._tab(index, current if index == self.current else others))
+                used += tabs[-1].cell_len + len(others.divider)
+                if used > room and others is not _BARE:
+                    break  # with many tabs, most levels fail early
+            if used <= room or not tabs:
                 return Text.assemble((others.divider, theme.DIM)).join(tabs)
         return self._window(tabs, room, terse)
 
@@ -141,10 +143,10 @@ class TabBar:
     def _tab(self, index: int, detail: Detail) -> Text:
         tab, current = self.tabs[index], index == self.current
         # With room for one word, the one that tells this tab from the others says most.
-        alike = sum(other.name == tab.name for other in self.tabs)
-        twins = alike >= CROWD or (alike > 1 and not detail.state)
-        if tab.topic and not detail.topic and (tab.named or twins):
-            tab = replace(tab, name=tab.topic)
+        if tab.topic and not detail.topic:
+            alike = sum(other.name == tab.name for other in self.tabs)
+            if tab.named or alike >= CROWD or (alike > 1 and not detail.state):
+                tab = replace(tab, name=tab.topic)
         return _draw_tab(tab, index, detail, current, current and self.zoomed)
 
 
