@@ -7,7 +7,7 @@ BIN := $(VENV)/bin
 PIP := pip==26.3.1
 PARSERS := tests/terminal tests/adapters tests/config/test_settings.py tests/hooks/test_editors.py \
 	tests/agents/test_program_status.py tests/agents/test_transcripts.py
-# Installing compiles these, which takes about half a minute.
+# Installing compiles these, which takes about a minute.
 EMULATOR := $(wildcard vibelink_tui/terminal/*.py)
 
 .PHONY: run demo test test-parsers test-uncompiled lint check test-agents soak bench screenshots clean
