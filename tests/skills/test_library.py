@@ -225,4 +225,4 @@ def test_a_script_stays_executable_and_a_copy_that_lost_that_is_renewed(desk):
 def test_a_skill_with_no_name_takes_its_folders(desk):
     desk.write("mine/SKILL.md", HEADER.replace("name: notes\n", ""))
     desk.apply()
-    assert (desk.claude.with_name("mine") / "SKILL.md").exists()
+    assert '\nname: "mine"\n' in (desk.claude.with_name("mine") / "SKILL.md").read_text()

@@ -54,7 +54,10 @@ class Skill:
         try:
             text = _text(files)
             header = _header(text)
-            skill = cls(_name(header, folder), _description(header), folder, files, programs)
+            name = _name(header, folder)
+            if "name" not in header:
+                files[MANIFEST] = _with_name(files[MANIFEST], name)
+            skill = cls(name, _description(header), folder, files, programs)
             _refuse_hooks(skill, header)
         except ValueError as problem:
             raise InvalidSkill(folder, str(problem)) from None
@@ -138,11 +141,17 @@ def _header(text: str) -> dict[str, Any]:
 
 
 def _name(header: Mapping[str, Any], folder: Path) -> str:
-    """Agents take the folder's name for a skill that gives none."""
+    """Many agents take the folder's name for a skill that gives none."""
     name = Path(os.path.abspath(folder)).name if header.get("name") is None else header["name"]
     if not isinstance(name, str) or not SKILL_ID.fullmatch(name):
         raise ValueError("it needs a name of up to 64 lower-case letters, digits and hyphens")
     return name
+
+
+def _with_name(manifest: bytes, name: str) -> bytes:
+    """Some agents, such as OpenCode, pass over a skill that has none."""
+    line = f'name: "{name}"'.encode()
+    return re.sub(rb"(\r?\n)(?=description:)", rb"\1" + line + rb"\1", manifest, count=1)
 
 
 def _description(header: Mapping[str, Any]) -> str:
