@@ -25,8 +25,11 @@ from vibelink_tui.ui.widgets.bindings import bound_key, hint_for, key_for, key_l
 from vibelink_tui.ui.widgets.screen import ScreenHost, key_hints
 from vibelink_tui.wire.paths import Paths
 
-_USUAL = ("view new-agent", "view review", "view next", "terminal create", "terminal split")
-_IF_ROOM = ("terminal zoom", "view close", "view copy", "view workspaces", "view palette")
+_USUAL = ("view new-agent", "view review", "view board", "view next", "terminal create")
+_IF_ROOM = (
+    *("terminal split", "terminal zoom", "view close"),
+    *("view copy", "view workspaces", "view palette"),
+)
 _LAST = ("view detach", "view help")
 _COPY_HINTS = (("v", "select"), ("y", "copy"), ("q", "leave"), ("/ ?", "search"), ("n N", "next"))
 
