@@ -119,6 +119,13 @@ def test_every_key_of_review_acts_on_the_host(server, box):
     terminal.type("echo in $VIBELINK_ITEM_ID $PWD | rev\r")
     terminal.wait_for(f"in {box.json('review', 'list')[0]['id']} {task['path']}"[::-1][:100])
 
+    revert = ("review", "revert", box.json("review", "list")[0]["id"], "--file", "a.txt")
+    assert box.error(*revert, "--edit=30")["exit"] == 2
+    assert box.error(*revert, "--edit=-29,2 +29,2", "--edit=-30,1 +30,1")["exit"] == 2
+    approve, agent = ("task", "approve", task["id"], "--check"), box.panes()[0]
+    assert box.error(*approve, CHECK, env=box.variables(agent))["code"] == "denied_capability"
+    assert box.error(*approve, "another")["code"] == "conflict"
+
     terminal.prefix("r")
     terminal.wait_for("thirty")
     terminal.type("\x1b[15~")
@@ -139,7 +146,6 @@ def test_an_agent_is_started_there_found_everywhere_and_announced_once(server, b
     tell = f'["sh", "-c", "echo $VIBELINK_NOTIFY_KIND $VIBELINK_NOTIFY_WORKSPACE >> {told}"]'
     server.configure(f"[notifications]\nmerge_seconds = 0\ncommand = {tell}\n")
     terminal = server.attach(160, 40)
-    terminal.prefix("b")
     terminal.prefix("a")
     terminal.click(*terminal.find("box:api"))
     terminal.wait_for("New agent in box:api")

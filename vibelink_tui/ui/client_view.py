@@ -17,6 +17,7 @@ from vibelink_tui.commands.engine.services import Services
 from vibelink_tui.commands.engine.table import Json
 from vibelink_tui.config.configuration import Configuration, SettingsChanged
 from vibelink_tui.hooks.monitor import HookMonitor
+from vibelink_tui.hosts.service import Hosts
 from vibelink_tui.panes.audience import Audience
 from vibelink_tui.panes.events import FocusChanged, LayoutChanged
 from vibelink_tui.panes.pane import ForegroundChanged, Pane, PaneOutput, StatusChanged
@@ -57,6 +58,8 @@ from vibelink_tui.wire.paths import Paths
 START_SECONDS = 30.0
 _REDRAW_ON = (ItemsChanged, StatusChanged, ForegroundChanged, QueueChanged, LabelChanged)
 
+AGES_PER_SECOND = 20  # more agents than this are redrawn less often
+
 
 class ClientView:
     """A `View` to the commands, a `ScreenHost` to its screens, and its client's listener."""
@@ -82,7 +85,7 @@ class ClientView:
         configuration = self._configuration = services[Configuration]
         client = self.client = Client(self, peer, env, size)
         self.open_screen = OpenScreen(client.keep_open_screen)
-        floorplan = self._floorplan = Floorplan(self._workspaces, client.size)
+        floorplan = self._floorplan = Floorplan(self._workspaces, services[Hosts], client.size)
         self._redraw = Alarm(self._redraw_now)
         self._toasts = Toasts(self._redraw.set)
         queue = self._queue = InputQueue(self._resume_input)
@@ -374,8 +377,10 @@ class ClientView:
                 app.main.redraw(sidebar_open=self._floorplan.sidebar_open)
         self._painter.paint_soon()
         # Ages are shown to the second for a minute, and to the minute after that.
-        if ages := [time.time() - pane.status.since for pane in self._panes if pane.status]:
-            self._redraw.set(1 if min(ages) < 60 else max(1, min(60 - age % 60 for age in ages)))
+        panes = self._panes.on_all_hosts()
+        if ages := [time.time() - pane.status.since for pane in panes if pane.status]:
+            due = 0 if min(ages) < 60 else min(60 - age % 60 for age in ages)
+            self._redraw.set(max(1, due, len(ages) / AGES_PER_SECOND))
 
 
 def _is_deliberate(event: Input) -> bool:
