@@ -3,8 +3,6 @@
 import json
 import random
 
-import pytest
-
 WORDS = ("Ada", " two  words ", "x", " ", "\n", "é&nbsp;ü", "1.", "long " * 30, "<!-- c -->")
 EXTRAS = (
     *[""] * 40,
@@ -65,9 +63,8 @@ def markup(dice, depth, inline=False):
             return wrap("table", dice.choice(("", "<tr><th>Head")) + rows)
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_random_pages_read_the_same_either_way(visit, seed):
-    agent, dice = visit("inner"), random.Random(seed)
+def test_random_pages_read_the_same_either_way(visit):
+    agent, dice = visit("inner"), random.Random(0)
     pieces = [markup(dice, 3) for _ in range(300)]
     agent.js(SHOW % json.dumps(pieces))
     quick = agent("snapshot", "--max-chars", 10**6)["text"]

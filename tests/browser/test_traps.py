@@ -36,13 +36,18 @@ def test_typing_goes_to_the_end_of_a_field_that_has_the_focus_already(page):
     assert page.get("value", "#ready") == "hello world"
 
 
+def test_typing_is_checked_before_its_enter(page):
+    page.js("ready.onkeydown = () => false")
+    assert "did not change" in page.text("type", "--selector", "#ready", "--text", "query\n")
+
+
 def test_a_drop_down_that_swallows_keys_still_gets_the_right_option(page):
     assert page("select", "--selector", "#deaf", "--value", "Child")["selected"] == ["c"]
     assert page.js("log") == ["c"]
 
 
 def test_text_never_follows_the_focus_into_another_field(page):
-    assert "on to input#other" in page.error("fill", "--selector", "#decoy", "--text", "secret")
+    assert page.gives_up("on to input#other", "fill", "--selector", "#decoy", "--text", "secret")
     assert page.get("value", "#other") == "kept"
 
 

@@ -1,6 +1,7 @@
 """The keyboard, and the form controls that are worked with it or with the mouse."""
 
 import asyncio
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -28,17 +29,23 @@ async def fill(page: Page, locator: Locator, text: str) -> None:
 
 
 async def type_text(page: Page, locator: Locator | None, text: str) -> None:
+    # Enter and Tab may send the text or leave the field, so it is checked before the first of them.
+    text = text.replace("\r\n", "\n")
+    checked = re.split(r"[\n\t]", text, maxsplit=1)[0]
     if locator:
-        document, _ = await _start(page, locator, "startTyping", text)
-    elif found := await page.persist(lambda: _start_at_focus(page, text)):
+        document, _ = await _start(page, locator, "startTyping", checked)
+    elif found := await page.persist(lambda: _start_at_focus(page, checked)):
         document = found
     else:
         raise Conflict(
             "Nothing in the page has the keyboard. Name a field with --ref or --selector."
         )
-    for character in text.replace("\r\n", "\n"):
+    for character in checked:
         await _press(page, document.session, keys.key_for(character))
     await _check(page, document, "checkTyped")
+    for character in text[len(checked) :]:
+        page.caught_up = False
+        await _press(page, document.session, keys.key_for(character))
 
 
 async def press_key(page: Page, locator: Locator | None, key: keys.PageKey) -> None:

@@ -284,8 +284,8 @@ export const startAtFocus = (text) => {
 /** @type {() => Promise<string | undefined>} A warning, if the text is not there. */
 export const checkTyped = async () => {
   const { field, before, wanted } = entry;
-  // Enter and Tab do other things than type, and a box for one digit passes the focus on.
-  if (!wanted.trim() || /[\n\t]/.test(wanted) || (field.isConnected && !hasFocus(field))) {
+  // A box for one digit passes the focus on.
+  if (!wanted.trim() || (field.isConnected && !hasFocus(field))) {
     await catchUp();
     return undefined;
   }
