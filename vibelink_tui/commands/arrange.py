@@ -210,7 +210,7 @@ async def synchronize(
     state: Annotated[Literal["on", "off", "toggle"], Positional("What to do")] = "toggle",
     pane: PaneFlag = None,
 ) -> Json:
-    """Type in all panes at once."""
+    """Type in all panes."""
     _, tab = _place(targets, workspaces, pane)
     wanted = not tab.synchronized if state == "toggle" else state == "on"
     if wanted and len(tab.pane_ids) == 1:

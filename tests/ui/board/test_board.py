@@ -183,3 +183,13 @@ def test_a_phone_shows_each_task_and_its_state(server):
     terminal.prefix("t")
     terminal.wait_until(lambda: "ready" in row_of(terminal, "Add the notes"))
     assert "L land" in terminal.text
+
+
+def test_review_tells_rivals_apart_where_their_title_is_cut(server):
+    prompt = "Speed up the parser, the lexer and the printer\n!write a.txt fast"
+    server.json("agent", "start", "claude", "codex", "--worktree", "fast", "--prompt", prompt)
+    wait_until(lambda: len(server.json("review", "list")) == 2)
+    terminal = server.attach(80, 24)
+    terminal.prefix("r")
+    terminal.wait_for("claude Speed up")
+    terminal.wait_for("codex Speed up")

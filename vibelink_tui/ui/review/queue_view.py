@@ -80,6 +80,7 @@ class QueueView:
         self._scroll(rows, listing.selected, height)
         longest = max((cell_len(each.agent) for each in listing.entries), default=0)
         agents = min(longest, max(AGENT_COLUMNS, width // 4))
+        raced = _shared_titles(listing.entries)
         drawn: list[tuple[Text, QueueEntry | None]] = []
         for row in rows[self._top : self._top + height]:
             if isinstance(row, str):
@@ -90,7 +91,7 @@ class QueueView:
             if line:
                 text = _second_row(entry, width - 1)
             else:
-                text = _row(entry, agents, width - 1, now, selected=selected and active)
+                text = _row(entry, agents, raced, width - 1, now, selected=selected and active)
             bar = Text("▌", theme.ACCENT if active else theme.DIM) if selected else Text(" ")
             drawn.append((Text.assemble(bar, text), entry))
         return drawn
@@ -108,7 +109,21 @@ class QueueView:
         self._top = max(0, min(self._top, len(rows) - height))
 
 
-def _row(entry: QueueEntry, agent_columns: int, width: int, now: float, *, selected: bool) -> Text:
+def _shared_titles(entries: list[QueueEntry]) -> set[str]:
+    """Those that several tasks have, as in a race."""
+    tasks = {entry.subject.task_id: entry.subject.title for entry in entries if entry.subject}
+    return {title for title, count in Counter(tasks.values()).items() if count > 1}
+
+
+def _row(
+    entry: QueueEntry,
+    agent_columns: int,
+    raced: set[str],
+    width: int,
+    now: float,
+    *,
+    selected: bool,
+) -> Text:
     agent = Text(short(entry.agent), "bold" if entry.waiting or entry.unread else "")
     agent.truncate(agent_columns, overflow="ellipsis", pad=True)
     done = entry.item is not None and entry.item.status is Status.DONE
@@ -117,7 +132,10 @@ def _row(entry: QueueEntry, agent_columns: int, width: int, now: float, *, selec
     words = Text.assemble(agent, gap, short(entry.summary), style=style)
     if entry.subject:
         title = Text(short(entry.subject.title), agent.style)
-        words = Text.assemble(title, gap, (short(entry.agent), "dim"), style=style)
+        name = Text(short(entry.agent), "dim")
+        # The end of a row may be cut off, and only the agent tells rivals apart.
+        first, last = (name, title) if entry.subject.title in raced else (title, name)
+        words = Text.assemble(first, gap, last, style=style)
     draft = "✎ " if entry.item and entry.item.has_draft else ""
     host = (f"{one_line(entry.host, HOST_COLUMNS)} " if entry.host else "", theme.HOST)
     age = (f"{duration(now - entry.time):>3} ", "dim")
