@@ -146,6 +146,36 @@ def test_a_reply_in_flight_is_unconfirmed_and_not_sent_again(server, box, far_ag
     assert far_agent.prompts == ["!say One", "!say Two"]
 
 
+def test_a_reply_is_held_from_a_conversation_that_never_asked(server, box):
+    pane = box.create("cat")
+    box.report(pane, "complete", payload={"vibelinkFinalResponse": "Old", "session_id": "one"})
+    terminal = open_review(server, "Old")
+    box.cable.cut()
+    wait_for_host(server, connected=False)
+    terminal.type("rfor the first\r")
+    wait_until(lambda: server.json("queue", "list"))
+    box.report(pane, "bind", payload={"session_id": "two"})
+    box.cable.plugged = True
+    terminal.wait_for("another conversation")
+    assert "for the first" not in box.read(pane)
+    (held,) = server.json("queue", "list")
+    server.json("queue", "resend", held["id"])
+    box.wait(pane, "--text", "for the first")
+
+
+def test_tokens_are_copied_and_added_up(server, box):
+    pane = box.create("cat")
+    usage = {"model": "opus", "inputTokens": 12_000, "outputTokens": 340}
+    for text in ("One", "Two"):
+        payload = {"vibelinkFinalResponse": text, "vibelinkUsage": usage}
+        box.report(pane, "complete", payload=payload)
+    wait_for_summaries(server, "Two", "One")
+    assert everywhere(server)[0]["usage"] == box.json("review", "list")[0]["usage"]
+    terminal = open_review(server, "opus · 12k in · 340 out")
+    terminal.prefix("t")
+    terminal.wait_for("opus · 24k in · 680 out")
+
+
 def test_two_hosts_that_add_each_other_show_each_item_once(box, tmp_path):
     other = Machine(tmp_path / "other")
     try:

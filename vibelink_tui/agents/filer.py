@@ -18,7 +18,6 @@ from vibelink_tui.panes.agent_status import Outcome
 from vibelink_tui.panes.panes import Panes
 from vibelink_tui.panes.workspaces import Workspaces
 from vibelink_tui.ptys.processes import unix_time
-from vibelink_tui.review.events import ItemsChanged
 from vibelink_tui.review.inbox import Inbox
 from vibelink_tui.review.items import Kind, NewItem, Reason
 from vibelink_tui.review.usage import Usage
@@ -101,8 +100,7 @@ class ItemFiler:
         return item.id if item else None
 
     async def correct_usage(self, author: Author, item_id: str, usage: Usage) -> None:
-        await self._inbox.store.set_usage(item_id, usage)
-        self._events.publish(ItemsChanged())
+        await self._inbox.set_usage(item_id, usage)
         self._watch_context(author, usage)
 
     def file_stop(self, author: Author, turn: Turn, outcome: Outcome, at: float) -> None:

@@ -1,7 +1,6 @@
 """`agent prompt` and `queue`: guarded prompts, and those that still wait for their agent."""
 
 import asyncio
-from collections.abc import Sequence
 from typing import Annotated, Any
 
 from vibelink_tui.base.text import iso_time, one_line
@@ -13,10 +12,10 @@ from vibelink_tui.commands.terminal import PaneFlag
 from vibelink_tui.panes.pane import Pane
 from vibelink_tui.prompts.delivery import Delivery
 from vibelink_tui.prompts.progress import PromptProgress
-from vibelink_tui.prompts.queue import Pause, Prompt, PromptStatus
+from vibelink_tui.prompts.queue import Prompt, PromptStatus
 from vibelink_tui.review.export import item_json
 from vibelink_tui.review.inbox import Inbox
-from vibelink_tui.review.items import Query, Reason, Status
+from vibelink_tui.review.items import Item, Query, Reason, Status
 from vibelink_tui.wire.errors import Conflict, TimedOut, VibeLinkError
 
 LISTED_CHARACTERS = 60
@@ -84,17 +83,17 @@ async def deliver(
     pane: Pane,
     text: str,
     wait: bool,
-    answers: Sequence[str] = (),
-    pause: Pause | None = None,
+    reply_to: Item | None = None,
 ) -> Json:
     """How `text` fared or, with `wait`, the Review item of the turn that it started."""
     if wait and pane is targets.calling_pane and pane.status and pane.status.busy:
         raise Conflict("An agent cannot wait for its own answer. Give --pane another pane.")
     async with delivery.submit(
-        pane, text, wants_answer=wait, pause=pause, request_id=call.request.invocation
+        pane, text, wants_answer=wait, reply_to=reply_to, request_id=call.request.invocation
     ) as progress:
-        if answers:  # only now, since a prompt that is refused must change nothing
-            await inbox.mark(list(answers), Status.READ)
+        # Only now, since a prompt that is refused must change nothing.
+        if reply_to and reply_to.status is Status.UNREAD:
+            await inbox.mark([reply_to.id], Status.READ)
         if not wait:
             return _delivery_json(await progress.at_rest(call.timeout))
         try:

@@ -15,7 +15,6 @@ from vibelink_tui.diffs.comparison import TurnDiff
 from vibelink_tui.diffs.service import Diffs
 from vibelink_tui.hosts.items import json_with_host
 from vibelink_tui.prompts.delivery import Delivery
-from vibelink_tui.prompts.queue import Pause
 from vibelink_tui.review.export import CUT_NOTE, item_json, item_markdown
 from vibelink_tui.review.inbox import Inbox
 from vibelink_tui.review.items import Item, Query, Status
@@ -163,9 +162,7 @@ async def reply(
     """Send a prompt to the agent that gave an answer, as `agent prompt` does."""
     item = await inbox.store.get(id)
     pane = inbox.pane_to_reply_to(item.pane_id, item.agent)
-    unread = [item.id] if item.status is Status.UNREAD else []
-    pause = None if inbox.still_there(item, pane) else Pause.OTHER_CONVERSATION
-    return await deliver(call, targets, inbox, delivery, pane, text, wait, unread, pause)
+    return await deliver(call, targets, inbox, delivery, pane, text, wait, item)
 
 
 @command("review done", examples=["review done 12"], render=_render_status)

@@ -5,8 +5,11 @@ So listing, counting and searching never wait for the network, and work while a 
 
 import asyncio
 import time
+from dataclasses import replace
 from enum import StrEnum
 from typing import TypeVar
+
+from msgspec.structs import asdict
 
 from vibelink_tui.base.host_ids import host_of, own_id, qualified
 from vibelink_tui.base.text import one_line
@@ -16,6 +19,7 @@ from vibelink_tui.hosts.results import HostItem
 from vibelink_tui.review.export import item_json
 from vibelink_tui.review.inbox import Inbox
 from vibelink_tui.review.items import Item, Kind, NewItem, Query, Reason, Status
+from vibelink_tui.review.usage import Usage
 from vibelink_tui.wire.errors import NotFound
 
 E = TypeVar("E", bound=StrEnum)
@@ -24,6 +28,7 @@ LATEST = 100  # that a new host brings, besides its unread ones
 MAX_FOLLOWED = 2000  # the newest, whose statuses are kept in step
 FETCHED_TOGETHER = 3  # an answer may take 16 MB
 MAX_NAME = 80
+LONGEST_LIMIT_SECONDS = 366 * 24 * 3600
 
 
 class ItemCopies:
@@ -44,6 +49,9 @@ class ItemCopies:
         copies = await self._copies()  # the user may have marked some meanwhile
         for key in listed.keys() & copies.keys():
             await self._take_status(key, copies[key], listed[key])
+            # An agent may record its tokens after its answer.
+            if (usage := _usage_of(listed[key])) and usage != copies[key].usage:
+                await self._inbox.set_usage(copies[key].id, usage)
         for key in self._compared.keys() - copies.keys() - listed.keys():
             del self._compared[key]
         if self._compared != before:
@@ -115,6 +123,8 @@ class ItemCopies:
         pane_id = qualified(name, item.pane_id)
         kind = _member(Kind, item.kind, Kind.ANSWER)
         created_at = min(max(0.0, item.created_at.timestamp()), time.time())  # clocks differ
+        latest = created_at + LONGEST_LIMIT_SECONDS
+        resets_at = min(max(0.0, item.resets_at.timestamp()), latest) if item.resets_at else None
         # No `cwd` and no `resume`: either would make something here act on a host's word.
         return NewItem(
             key=f"{pane_id}/{self._key(item)}",
@@ -132,6 +142,8 @@ class ItemCopies:
             created_at=created_at,
             started_at=item.duration_seconds and created_at - item.duration_seconds,
             payload_cut=item.payload_cut,
+            resets_at=resets_at,
+            usage=_usage_of(item),
         )
 
 
@@ -152,6 +164,13 @@ def json_with_host(item: Item) -> dict[str, object]:
         "workspaceName": own_id(item.workspace_name),
         "paneId": own_id(item.pane_id),
     }
+
+
+def _usage_of(item: HostItem) -> Usage | None:
+    if item.usage is None:
+        return None
+    model = item.usage.model and one_line(item.usage.model, MAX_NAME)
+    return replace(Usage(**asdict(item.usage)), model=model)
 
 
 def _member(kind: type[E], value: str | None, otherwise: E) -> E:

@@ -34,9 +34,9 @@ class Outbox:
     def pending(self) -> list[Prompt]:
         return [self._as_prompt(reply) for reply in self._replies]
 
-    async def add(self, pane_id: str, agent: str, text: str) -> Prompt:
+    async def add(self, pane_id: str, agent: str, text: str, item_id: str | None) -> Prompt:
         reply_id = qualified(self._host.name, secrets.token_hex(3))
-        reply = HostReply(reply_id, own_id(pane_id), agent, clean_text(text), time.time())
+        reply = HostReply(reply_id, own_id(pane_id), agent, clean_text(text), time.time(), item_id)
         self._replies.append(reply)
         try:
             await self._changed(reply)
@@ -82,11 +82,14 @@ class Outbox:
     async def _send(self, reply: HostReply) -> bool:
         """Whether the host took it."""
         reply.status = PromptStatus.SENDING
-        words = ["agent", "prompt", "--pane", reply.pane_id, "--text", "-"]
+        # Given the item, the host holds the reply back from a conversation that never asked.
+        to_pane = ["agent", "prompt", "--pane", reply.pane_id]
+        words = [*(["review", "reply", reply.item_id] if reply.item_id else to_pane), "--text", "-"]
         try:
             await self._changed(reply)
             sent = await self._host.ask(words, HostDelivery, reply.text.encode())
         except (Conflict, InvalidArguments, NotFound) as refusal:
+            reply.item_id = None  # the item may be gone, and a release means "to that pane"
             reply.status, reply.reason, reply.paused = PromptStatus.QUEUED, str(refusal), True
             await self._changed(reply)
             return False

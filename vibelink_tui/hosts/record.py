@@ -24,6 +24,7 @@ class HostReply:
     agent: str
     text: str
     created_at: float
+    item_id: str | None = None  # the host's item that it answers
     status: PromptStatus = PromptStatus.QUEUED
     prompt_id: str | None = None  # once the host's own queue has it
     reason: str = ""

@@ -75,6 +75,15 @@ class HostScreen(HostResult, frozen=True):
     text: str
 
 
+class HostUsage(HostResult, frozen=True):
+    model: str | None = None
+    input_tokens: Count | None = None
+    cached_tokens: Count | None = None
+    output_tokens: Count | None = None
+    context_tokens: Count | None = None
+    context_size: Count | None = None
+
+
 class HostItem(HostResult, frozen=True):
     id: OwnId
     kind: str
@@ -90,6 +99,8 @@ class HostItem(HostResult, frozen=True):
     duration_seconds: Annotated[float, Meta(ge=0, le=1e9)] | None = None
     payload_cut: bool = False
     reason: str | None = None
+    resets_at: Moment | None = None
+    usage: HostUsage | None = None
     cwd: str | None = None
 
 

@@ -34,6 +34,7 @@ from vibelink_tui.prompts.progress import PromptProgress
 from vibelink_tui.prompts.queue import Doubt, Pause, Prompt, PromptReceipt, PromptStatus
 from vibelink_tui.prompts.stored_queue import QueueChanged, StoredQueue
 from vibelink_tui.prompts.writer import PromptWriter
+from vibelink_tui.review.items import Item
 from vibelink_tui.wire.errors import Conflict, NotFound, Unavailable, VibeLinkError
 
 __all__ = ["Delivery", "QueueChanged"]
@@ -105,7 +106,7 @@ class Delivery:
         *,
         wants_answer: bool,
         request_id: str = "",
-        pause: Pause | None = None,
+        reply_to: Item | None = None,
     ) -> AsyncIterator[PromptProgress]:
         """Queue `text` and follow it. Leaving early does not take it out of the queue.
 
@@ -118,8 +119,9 @@ class Delivery:
         prompt = self._stored.queue.add(pane.id, self._agent_in(pane), text, time.time())
         if request_id:
             self._stored.queue.give_receipt(request_id, prompt)
-        if pause:
-            prompt = self._stored.queue.put(replace(prompt, paused=True, reason=pause))
+        if reply_to and not _holds_conversation(pane, reply_to):
+            held = replace(prompt, paused=True, reason=Pause.OTHER_CONVERSATION)
+            prompt = self._stored.queue.put(held)
         with self._stored.follow(prompt, wants_answer=wants_answer) as progress:
             await self._admit(pane, prompt)
             yield progress
@@ -270,3 +272,11 @@ class Delivery:
             self._stored.announce(left)
             text = f"Prompts for the closed pane are kept in Review: {len(left)} not delivered."
             self._events.publish(Notice(text, "warning"))
+
+
+def _holds_conversation(pane: Pane, item: Item) -> bool:
+    now = pane.status
+    if item.conversation and now and now.conversation:
+        return item.conversation == now.conversation
+    resumed = item.resume is not None and now is not None and item.resume == now.resume
+    return resumed or item.instance_id == pane.instance_id

@@ -23,6 +23,7 @@ from vibelink_tui.review.items import Item, NewItem, Query, Status, Unread
 from vibelink_tui.review.pruning import PruneRule
 from vibelink_tui.review.store import ReviewStore
 from vibelink_tui.review.unsaved_answers import UnsavedAnswers
+from vibelink_tui.review.usage import Usage
 from vibelink_tui.wire.errors import Conflict, StaleTarget
 from vibelink_tui.worktrees.branches import Branches
 
@@ -163,14 +164,6 @@ class Inbox:
             )
         return pane
 
-    def still_there(self, item: Item, pane: Pane) -> bool:
-        """Whether the pane holds the conversation that the item came from."""
-        now = pane.status
-        if item.conversation and now and now.conversation:
-            return item.conversation == now.conversation
-        resumed = item.resume is not None and now is not None and item.resume == now.resume
-        return resumed or item.instance_id == pane.instance_id
-
     async def diff(self, item: Item, *, since_done: bool = False) -> TurnDiff:
         """What the item's turn changed, or all turns since its pane's work was last done."""
         if self.diff_elsewhere and host_of(item.pane_id):
@@ -178,6 +171,10 @@ class Inbox:
         if not since_done:
             return await self._diffs.of_turn(item.turn_id)
         return await self._diffs.since(await self.store.last_done_turn(item), item.turn_id)
+
+    async def set_usage(self, item_id: str, usage: Usage) -> None:
+        await self.store.set_usage(item_id, usage)
+        self._events.publish(ItemsChanged())
 
     async def mark(self, item_ids: Iterable[str], status: Status) -> None:
         previous = await self.set_statuses(dict.fromkeys(item_ids, status))

@@ -139,11 +139,10 @@ class BoardScreen(ListDetailScreen[str]):
         if self.listed.selected != value:
             return
         paragraphs = [Text(card.offline, theme.BAD)]
+        lines = [Text(self.tidy(results.usage.line) if results.usage else "", theme.DIM)]
         if task := card.task:
-            lines = [drawing.facts(task), drawing.troubles(task, card.clashes)]
-            if results.usage:
-                lines.insert(1, Text(self.tidy(results.usage.line), theme.DIM))
-            paragraphs.append(Text("\n").join(filter(None, lines)))
+            lines = [drawing.facts(task), *lines, drawing.troubles(task, card.clashes)]
+        paragraphs.append(Text("\n").join(filter(None, lines)))
         if len(card.state) > drawing.MAX_STATE:
             paragraphs.append(Text(card.state, drawing.GLYPHS[card.phase][1]))
         if card.pane and card.pane.turn:

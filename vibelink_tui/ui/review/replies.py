@@ -3,7 +3,7 @@
 import time
 
 from vibelink_tui.prompts.delivery import Delivery
-from vibelink_tui.prompts.queue import Pause, Prompt
+from vibelink_tui.prompts.queue import Prompt
 from vibelink_tui.review.drafts import Draft
 from vibelink_tui.review.inbox import Inbox
 from vibelink_tui.review.items import Item
@@ -31,9 +31,6 @@ class Replies:
 
     async def _queue(self, pane_id: str, agent: str, item: Item | None, text: str) -> Prompt:
         pane = self._inbox.pane_to_reply_to(pane_id, agent)
-        pause = (
-            Pause.OTHER_CONVERSATION if item and not self._inbox.still_there(item, pane) else None
-        )
-        async with self._delivery.submit(pane, text, wants_answer=False, pause=pause) as progress:
+        async with self._delivery.submit(pane, text, wants_answer=False, reply_to=item) as progress:
             self._session.sent.add(progress.prompt.id)
             return progress.prompt
