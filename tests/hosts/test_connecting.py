@@ -142,7 +142,7 @@ def test_what_a_host_prints_stays_text_and_is_checked(server, machine):
         "elif 'flood' in sys.argv: sys.stderr.write('x' * 2**22); sys.exit(300)\n"
         "elif 'show' in sys.argv: print('x' * 2**27)\n"
         "elif 'events' in sys.argv: print(flush=True); time.sleep(60)\n"
-        'elif \'--json\' in sys.argv: print(\'{"result": [{"id": "; reboot"}]}\')\n'
+        'elif \'--json\' in sys.argv: print(\'{"result": [{"id": "; echo x"}]}\')\n'
         "else: print('\\x1b]52;c;aGk=\\x07\\x1b[1mbold')\n"
     )
     liar.chmod(0o755)
