@@ -23,5 +23,5 @@ def test_files_are_named_as_windows_names_them(tmp_path, monkeypatch, request):
     (tmp_path / "Downloads").mkdir()
     (saved := tmp_path / "Downloads/report (1).csv").write_text("a,b")
 
-    assert Download("report.csv", "", "completed", 3).describe()["path"] == str(saved)
+    assert Download("report.csv", "", "completed", 3).describe(None)["path"] == str(saved)
     assert package.setup_steps(Path("/wsl/extension"))[-1].endswith("W:/wsl/extension")
