@@ -31,8 +31,8 @@ def test_a_key_can_be_bound_without_the_prefix(home, terminal):
     home.wait(left, "--text", "left-2")
     assert "^[h" not in home.read(right)
     terminal.prefix("?")
-    terminal.wait_for("Show the keys")
-    terminal.type("j" * 20)
+    terminal.wait_for("Press ^B, then a key")
+    terminal.type("j" * 40)
     terminal.wait_for("alt+h Focus a pane: left")
 
 
