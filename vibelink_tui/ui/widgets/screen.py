@@ -5,6 +5,7 @@ from typing import Any, ClassVar, Protocol, TypeAlias, TypeVar
 
 from rich.text import Text
 from textual import events
+from textual.await_complete import AwaitComplete
 from textual.binding import Binding, BindingType
 from textual.geometry import Size as TextualSize
 from textual.screen import ModalScreen, Screen
@@ -103,6 +104,10 @@ class SizedScreen(Screen[Result]):
         # A layout sends its screen a Resize of its own, which can supersede a newer one.
         if event.size != self.app.size:
             self.app.set_size(self.view.size)
+
+    def dismiss(self, result: Result | None = None) -> AwaitComplete:
+        # Textual pops whichever screen is in front, and a busy one can still have keys queued.
+        return super().dismiss(result) if self.is_active else AwaitComplete()
 
 
 class _Listening(SizedScreen[Result]):
