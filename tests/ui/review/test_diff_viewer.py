@@ -192,6 +192,14 @@ def test_five_thousand_files(server):
     outer.wait_for("2,501/5,000")
 
 
+def test_the_cursor_stays_in_sight_when_the_terminal_shrinks(server):
+    lines = "".join(f"number = {n}\n" for n in range(100))
+    outer, _ = reviewing(server, {"a": "1\n"}, {"new.py": lines}, 120, 40)
+    goes_to(outer, "G", "number = 99")
+    outer.resize(120, 20)
+    outer.wait_until(lambda: "number = 75" not in outer.text and "number = 99" in cursor(outer))
+
+
 def test_no_key_of_a_habit_reaches_the_pane(server):
     outer, pane = reviewing(server, {"a": "1\n"}, {"a": "2\n"})
     outer.type("ggrsent\r")

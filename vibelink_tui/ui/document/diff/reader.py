@@ -128,6 +128,7 @@ class DiffReader:
         self._arrange(side_by_side=wide)
         self._return_to_place()
         if document.files:
+            self.scroller.keep_cursor_in_sight()
             document.want(self._near(1))
 
     def set_side_by_side(self, wanted: bool) -> None:

@@ -62,6 +62,11 @@ class DiffScroller:
             margin = 0
         self.top = min(self.top, self._moved((self.cursor, 0), -margin))
 
+    def keep_cursor_in_sight(self) -> None:
+        """A smaller screen, or a file above that has now been read, can push it out."""
+        if self.valid(self.cursor) not in (at for at, _ in self._spots()):
+            self.reveal()
+
     def show_end_of_cursor(self) -> None:
         """That is where its comment is."""
         last = (self.cursor, len(self._document.lines(self.cursor)) - 1)
