@@ -38,7 +38,7 @@ class Stopwatch:
 
     def round(self) -> None:
         agent = self._pane.agent
-        remove = agent.shell("rm -rf ./build")
+        remove = agent.shell(f"rm -rf ./build{self._count}")  # Cline stops at five of one call
         after = self._begin(remove, Hold(), Say("Done."))
         self._time("dialog", "waiting", after.release_one)
         self._time_keys("approve", "working", *agent.approve)
