@@ -29,6 +29,14 @@ class Refusal:
     at: float
 
 
+def open_listener(port: int) -> socket.socket:
+    listener = socket.create_server(("127.0.0.1", port))
+    # Or a frame sent behind an unanswered one waits 40 ms for an ACK. asyncio sets this only on
+    # sockets that name their protocol, which these do not.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
 class Bridge:
     def __init__(
         self,
@@ -180,10 +188,10 @@ class Bridge:
 
     def _bind(self, port: int) -> socket.socket:
         try:
-            return socket.create_server(("127.0.0.1", port))
+            return open_listener(port)
         except OSError:
             self.busy_port = port
-            return socket.create_server(("127.0.0.1", 0))
+            return open_listener(0)
 
     async def _listen(self, listener: socket.socket) -> None:
         # Most servers never hear from a browser, so `websockets` is loaded by the first knock.
