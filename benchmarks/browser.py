@@ -135,7 +135,9 @@ def _compared(milliseconds: float, other: float) -> str:
     return f"{milliseconds:,.0f} ms | {other:,.0f} ms | {milliseconds / other:.2f}x"
 
 
-def echo_milliseconds(outer: Outer, meanwhile: Callable[[], object]) -> list[float]:
+def echo_milliseconds(
+    outer: Outer, keys: Iterator[str], meanwhile: Callable[[], object]
+) -> list[float]:
     until = time.monotonic() + TYPING_SECONDS
 
     def repeat() -> None:
@@ -145,7 +147,7 @@ def echo_milliseconds(outer: Outer, meanwhile: Callable[[], object]) -> list[flo
     taken = []
     with ThreadPoolExecutor() as pool:
         background = pool.submit(repeat)
-        for key in cycle(TYPED):
+        for key in keys:
             start = time.perf_counter()
             outer.type(key)
             outer.wait_for(key)
@@ -164,8 +166,9 @@ def print_typing(outer: Outer, browser: Tool, peer: Tool) -> None:
         "During our snapshots": partial(browser, "snapshot", *WHOLE),
         "During agent-browser's": partial(peer, "snapshot"),
     }
+    keys = cycle(TYPED)  # one for all, since a key that is typed over itself paints nothing
     for name, meanwhile in situations.items():
-        taken = echo_milliseconds(outer, meanwhile)
+        taken = echo_milliseconds(outer, keys, meanwhile)
         print(f"| {name} | {median(taken):.1f} ms | {quantiles(taken, n=100)[-1]:.1f} ms |")
 
 
