@@ -171,3 +171,16 @@ def test_a_finished_answer_shows_the_input_box_and_no_dialog(agent):
     adapter, rows = BUNDLED.get(agent), (SCREENS / f"{agent}.120x40.txt").read_text().splitlines()
     assert not any(rule.matches(rows) for rule in adapter.screens)
     assert adapter.input_box is None or adapter.input_box.matches(rows)
+
+
+@pytest.mark.parametrize(
+    ("rows", "is_input_box"),
+    [
+        (["─" * 60, "❯ "], True),
+        (["─── History 1/3 " + "─" * 44, "❯ Name a tea"], True),
+        (["─" * 60, " Select model", " ❯ 1. Default"], False),
+    ],
+)
+def test_claudes_input_box_is_told_from_a_menu(rows, is_input_box):
+    (menu,) = (rule for rule in BUNDLED.get("claude").modes if rule.name == "menu")
+    assert menu.is_on(rows) == is_input_box
