@@ -1,6 +1,7 @@
 """How the sources are weighed against each other, in the cases that other tools got wrong."""
 
 import base64
+import os
 
 import pytest
 
@@ -310,6 +311,18 @@ async def test_an_answer_that_is_flushed_while_the_hook_waits_is_found(anyone, m
     monkeypatch.setattr("vibelink_tui.agents.completions.SEARCH_SECONDS", 30)
     await anyone.report(None, {"transcript_path": str(path)})
     assert await anyone.items() == [("answer", "first", "B")]
+
+
+async def test_a_turn_that_ended_before_the_prompt_is_not_its_answer(anyone, monkeypatch):
+    """Even if it was never filed, and the transcript has been written to since."""
+    monkeypatch.setattr("vibelink_tui.agents.completions.SEARCH_SECONDS", 0)
+    monkeypatch.setattr("vibelink_tui.agents.completions.MIN_SEARCH_SECONDS", 0)
+    path, long_ago = anyone.home / "log.jsonl", {"timestamp": "2020-01-01T00:00:00Z"}
+    append(path, {"role": "user", "content": "earlier", **long_ago})
+    append(path, {"role": "assistant", "content": "Old.", **long_ago}, {"type": "hook.start"})
+    os.utime(path, (2**32, 2**32))
+    await anyone.report(None, {"transcript_path": str(path)})
+    assert await anyone.items() == [("answer", "first", NO_ANSWER)]
 
 
 @pytest.mark.parametrize(("then", "state"), [("", "idle"), ("7501;state=working", "working")])

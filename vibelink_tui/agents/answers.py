@@ -113,7 +113,8 @@ class Search:
             return False
         asked, written = self.prompt.strip(), turn.prompt.strip()
         other_prompt = bool(asked and written) and asked not in written
-        if other_prompt and transcripts.unchanged_since(path, self.asked_at):
+        ended_before = 0 < turn.answered_at < self.asked_at
+        if other_prompt and (ended_before or transcripts.unchanged_since(path, self.asked_at)):
             return True
         if (before := self.previous) is None:
             return False

@@ -9,6 +9,7 @@ import stat
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from vibelink_tui.adapters.catalog import Adapter
 from vibelink_tui.agents.payload import dig
@@ -38,7 +39,14 @@ class LastTurn:
     answer: str = ""
     error: str = ""
     answer_end: int = 0  # the offset in the file at which the answer's row ends
+    answered_at: float = 0.0  # Unix time of that row, if it says
     delegated: bool = False  # it is waiting for a subagent
+
+
+class _Placed(NamedTuple):
+    entry: TranscriptEntry
+    end: int
+    time: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,8 +140,8 @@ def _header_names(path: Path, conversation: str) -> bool:
 
 def _entries_back_to_prompt(
     path: Path, size: int, as_of: float, adapter: Adapter | None
-) -> list[tuple[TranscriptEntry, int]]:
-    entries: list[tuple[TranscriptEntry, int]] = []
+) -> list[_Placed]:
+    entries: list[_Placed] = []
     rules = adapter.rows if adapter else ()
     read, budget = 0, MAX_ROW_BYTES
     for line, end in _rows_backwards(path, size, adapter):
@@ -142,7 +150,7 @@ def _entries_back_to_prompt(
         read += len(line) + 1
         if not (entry := entry_of(row := _parse(line), rules)):
             continue
-        entries.append((entry, end))
+        entries.append(_Placed(entry, end, time_of(row)))
         if entry.step is not TranscriptStep.PROMPT:
             budget = min(budget, read + MAX_PROMPT_SEARCH_BYTES)
         elif time_of(row) > as_of:
@@ -192,10 +200,10 @@ def _lines_before(descriptor: int, size: int) -> Iterator[tuple[bytes, int]]:
         yield b"".join(reversed(pieces)), end
 
 
-def _replay(entries: Iterable[tuple[TranscriptEntry, int]]) -> LastTurn:
-    latest = {entry.row or end: (entry, end) for entry, end in entries}
+def _replay(entries: Iterable[_Placed]) -> LastTurn:
+    latest = {placed.entry.row or placed.end: placed for placed in entries}
     turn, draft, message = LastTurn(), "", ""
-    for entry, end in latest.values():
+    for entry, end, time in latest.values():
         turn = replace(turn, delegated=entry.step is TranscriptStep.DELEGATE)
         match entry.step:
             case TranscriptStep.PROMPT:
@@ -212,4 +220,6 @@ def _replay(entries: Iterable[tuple[TranscriptEntry, int]]) -> LastTurn:
                 turn, draft = replace(turn, answer=""), ""
             case TranscriptStep.FAIL:
                 turn = replace(turn, answer="", error=entry.text, answer_end=end)
+        if turn.answer_end == end:
+            turn = replace(turn, answered_at=time)
     return turn
