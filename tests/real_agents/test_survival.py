@@ -33,10 +33,10 @@ def test_a_turn_with_tool_calls_goes_on_across_a_kill(pane):
     pane.wait_screen("All four are done")
 
     pane.model.script("line two", Say("Two lines."))
-    for text, key in (("line one", "shift+enter"), ("line two", "enter")):
-        home.json("terminal", "send", "--pane", pane.id, "--text", text)
-        pane.wait_screen(text)
-        pane.press(key)
+    pane.type("line one")
+    pane.wait_screen("line one")
+    pane.press("shift+enter")
+    pane.command("line two")
     assert pane.wait_items(2)[1:] == [("answer", "line one\nline two", "Two lines.")]
 
 

@@ -43,13 +43,14 @@ def test_hooks_go_into_the_profile_that_hermes_uses(rig):
 
 @only("codex")
 def test_a_question_in_codexs_plan_mode(pane):
+    pane.converse("Warm up", "Warm.")  # a mode that is chosen while it starts does not last
     pane.press("shift+tab")
     pane.wait_screen("Plan mode")
     questions = {"questions": [{"id": "colour", **CHOICE}]}
     ask = Call("request_user_input", questions, {"namespace": "message_user"})
     pane.prompt("Paint the shed", ask, Say("It is red now."))
     pane.answer_dialog(QUESTION, "enter")
-    assert pane.wait_items(1) == [("answer", "Paint the shed", "It is red now.")]
+    assert pane.wait_items(2)[1:] == [("answer", "Paint the shed", "It is red now.")]
 
 
 @only("hermes", "omp", "opencode", "opencode2")
