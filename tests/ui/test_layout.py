@@ -146,6 +146,7 @@ def test_a_message_shown_over_a_dialog_leaves_no_trace_on_the_panes(home, termin
     terminal.wait_for("news")
     terminal.escape()
     terminal.wait_gone("Twice sends it")
+    terminal.wait_gone("╭─ Keys")  # the bars follow the panes by a frame
     shown = len(terminal.output)
     terminal.wait_gone("news")
     assert "╭" not in terminal.output[shown:].decode(errors="replace") + terminal.text
