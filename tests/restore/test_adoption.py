@@ -129,6 +129,25 @@ def test_a_dead_holder_ends_nothing_and_is_replaced(server):
     assert (server.read(old), server.pane(new)["alive"]) == ("bye", True)
 
 
+@pytest.mark.parametrize("how", ["reboot", "logout"])
+def test_a_shell_that_a_shutdown_ended_before_its_holder_reopens(server, how):
+    shell = server.create()
+    if how == "logout":  # the server had time to replace the holder
+        (first,) = server.holders
+        first.kill()
+        wait_until(lambda: [holder for holder in server.holders if holder != first])
+        server.json("terminal", "close", "--pane", server.create("cat")["id"])
+    server.kill(signal.SIGTERM)
+    os.kill(shell["pid"], signal.SIGKILL)
+    wait_until(lambda: not server.holders)
+    (last_words,) = server.data.glob("holder-*.last")
+    if how == "reboot":
+        os.utime(last_words, (psutil.boot_time() - 60,) * 2)
+    after = server.start().pane(shell)
+    assert after["alive"]
+    assert after["instanceId"] != shell["instanceId"]
+
+
 def test_a_program_that_the_layout_lacks_gets_a_tab(server):
     pane = server.create("cat", flags=["--title", "mine"])
     server.kill()

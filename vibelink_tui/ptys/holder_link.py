@@ -178,6 +178,10 @@ class HolderLink:
         program = self._track(message, fields["notes"])
         program.drained, program.drained_before = message.data, fields["drainedBefore"]
         program.started = fields["started"]
+        if program.started is not None and not processes.runs(program.pid, program.started):
+            # It and its first holder are both gone, as after a logout, so its pane is restored.
+            self._programs.pop(program.key).hang_up()
+            return
         self.inherited.append(program)
         if fields["status"] is not None:
             self._ended(program, fields["status"])

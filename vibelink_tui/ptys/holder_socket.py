@@ -9,6 +9,7 @@ from collections import deque
 from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import ptyprocess
 
 from vibelink_tui.ptys import holder
@@ -49,8 +50,11 @@ def start(data_dir: Path) -> tuple[Channel, "subprocess.Popen[bytes]"]:
 
 def last_words(data_dir: Path) -> list[Packet]:
     """What a holder left behind when its last program ended while no server ran."""
+    path = _last_words_path(data_dir)
     try:
-        return take_packets(bytearray(_last_words_path(data_dir).read_bytes()), deque())
+        if path.stat().st_mtime < psutil.boot_time():
+            return []  # a shutdown ended them, and their panes are to be restored
+        return take_packets(bytearray(path.read_bytes()), deque())
     except (FileNotFoundError, ValueError, LookupError, TypeError, AttributeError):
         return []
 
