@@ -19,6 +19,7 @@ STEPS = int(os.environ.get("WALK_STEPS", "16"))
 SEED = int(os.environ.get("WALK_SEED", "1"))
 LONGEST_WRONG_SECONDS = 1.0
 WATCH_SECONDS = 1.2
+MOST_CODEX_SUBAGENTS = 6  # in one conversation: it refuses to start more
 
 pytestmark = [pytest.mark.real_agent, pytest.mark.timeout(120 + 60 * STEPS)]
 
@@ -30,7 +31,7 @@ class Walk:
         self.pane, self.model, self.agent = pane, pane.model, pane.agent
         self.log, self.chance = log, chance
         self.expected = []
-        self.count = 0
+        self.count = self.subagents = 0
 
     def turn(self, *steps):
         """A new prompt, its script and its answer. Run by a shell, the prompt leaves a file."""
@@ -108,6 +109,10 @@ class Walk:
         self.pane.press(*self.agent.interrupt)
 
     def subagent(self):
+        self.subagents += 1
+        if self.agent.id == "codex" and self.subagents > MOST_CODEX_SUBAGENTS:
+            self.plain()
+            return
         self.count += 1
         task = f"Child {self.count:04}"
         gemini = Call("complete_task", {"result": {"response": "Found."}})
