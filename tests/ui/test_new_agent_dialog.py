@@ -42,6 +42,25 @@ def test_a_refusal_is_shown_and_keeps_the_prompt(home, terminal, launches):
     assert launches(1)[0][-1] == "A long thought"
 
 
+@pytest.mark.parametrize("read", [True, False])
+def test_a_refused_prompt_outlives_its_dialog(home, terminal, launches, read):
+    terminal.prefix(f"aA long thought\t{DOWN}main\r")
+    if read:
+        terminal.wait_for("already checked out")
+    terminal.escape()
+    terminal.wait_for("the prompt is kept")
+    terminal.prefix("a\r")
+    assert launches(1)[0][-1] == "A long thought"
+
+
+def test_typing_replaces_a_prompt_that_was_kept(home, terminal, launches):
+    terminal.prefix(f"aA long thought\t{DOWN}main\r")
+    terminal.escape()
+    terminal.wait_for("the prompt is kept")
+    terminal.prefix("aAnother\r")
+    assert launches(1)[0][-1] == "Another"
+
+
 def test_by_mouse(home, terminal, launches):
     terminal.prefix("a")
     for text in ("codex", "a new worktree"):

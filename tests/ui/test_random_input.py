@@ -1,5 +1,6 @@
 """Random keys, clicks and resizes. The `home` fixture fails a test whose server logged an error."""
 
+import os
 import random
 
 import pytest
@@ -24,6 +25,7 @@ OPENERS = {
     "workspaces": "\x02w",
 }
 STEPS = 60
+SEED = os.environ.get("INPUT_SEED", "")  # set it to try other inputs
 
 
 def step(terminal, chance, opener):
@@ -50,7 +52,7 @@ def test_no_screen_fails_under_random_input(home, screen):
     home.env["SHELL"] = "/bin/cat"
     terminal = home.attach(80, 24)
     home.report(home.create("cat"), "complete", payload={"vibelinkFinalResponse": "Done."})
-    chance = random.Random(screen)
+    chance = random.Random(screen + SEED)
     for _ in range(STEPS):
         step(terminal, chance, OPENERS[screen])
         terminal.type(chance.choice(["", "", OPENERS[screen]]))

@@ -52,6 +52,7 @@ from vibelink_tui.ui.pane_tools import PaneTools
 from vibelink_tui.ui.shared import SharedParts
 from vibelink_tui.ui.widgets.alarm import LAZY_REDRAW_SECONDS, Alarm
 from vibelink_tui.ui.widgets.open_screen import OpenScreen
+from vibelink_tui.ui.widgets.refused_prompts import RefusedPrompts
 from vibelink_tui.wire.errors import Conflict, Unavailable
 from vibelink_tui.wire.paths import Paths
 
@@ -85,6 +86,7 @@ class ClientView:
         configuration = self._configuration = services[Configuration]
         client = self.client = Client(self, peer, env, size)
         self.open_screen = OpenScreen(client.keep_open_screen)
+        self.refused_prompts = RefusedPrompts(self.tell)
         floorplan = self._floorplan = Floorplan(self._workspaces, services[Hosts], client.size)
         self._redraw = Alarm(self._redraw_now)
         self._toasts = Toasts(self._redraw.set)

@@ -128,6 +128,20 @@ def test_prompts_are_typed_one_after_another(server):
     terminal.wait_for("3 idle")
 
 
+@pytest.mark.parametrize("read", [True, False])
+def test_a_refused_prompt_outlives_its_dialog(home, project, git_identity, read):
+    home.env["PATH"] = f"{home.root / 'bin'}:{home.env['PATH']}"
+    terminal = open_board(home)
+    terminal.type("nA long thought\r")
+    if read:
+        terminal.wait_for("Install one")
+    terminal.escape()
+    terminal.wait_for("the prompt is kept. No agent was found")
+    install_stand_in(home, "claude")
+    terminal.type("n\r")
+    wait_until(lambda: logged(home.root, "prompt") == ["A long thought"])
+
+
 def test_a_task_is_renamed_found_and_gone_to(server):
     finish(server, "notes", "Add the notes")
     finish(server, "login", "Fix the login")

@@ -80,7 +80,8 @@ class NewTaskScreen(Dialog[None]):
         self._in_order = asyncio.Lock()
         self._box = box("")
         self._agent_row = Canvas(self._draw_agents, id="agents")
-        self._prompt = PromptInput("What is to be done?")
+        self._prompt = PromptInput("What is to be done?", self.view.refused_prompts.take())
+        self._refusal = ""  # of the prompt that was given back
         self._message = Static(id="message")
 
     def compose(self) -> ComposeResult:
@@ -97,6 +98,10 @@ class NewTaskScreen(Dialog[None]):
             self.run_worker(self._move_to(self._place), exclusive=True)
         if not self._after:
             spawn(refresh_places(self._hosts))
+
+    def on_unmount(self) -> None:
+        if self._refusal:
+            self.view.refused_prompts.keep(self._prompt.text, self._refusal)
 
     def on_canvas_clicked(self, event: Canvas.Clicked) -> None:
         event.stop()
@@ -120,6 +125,7 @@ class NewTaskScreen(Dialog[None]):
     def action_queue(self) -> None:
         if (place := self._place) and (prompt := self._prompt.text.strip()):
             self._prompt.clear()
+            self._refusal = ""
             # Not a worker: Esc must not lose the prompt.
             spawn(self._add(place, prompt, "" if self._agents is None else self._agent))
 
@@ -149,13 +155,16 @@ class NewTaskScreen(Dialog[None]):
             async with self._in_order:
                 task = await place.add_task(prompt, agent, self._after)
         except VibeLinkError as error:
-            if not self.call_later(self._give_back, prompt, str(error)):
-                raise
+            if self.is_active:
+                self._give_back(prompt, str(error))
+            else:
+                self.view.refused_prompts.keep(prompt, str(error))
         else:
             said = f"{task.status}: {task.title} ({task.branch} → {task.base})"
             self.call_later(self._message.update, Text(one_line(said), theme.GOOD))
 
     def _give_back(self, prompt: str, problem: str) -> None:
+        self._refusal = problem
         self._prompt.insert(prompt + "\n" * bool(self._prompt.text), (0, 0))
         self._message.update(Text(printable(problem), theme.BAD))
 

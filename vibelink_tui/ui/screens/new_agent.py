@@ -23,7 +23,7 @@ from vibelink_tui.ui.runner import go_to
 from vibelink_tui.ui.widgets import theme
 from vibelink_tui.ui.widgets.canvas import Canvas, clickable
 from vibelink_tui.ui.widgets.dialogs import LineInput, box
-from vibelink_tui.ui.widgets.prompt_input import PromptInput, typeable
+from vibelink_tui.ui.widgets.prompt_input import PromptInput
 from vibelink_tui.ui.widgets.row_list import ListRow, RowList
 from vibelink_tui.ui.widgets.screen import Dialog, key_hints
 from vibelink_tui.wire.errors import VibeLinkError
@@ -83,8 +83,9 @@ class NewAgentScreen(Dialog[None]):
         self._marked: list[str] = []
         self._local_base: str | None = None  # None outside a repository
         self._starting = False
+        self._refusal = ""  # of the last try
         self._agents = _Field(nothing="none", id="agents")
-        self._prompt = PromptInput("optional")
+        self._prompt = PromptInput("optional", self.view.refused_prompts.take())
         self._machine = _Field(id="machine")
         self._machine_row = _row("Host", self._machine).add_class("apart")
         self._machine_row.display = bool(self._places)
@@ -121,6 +122,10 @@ class NewAgentScreen(Dialog[None]):
         else:  # keys that are typed ahead need the agents
             await self._look_around()
         self.run_worker(self._refresh_places())
+
+    def on_unmount(self) -> None:
+        if self._refusal:
+            self.view.refused_prompts.keep(self._prompt.text, self._refusal)
 
     async def _refresh_places(self) -> None:
         await refresh_places(self._hosts)
@@ -217,7 +222,7 @@ class NewAgentScreen(Dialog[None]):
 
     def action_start(self) -> None:
         if self._names and not self._starting:
-            self._starting = True
+            self._starting, self._refusal = True, ""
             self._say("Making the worktree…" if self._uses_worktree else "", failed=False)
             spawn(self._start())  # not a worker: Esc must not leave it half done
 
@@ -232,9 +237,11 @@ class NewAgentScreen(Dialog[None]):
                 order = StartOrder(self._names, workspace, self._folder, prompt, branch)
                 pane = (await self._starter.start(order))[0].pane
         except VibeLinkError as error:
-            if not self.is_attached:
-                raise
-            self.call_later(self._say, str(error))  # the form stays, and so does the prompt
+            if self.is_active:  # the form stays, and so does the prompt
+                self._refusal = str(error)
+                self._say(self._refusal)
+            else:
+                self.view.refused_prompts.keep(prompt or "", str(error))
             return
         finally:
             self._starting = False
@@ -253,7 +260,7 @@ class NewAgentScreen(Dialog[None]):
             self._branch.insert_text_at_cursor(one_line(text))
         else:
             self.set_focus(self._prompt)
-            self._prompt.insert(typeable(text))
+            self._prompt.type(text)
 
     def _toggle_mark(self) -> None:
         if (name := self._agents.selected) in self._marked:

@@ -19,6 +19,7 @@ from vibelink_tui.ui.widgets import theme
 from vibelink_tui.ui.widgets.canvas import clickable
 from vibelink_tui.ui.widgets.open_screen import OpenScreen
 from vibelink_tui.ui.widgets.private import GuardedApp, context_of
+from vibelink_tui.ui.widgets.refused_prompts import RefusedPrompts
 
 NARROW_COLUMNS, SHORT_ROWS = 64, 24  # below these a screen has the class -narrow, or -short
 
@@ -35,6 +36,9 @@ class ScreenHost(Protocol):
 
     @property
     def open_screen(self) -> OpenScreen: ...
+
+    @property
+    def refused_prompts(self) -> RefusedPrompts: ...
 
     @property
     def size(self) -> Size: ...
