@@ -78,6 +78,19 @@ def test_keys_typed_in_one_burst_each_reach_the_right_place(home, terminal):
     assert (second["title"], "after" in home.read(first)) == ("named", False)
 
 
+def test_keys_that_follow_two_closing_screens_all_reach_the_pane(home, terminal):
+    logger = focused_logger(home, terminal)
+    terminal.type("".join(f"\x02tn\x1b[27u\x1b[27u{digit}" for digit in range(10)))
+    logger.expect(b"0123456789")
+
+
+def test_a_release_beyond_the_window_leaves_the_keys_with_the_dialog(terminal):
+    terminal.prefix(",")
+    terminal.mouse(0, 90, 30, release=True)
+    terminal.type("named")
+    terminal.wait_for("Name this tab named")
+
+
 def test_a_huge_paste_is_one_paste_and_other_panes_stay_live(home, terminal):
     logger = focused_logger(home, terminal, "\x1b[?2004h")
     text = "한글 line\x02d\n" * 350_000

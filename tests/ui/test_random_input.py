@@ -60,5 +60,6 @@ def test_no_screen_fails_under_random_input(home, screen):
             home.json("status")  # lets the server catch up, so that resizes fall between keys
     terminal.resize(80, 24)
     terminal.type(ESCAPE * 3 + "\x02,all-handled")
-    terminal.wait_for("all-handled", timeout=120)
+    ends = ("all-handled", "Detached.")  # a click or the palette may detach
+    terminal.wait_until(lambda: any(end in terminal.text for end in ends), timeout=120)
     assert "Traceback" not in home.log

@@ -52,9 +52,9 @@ def test_the_most_urgent_comes_first(server):
         ("◐ Cache the prices", "working"),
         ("… Document it", "after Fix the login race"),
     ]
-    for line, (title, fact) in zip(terminal.lines[1:5], expected, strict=True):
+    terminal.wait_until(lambda: all(fact in row_of(terminal, title) for title, fact in expected))
+    for line, (title, _) in zip(terminal.lines[1:5], expected, strict=True):
         assert title in line
-        assert fact in line
     terminal.type("jjj")
     terminal.wait_until(lambda: terminal.text.count("Document it") == 2)  # its prompt, below
 

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable
 
 from rich.console import Console
+from textual import events
 from textual.message_pump import MessagePump
 from textual.screen import Screen
 
@@ -58,6 +59,14 @@ class VibeLinkApp(HostApp, inherit_bindings=False):
 
     def on_ready(self) -> None:
         self._announce_ready(self)
+
+    async def on_event(self, event: events.Event) -> None:
+        # A release beyond the window, or a click from before it shrank, would drop the focus.
+        if not (isinstance(event, events.MouseEvent) and self._hits_nothing(event)):
+            await super().on_event(event)
+
+    def _hits_nothing(self, event: events.MouseEvent) -> bool:
+        return not (self.mouse_captured or self.screen.region.contains_point(event.screen_offset))
 
     def set_dark(self, dark: bool) -> None:
         self.theme = textual_theme(dark=dark).name

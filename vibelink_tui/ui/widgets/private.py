@@ -16,6 +16,9 @@ class GuardedApp(App[None]):
 
     on_crash: Callable[[Exception], None]
 
+    def on_load(self) -> None:
+        self._task = asyncio.current_task()  # `run_async` leaves it unset, and `task_of` needs it
+
     def _handle_exception(self, error: Exception) -> None:
         self.on_crash(error)
 
