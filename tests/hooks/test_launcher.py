@@ -26,11 +26,14 @@ def lose(home, *paths, other="/gone/python3"):
 def hook(home, pane, *words):
     """As a plugin runs it: with no PATH, and a pipe that stays open."""
     command = [home.paths.launcher, "terminal", *words, "--agent-id", "bot", "--hook-stdin"]
-    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    with subprocess.Popen(command, env=home.variables(pane), **pipes) as process:
-        process.stdin.write(json.dumps({"last_assistant_message": "Done: 한"}).encode())
-        process.stdin.flush()
-        assert (process.wait(20), process.stdout.read(), process.stderr.read()) == (0, b"", b"")
+    read_end, write_end = os.pipe()
+    with open(read_end, "rb") as stdin, open(write_end, "wb", buffering=0) as plugin:
+        plugin.write(json.dumps({"last_assistant_message": "Done: 한"}).encode())
+        env = home.variables(pane)
+        ran = subprocess.run(
+            command, env=env, stdin=stdin, capture_output=True, timeout=20, check=True
+        )
+    assert (ran.stdout, ran.stderr) == (b"", b"")
 
 
 def launcher_is_fine(home):
