@@ -3,7 +3,6 @@
 Times are on the clock that processes start by, which holds for as long as the agent can live.
 """
 
-from dataclasses import astuple
 from pathlib import Path
 from typing import Any
 
@@ -46,7 +45,7 @@ def remember(tracker: Tracker, turn: Turn | None) -> dict[str, Any] | None:
         "state": [machine.state, machine.since, machine.detail],
         "lastPrompt": machine.turns.last_prompt,
         "lastOutcome": machine.turns.last_outcome,
-        "statuses": [astuple(record) for record in tracker.statuses],
+        "statuses": [(r.activity, r.path, r.app, r.kind, r.message) for r in tracker.statuses],
         "turn": turn and _turn_json(turn),
     }
 

@@ -71,7 +71,7 @@ class AgentWatch:
         self._timers: dict[str, asyncio.TimerHandle] = {}
         self._since = (0.0, 0.0)  # on our clock and as Unix time, converted once
         self._size = pane.size
-        self._key_at = -REACTION_SECONDS
+        self._key_at = self._looked_at = -REACTION_SECONDS
         self._last_status: AgentStatus | None = None
 
     @property
@@ -99,10 +99,17 @@ class AgentWatch:
         self.look()
 
     def output(self) -> None:
-        self.tracker.machine.output(processes.clock())
+        now = processes.clock()
+        self.tracker.machine.output(now)
         if "look" not in self._timers and self.live:
-            reacts = processes.clock() < self._key_at + REACTION_SECONDS
-            self._after("look", QUICK_LOOK_SECONDS if reacts else LOOK_SECONDS, self.look)
+            self._after("look", self._time_to_look(now), self.look)
+
+    def _time_to_look(self, now: float) -> float:
+        if now < self._key_at + REACTION_SECONDS:
+            return QUICK_LOOK_SECONDS
+        if now < self._looked_at + LOOK_SECONDS:  # streaming panes share one waking of the loop
+            return LOOK_SECONDS - now % LOOK_SECONDS
+        return LOOK_SECONDS
 
     def input(self, data: bytes) -> None:
         if (key := key_watch.classify(data[-MAX_KEY_BYTES:])) is None:
@@ -144,6 +151,7 @@ class AgentWatch:
     def look(self) -> None:
         """Look at the processes and the screen."""
         if self.live and not self._catching_up:
+            self._looked_at = processes.clock()
             self.process.look()
             if self._size != self.pane.size:
                 self._size = self.pane.size

@@ -25,7 +25,7 @@ class HistoryPacker:
 
     def _pack_if_paused(self) -> None:
         self._is_waiting = False
-        if self._had_output:
-            self._wait(PAUSE_SECONDS)
+        if self._had_output:  # streaming panes share one waking of the loop
+            self._wait(PAUSE_SECONDS - asyncio.get_running_loop().time() % PAUSE_SECONDS)
         elif self._terminal.pack_history():
             self._wait(BETWEEN_PARTS_SECONDS)

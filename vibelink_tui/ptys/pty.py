@@ -24,6 +24,7 @@ LAST_OUTPUT_BYTES = 256 * 1024
 # is gathered for a moment when it is streaming: a read this full, hard on the heels of another.
 STREAMING_BYTES = 1024
 GATHER_SECONDS = 0.004
+FULL_READ_BYTES = 4095
 ESCALATION = ((signal.SIGHUP, 1.0), (signal.SIGTERM, 1.0), (signal.SIGKILL, 2.0))
 _POLL_SECONDS = 0.01
 
@@ -173,9 +174,9 @@ class Pty:
 
     def _on_readable(self) -> None:
         budget = self._read_budget()
-        self._read(budget, enough=STREAMING_BYTES)
         gathering = self._gather_timer is not None
         streaming = gathering or self._loop.time() - self._handed_over_at < GATHER_SECONDS
+        self._read(budget, enough=STREAMING_BYTES if streaming else FULL_READ_BYTES)
         if not (streaming and STREAMING_BYTES <= len(self._gathered) < budget):
             self.hand_over()
         elif not gathering:
