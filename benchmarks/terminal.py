@@ -1,4 +1,4 @@
-"""VibeLink beside tmux, zellij and cmux-tui, black box, through an attached client in a 120x40 pty.
+"""VibeLink beside its peers and an earlier release, through an attached client in a 120x40 pty.
 
     python -m benchmarks.terminal [--only WORD]... [--without PEER]... [--runs N]
 
@@ -18,7 +18,7 @@ from statistics import median
 import vibelink_tui
 from benchmarks.rig import measures, workloads
 from benchmarks.rig.measures import PANES, Figure, echo, flood, memory, recorded
-from benchmarks.rig.multiplexers import Cmux, Multiplexer, Tmux, VibeLink, Zellij
+from benchmarks.rig.multiplexers import Cmux, Multiplexer, Release, Tmux, VibeLink, Zellij
 from vibelink_tui.terminal import is_compiled
 
 RATE = "MB per CPU second"  # the one unit of which more is better
@@ -111,15 +111,13 @@ def main() -> None:
         description="Measure VibeLink beside tmux, zellij and cmux-tui."
     )
     parser.add_argument("--only", action="append", default=[], help="rows with this in the title")
-    parser.add_argument(
-        "--without", action="append", default=[], choices=["tmux", "zellij", "cmux"]
-    )
+    peers: Kinds = (Tmux, Zellij, Cmux, Release)
+    parser.add_argument("--without", action="append", default=[], choices=[p.name for p in peers])
     parser.add_argument("--runs", type=int, default=3, help="report the median of so many")
     options = parser.parse_args()
     # Installed packages have bytecode; without it, start-up would measure the compiler.
     compileall.compile_dir(Path(vibelink_tui.__file__).parent, quiet=1)
 
-    peers: Kinds = (Tmux, Zellij, Cmux)
     present = (peer for peer in peers if peer.executable() and peer.name not in options.without)
     kinds: Kinds = (VibeLink, *present)
     load = os.getloadavg()[0]

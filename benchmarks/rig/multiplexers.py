@@ -163,6 +163,16 @@ class VibeLink(Multiplexer):
         return "--program", "sh", "--", "-c", script
 
 
+class Release(VibeLink):
+    """An earlier VibeLink, to show what a change has cost."""
+
+    name = "release"
+
+    @classmethod
+    def executable(cls) -> str | None:
+        return shutil.which("vibelink", path=TOOLS / "release" / "bin")
+
+
 class Tmux(Multiplexer):
     name = "tmux"
     version_flag = "-V"
