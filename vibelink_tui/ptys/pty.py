@@ -24,7 +24,7 @@ LAST_OUTPUT_BYTES = 256 * 1024
 # is gathered for a moment when it is streaming: a read this full, hard on the heels of another.
 STREAMING_BYTES = 1024
 GATHER_SECONDS = 0.004
-FULL_READ_BYTES = 4095
+FULL_READ_BYTES = 4095  # after a pause, a shorter read has emptied the pty
 ESCALATION = ((signal.SIGHUP, 1.0), (signal.SIGTERM, 1.0), (signal.SIGKILL, 2.0))
 _POLL_SECONDS = 0.01
 

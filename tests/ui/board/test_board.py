@@ -142,6 +142,25 @@ def test_a_refused_prompt_outlives_its_dialog(home, project, git_identity, read)
     wait_until(lambda: logged(home.root, "prompt") == ["A long thought"])
 
 
+def test_a_message_that_was_replaced_does_not_float_again(home, project, git_identity):
+    home.env["PATH"] = f"{home.root / 'bin'}:{home.env['PATH']}"
+    terminal = open_board(home)
+    terminal.type("nA long thought\r")
+    terminal.escape()
+    terminal.wait_for("the prompt is kept. No agent was found")
+    terminal.escape()
+    install_stand_in(home, "claude")
+    terminal.prefix("a\t\t\x1b[Bmain\r")
+    terminal.wait_for("already checked out")
+    terminal.escape()
+    terminal.wait_until(lambda: "The branch main" in terminal.lines[-1])
+    terminal.prefix("a")
+    for text in ("A long thought", "Another", " one"):  # a message is drawn after its screen
+        terminal.type(text)
+        terminal.wait_for(text)
+    assert "No agent was found" not in terminal.text
+
+
 def test_a_task_is_renamed_found_and_gone_to(server):
     finish(server, "notes", "Add the notes")
     finish(server, "login", "Fix the login")

@@ -89,10 +89,12 @@ class ScreenStack:
 
     def float_over(self, notice: Notice) -> None:
         """Show a message over a screen that hides the bottom line."""
-        if self.app and self.covered:
-            text, level = printable(notice.text), notice.level
-            with self.in_app():
-                self.app.clear_notifications()
+        if self.app is None:
+            return
+        with self.in_app():
+            self.app.clear_notifications()  # else an older one would show on the next screen
+            if self.covered:
+                text, level = printable(notice.text), notice.level
                 self.app.notify(
                     text, severity=_SEVERITIES[level], timeout=SECONDS[level], markup=False
                 )
